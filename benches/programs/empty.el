@@ -1,0 +1,2 @@
+# Start-up alone. Its time is taken off every other workload.
+log 0
