@@ -27,18 +27,29 @@ pub(crate) enum StatementKind {
     /// `target = value`, or `target += value` and its kin.
     Assign(Box<Target>, Option<BinaryOp>, Expr),
     Log(Vec<Expr>),
-    If { arms: Vec<(Expr, Block)>, otherwise: Option<Block> },
+    If {
+        arms: Vec<(Expr, Block)>,
+        otherwise: Option<Block>,
+    },
     While(Expr, Block),
     For(Name, Box<Sequence>, Block),
     Break,
     Continue,
     Return(Option<Expr>),
     Throw(Expr),
-    Try { body: Block, catch: Option<Box<Catch>>, finally: Option<Block> },
+    Try {
+        body: Block,
+        catch: Option<Box<Catch>>,
+        finally: Option<Block>,
+    },
     Busy(Expr),
     Handle(HandleOp, Expr),
     /// `on exit { }`, or `on socket.data { }` when there is an emitter.
-    On { emitter: Option<Expr>, event: Name, listener: Box<Function> },
+    On {
+        emitter: Option<Expr>,
+        event: Name,
+        listener: Box<Function>,
+    },
     Expr(Expr),
 }
 

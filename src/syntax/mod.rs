@@ -1,0 +1,95 @@
+//! From text to tree.
+//!
+//! The `lexer` cuts tokens, `nesting` checks brackets and depth, `layout` settles line breaks, and the
+//! parser generated from `grammar/` builds the [`ast`]. If that fails, `recovery` finds every faulty
+//! statement and `mistakes` says what is wrong with each.
+
+pub(crate) mod ast;
+pub(crate) mod habits;
+mod layout;
+pub(crate) mod lexer;
+mod literal;
+mod mistakes;
+mod nesting;
+mod nodes;
+mod recovery;
+
+lalrpop_util::lalrpop_mod!(
+    #[allow(clippy::all, private_interfaces)]
+    grammar,
+    "/el.rs"
+);
+
+pub(crate) use lexer::KEYWORDS;
+use lexer::{Input, Lexeme, Token};
+
+use crate::diagnostic::Diagnostic;
+use crate::source::Span;
+
+type ParseError = lalrpop_util::ParseError<u32, Token, Diagnostic>;
+
+/// Parses a text whose first byte has the offset `base`. Errors come in the order of the text.
+pub(crate) fn parse(text: &str, base: u32) -> Result<ast::Block, Vec<Diagnostic>> {
+    if text.len() >= (u32::MAX - base) as usize {
+        return Err(vec![Diagnostic::new("the program is larger than 4 GiB", Span::new(base, base))]);
+    }
+    let input = Input { text, base };
+    let mut errors = Vec::new();
+    if let Some(lexemes) = prepare(input, &mut errors) {
+        match run_parser(&lexemes, input) {
+            Ok(program) if errors.is_empty() => return Ok(program),
+            Ok(_) => {}
+            Err(_) => errors.extend(recovery::faulty_statements(&lexemes, input)),
+        }
+    }
+    errors.sort_by_key(|error| error.span.start);
+    Err(errors)
+}
+
+/// Whether more lines could complete `text`: a bracket is open, or it ends in an operator.
+pub(crate) fn is_incomplete(text: &str) -> bool {
+    let mut open_brackets = 0_usize;
+    let mut last = Token::LineBreak;
+    for Lexeme { token, .. } in lexer::lex(text, 0) {
+        match token {
+            Token::Comment | Token::ForeignComment | Token::LineBreak => continue,
+            // No further line can mend these two.
+            Token::UnclosedText => return false,
+            _ if token.closes() && open_brackets == 0 => return false,
+            _ if token.closes() => open_brackets -= 1,
+            _ if token.opens() => open_brackets += 1,
+            _ => {}
+        }
+        last = token;
+    }
+    open_brackets > 0 || last.is_infix()
+}
+
+/// The tokens for the parser, unless an error leaves it unclear where statements begin and end.
+fn prepare(input: Input, errors: &mut Vec<Diagnostic>) -> Option<Vec<Lexeme>> {
+    let mut raw = Vec::new();
+    let mut strings_are_closed = true;
+    for lexeme in lexer::lex(input.text, input.base) {
+        match lexeme.token {
+            Token::Comment => {}
+            Token::ForeignComment => errors.push(mistakes::foreign_comment(lexeme)),
+            Token::UnclosedText => {
+                strings_are_closed = false;
+                errors.push(mistakes::unclosed_text(lexeme, input));
+            }
+            _ => raw.push(lexeme),
+        }
+    }
+    // Such a string swallows the brackets on the rest of its line.
+    if !strings_are_closed {
+        return None;
+    }
+    let lexemes = layout::arrange(&raw, input);
+    let checked = nesting::check_depth(&lexemes).and_then(|()| nesting::check_brackets(&raw, input));
+    checked.map_err(|error| errors.push(error)).ok().map(|()| lexemes)
+}
+
+fn run_parser(lexemes: &[Lexeme], input: Input) -> Result<ast::Block, ParseError> {
+    let triples = lexemes.iter().map(|lexeme| Ok((lexeme.span.start, lexeme.token, lexeme.span.end)));
+    grammar::ProgramParser::new().parse(input, triples)
+}
