@@ -1,0 +1,141 @@
+//! Compiled programs. They hold no heap pointers, so threads can share them.
+
+mod disassemble;
+mod op;
+
+use rustc_hash::FxHashMap;
+
+pub(crate) use op::{FIRST_PARAMETER, Op, Register};
+
+use crate::builtin::Builtin;
+use crate::source::{Sources, Span};
+
+/// Where in the prelude each kind of callback returns to.
+pub(crate) mod prelude {
+    pub const HALT: u32 = 1;
+    pub const NEXT_TICK: u32 = 2;
+    pub const NEXT_JOB: u32 = 3;
+    pub const REACTION_DONE: u32 = 5;
+    pub const FINALLY_DONE: u32 = 6;
+    pub(super) const REACTION_THREW: u32 = 7;
+    pub const THENABLE_DONE: u32 = 8;
+    pub(super) const THENABLE_THREW: u32 = 9;
+    pub const LENGTH: u32 = 10;
+}
+
+macro_rules! known_fields {
+    ($($variant:ident $name:literal,)*) => {
+        /// The fields that the VM itself uses. Every program numbers them first.
+        #[derive(Debug, Clone, Copy)]
+        pub(crate) enum Field { $($variant,)* }
+
+        const KNOWN_FIELDS: &[&str] = &[$($name,)*];
+    };
+}
+
+known_fields! {
+    Then "then",
+    Name "name",
+    Message "message",
+    Code "code",
+    Errors "errors",
+    Status "status",
+    Value "value",
+    Reason "reason",
+    Promise "promise",
+    Resolve "resolve",
+    Reject "reject",
+}
+
+#[derive(Debug, Clone)]
+pub(crate) enum Constant {
+    Number(f64),
+    Text(String),
+    /// A closure that captures nothing, by its entry.
+    Function(u32),
+    Builtin(Builtin),
+}
+
+/// Where an exception goes. It is at `target`, with the thrown value in `register`.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Handler {
+    pub target: u32,
+    pub register: Register,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum FunctionKind {
+    Main,
+    Named(String),
+    Anonymous,
+    /// The block of a scheduling form, with the words that introduce it.
+    Block(&'static str),
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct FunctionInfo {
+    pub entry: u32,
+    pub kind: FunctionKind,
+    pub span: Span,
+}
+
+/// All the code compiled so far, one function after another. A REPL keeps adding to it.
+#[derive(Debug, Clone)]
+pub(crate) struct Program {
+    pub sources: Sources,
+    pub code: Vec<Op>,
+    /// For each instruction.
+    pub spans: Vec<Span>,
+    /// For each instruction.
+    pub handlers: Vec<Option<Handler>>,
+    /// In order of entry.
+    pub functions: Vec<FunctionInfo>,
+    pub constants: Vec<Constant>,
+    pub fields: Vec<String>,
+    pub field_numbers: FxHashMap<String, u16>,
+    pub globals: FxHashMap<String, u32>,
+    /// The most that any function needs.
+    pub max_registers: Register,
+    /// The entry of the script compiled last.
+    pub main: u32,
+}
+
+impl Default for Program {
+    fn default() -> Self {
+        let mut code = vec![Op::Halt; prelude::LENGTH as usize];
+        let mut handlers = vec![None; code.len()];
+        for (place, op, on_throw) in [
+            (prelude::NEXT_TICK, Op::NextTick, None),
+            (prelude::NEXT_JOB, Op::NextJob, None),
+            (prelude::REACTION_DONE, Op::ReactionDone, Some(prelude::REACTION_THREW)),
+            (prelude::FINALLY_DONE, Op::FinallyDone, Some(prelude::REACTION_THREW)),
+            (prelude::REACTION_THREW, Op::ReactionThrew, None),
+            (prelude::THENABLE_DONE, Op::NextJob, Some(prelude::THENABLE_THREW)),
+            (prelude::THENABLE_THREW, Op::ThenableThrew, None),
+        ] {
+            code[place as usize] = op;
+            // As for any call, the handler is that of the instruction before the return address.
+            handlers[place as usize - 1] = on_throw.map(|target| Handler { target, register: 0 });
+        }
+        Self {
+            sources: Sources::default(),
+            spans: vec![Span { start: 0, end: 0 }; code.len()],
+            code,
+            handlers,
+            functions: Vec::new(),
+            constants: Vec::new(),
+            fields: KNOWN_FIELDS.iter().map(|&name| name.to_owned()).collect(),
+            field_numbers: KNOWN_FIELDS.iter().map(|&name| name.to_owned()).zip(0..).collect(),
+            globals: FxHashMap::default(),
+            max_registers: 8,
+            main: 0,
+        }
+    }
+}
+
+impl Program {
+    /// `None` in the prelude.
+    pub fn function_at(&self, at: u32) -> Option<&FunctionInfo> {
+        self.functions[..self.functions.partition_point(|function| function.entry <= at)].last()
+    }
+}

@@ -1,0 +1,73 @@
+//! What the loop needs from the world: a clock, a thread pool and a way to wait.
+
+use std::collections::VecDeque;
+use std::fmt::Debug;
+
+use super::request::Request;
+use super::timers::ListQueue;
+
+/// A reading of the loop's millisecond clock. Only its [`Clock`] can compare two.
+pub(crate) trait Time: Copy + Debug {
+    fn plus(self, ms: u32) -> Self;
+}
+
+impl Time for u64 {
+    fn plus(self, ms: u32) -> Self {
+        self + u64::from(ms)
+    }
+}
+
+/// Every reading and every comparison goes through here, so a search can branch on them.
+pub(crate) trait Clock {
+    type Time: Time;
+
+    fn read_clock(&mut self) -> Self::Time;
+    fn is_before(&mut self, first: Self::Time, second: Self::Time) -> bool;
+}
+
+pub(crate) trait Host: Clock {
+    type Queue: ListQueue<Self::Time>;
+    /// An open file, between the round trips of a request.
+    type File;
+
+    /// Hands a request to the pool for its next round trip.
+    fn submit(&mut self, request: Box<Request<Self::File>>);
+    /// Waits as told, then appends one snapshot of what is ready.
+    fn poll(&mut self, wait: Wait<Self::Time>, ready: &mut VecDeque<Event<Self::File>>);
+    /// Holds the thread until the wall clock has advanced by `ms`.
+    fn busy(&mut self, ms: u64);
+    /// Milliseconds since the program started, for the guest.
+    fn elapsed_ms(&mut self) -> f64;
+    fn random(&mut self) -> f64;
+    /// Notes something that takes time in Node. Real time passes by itself.
+    fn spend(&mut self, _activity: Activity) {}
+}
+
+/// How long poll may sleep if nothing is ready.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Wait<T> {
+    No,
+    /// For `wake - loop_time` from now: libuv does not refresh its cached clock first.
+    Timed { wake: T, loop_time: T },
+    Forever,
+}
+
+#[derive(Clone)]
+pub(crate) enum Event<F> {
+    /// A request is back from one round trip.
+    Trip(Box<Request<F>>),
+}
+
+/// What a simulated clock charges for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Activity {
+    Log,
+    SetTimer,
+    SetImmediate,
+    Request,
+    EnterLoop,
+    Turn,
+    Callback,
+    /// About a million steps of plain computation.
+    Compute,
+}

@@ -1,0 +1,169 @@
+//! Node's event loop: which callback runs next.
+//!
+//! The loop is plain data and never calls a guest. [`Loop::advance`] says what to run, and the
+//! guest schedules more through [`Scheduler`] while it runs. So a run can be paused, copied and
+//! compared between any two steps. The drain itself is in [`process`], on the guest's side.
+
+mod host;
+mod immediates;
+mod phases;
+pub(crate) mod process;
+mod profile;
+mod request;
+mod scheduler;
+mod system_error;
+mod timers;
+
+use std::collections::VecDeque;
+
+pub(crate) use host::{Activity, Clock, Event, Host, Wait};
+pub(crate) use immediates::ImmediateId;
+pub use profile::Profile;
+pub(crate) use request::{Call, Completion, FileSystem, Reply, Request, Shape};
+pub(crate) use scheduler::{Scan, Scheduler};
+pub(crate) use system_error::SystemError;
+pub(crate) use timers::{ListId, ListQueue, SortedQueue, TimerId, TimerSpec, Wheel};
+
+use immediates::Immediates;
+use timers::Timers;
+
+/// A callback, as the guest names it. The loop only stores it and hands it back.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Task(pub u64);
+
+impl Task {
+    /// Takes its turn like any callback and does nothing.
+    pub const NOTHING: Self = Self(0);
+    /// In the tick queue, the place of a tick that Node itself queued.
+    pub const CHORE: Self = Self(1);
+}
+
+/// What the guest must do next.
+#[derive(Debug, Clone)]
+pub(crate) enum Step {
+    Main,
+    Drain,
+    Timer(Task),
+    Immediate(Task),
+    Completion(Box<Completion>),
+    /// Poll may be about to sleep, so buffered output should go out.
+    Sleep,
+    BeforeExit,
+    Exit,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Phase {
+    Main,
+    Timers,
+    Pending,
+    Poll,
+    Check,
+    Close,
+    BeforeExit,
+    Exit,
+}
+
+pub(crate) struct Loop<H: Host> {
+    host: H,
+    profile: Profile,
+    phase: Phase,
+    /// How far the current phase has come.
+    progress: Progress,
+    /// Turns begun so far, each counted as its timers phase starts.
+    turn: u64,
+    /// The opening timers phase is followed by the other phases whether or not anything is alive.
+    just_entered: bool,
+    /// The last step ended in an uncaught exception.
+    threw: bool,
+    microtasks_waiting: bool,
+    /// The last step was a callback that is followed by a drain unless it throws.
+    drain_due: bool,
+    timers: Timers<H::Time, H::Queue>,
+    immediates: Immediates,
+    /// The tasks of unfinished requests, which keep the loop alive.
+    requests: slab::Slab<Task>,
+    /// What is left of poll's snapshot.
+    ready: VecDeque<Event<H::File>>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+enum Progress {
+    Starting,
+    Prepared,
+    Running,
+    Finishing,
+}
+
+impl<H: Host> Loop<H> {
+    pub fn new(host: H, profile: Profile) -> Self {
+        Self {
+            host,
+            profile,
+            phase: Phase::Main,
+            progress: Progress::Starting,
+            turn: 0,
+            just_entered: false,
+            threw: false,
+            microtasks_waiting: false,
+            drain_due: false,
+            timers: Timers::default(),
+            immediates: Immediates::default(),
+            requests: slab::Slab::new(),
+            ready: VecDeque::new(),
+        }
+    }
+
+    /// Goes on to the next step. A drain with nothing to do is left out.
+    fn advance(&mut self, microtasks_waiting: bool) -> Step {
+        self.microtasks_waiting = microtasks_waiting;
+        let mut threw = std::mem::take(&mut self.threw);
+        if std::mem::take(&mut self.drain_due) && !threw && microtasks_waiting {
+            return Step::Drain;
+        }
+        loop {
+            let step = match self.phase {
+                Phase::Main => self.main_script(threw),
+                Phase::Timers => self.timers_phase(threw),
+                // Only sockets use these two. Idle and prepare, before poll, run no user code.
+                Phase::Pending | Phase::Close => None,
+                Phase::Poll => self.poll_phase(),
+                Phase::Check => self.check_phase(threw),
+                Phase::BeforeExit => self.before_exit(),
+                Phase::Exit => Some(Step::Exit),
+            };
+            if let Some(step) = step {
+                return step;
+            }
+            threw = false;
+            self.progress = Progress::Starting;
+            self.phase = self.following_phase();
+        }
+    }
+
+    fn following_phase(&mut self) -> Phase {
+        let tests_after_timers = self.profile.tests_liveness_after_timers();
+        match self.phase {
+            Phase::Main | Phase::BeforeExit if self.is_alive() => {
+                self.host.spend(Activity::EnterLoop);
+                self.just_entered = true;
+                Phase::Timers
+            }
+            Phase::Main => Phase::BeforeExit,
+            Phase::Timers => {
+                let goes_on = std::mem::take(&mut self.just_entered) || !tests_after_timers;
+                if goes_on || self.is_alive() { Phase::Pending } else { Phase::BeforeExit }
+            }
+            Phase::Pending => Phase::Poll,
+            Phase::Poll => Phase::Check,
+            Phase::Check => Phase::Close,
+            Phase::Close if tests_after_timers || self.is_alive() => Phase::Timers,
+            Phase::Close => Phase::BeforeExit,
+            Phase::BeforeExit | Phase::Exit => Phase::Exit,
+        }
+    }
+
+    fn is_alive(&self) -> bool {
+        self.immediates.any_referenced() || self.timers.any_referenced() || !self.requests.is_empty()
+    }
+}

@@ -1,0 +1,148 @@
+//! Each phase of the loop. A function gives the phase's next step, or `None` once it is over.
+
+use super::request::Advance;
+use super::timers::PassStep;
+use super::{Activity, Event, Host, Loop, Progress, Step, Task, Wait};
+
+impl<H: Host> Loop<H> {
+    pub(super) fn main_script(&mut self, threw: bool) -> Option<Step> {
+        match self.progress {
+            Progress::Starting => {
+                self.progress = Progress::Running;
+                Some(Step::Main)
+            }
+            Progress::Running if !threw || self.profile.drains_after_main_throws() => {
+                self.progress = Progress::Finishing;
+                self.drain()
+            }
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub(super) fn timers_phase(&mut self, threw: bool) -> Option<Step> {
+        match self.progress {
+            Progress::Starting => {
+                self.turn += 1;
+                self.host.spend(Activity::Turn);
+                if !self.timers.start_phase(&mut self.host) {
+                    return None;
+                }
+            }
+            // A throw unwinds Node's pass, which is then called again with the same `now`.
+            Progress::Running if threw => self.timers.restart_pass(),
+            _ => {}
+        }
+        loop {
+            if self.progress == Progress::Finishing
+                && !(self.profile.timers_phase_repeats() && self.timers.start_pass_if_due(&mut self.host))
+            {
+                return None;
+            }
+            self.progress = Progress::Running;
+            match self.timers.continue_pass(&mut self.host, self.profile, self.microtasks_waiting) {
+                PassStep::Call(Task::NOTHING) => {}
+                PassStep::Call(task) => return Some(self.callback(Step::Timer(task), false)),
+                PassStep::Drain => return Some(Step::Drain),
+                PassStep::Over => {
+                    self.progress = Progress::Finishing;
+                    if self.microtasks_waiting {
+                        return Some(Step::Drain);
+                    }
+                }
+            }
+        }
+    }
+
+    #[inline]
+    pub(super) fn poll_phase(&mut self) -> Option<Step> {
+        if self.progress != Progress::Running {
+            let wait = self.poll_wait();
+            if self.progress == Progress::Starting && !matches!(wait, Wait::No) {
+                self.progress = Progress::Prepared;
+                return Some(Step::Sleep);
+            }
+            self.progress = Progress::Running;
+            self.host.poll(wait, &mut self.ready);
+        }
+        loop {
+            match self.ready.pop_front()? {
+                Event::Trip(request) => match request.advance() {
+                    Advance::Again(request) => {
+                        self.host.submit(request);
+                        // In Node each inner step is a callback too, with a drain after it.
+                        if self.microtasks_waiting {
+                            return Some(Step::Drain);
+                        }
+                    }
+                    Advance::Done(key, result) => {
+                        let task = self.requests.remove(key);
+                        let completion = Box::new(super::Completion { task, result });
+                        return Some(self.callback(Step::Completion(completion), true));
+                    }
+                },
+            }
+        }
+    }
+
+    fn poll_wait(&self) -> Wait<H::Time> {
+        if self.immediates.any_referenced() || !self.is_alive() { Wait::No } else { self.timers.wait() }
+    }
+
+    #[inline]
+    pub(super) fn check_phase(&mut self, threw: bool) -> Option<Step> {
+        if self.progress == Progress::Starting {
+            self.progress = Progress::Prepared;
+            if self.microtasks_waiting && self.profile.drains_as_check_begins(self.turn == 1) {
+                return Some(Step::Drain);
+            }
+        }
+        if self.progress == Progress::Prepared {
+            self.progress = Progress::Running;
+            if !self.immediates.start_batch() {
+                return None;
+            }
+        }
+        let drains_between = self.profile.drains_between_callbacks();
+        while let Some(task) = self.immediates.next_in_batch() {
+            if task != Task::NOTHING {
+                return Some(self.callback(Step::Immediate(task), drains_between));
+            }
+            if drains_between && self.microtasks_waiting {
+                return Some(Step::Drain);
+            }
+        }
+        let just_ended = std::mem::replace(&mut self.progress, Progress::Finishing) == Progress::Running;
+        self.drain().filter(|_| just_ended && !drains_between && !threw)
+    }
+
+    pub(super) fn before_exit(&mut self) -> Option<Step> {
+        let starting = self.progress == Progress::Starting;
+        self.progress = Progress::Running;
+        starting.then(|| self.callback(Step::BeforeExit, true))
+    }
+
+    /// Does what Node's `finally` clauses do as an uncaught exception leaves the running step.
+    pub(super) fn unwind_step(&mut self) {
+        self.threw = true;
+        self.timers.finish_running(&mut self.host);
+        // `drain_due` is still set only if an immediate threw, and not the drain after it.
+        if self.phase == super::Phase::Check
+            && self.drain_due
+            && self.immediates.batch_is_over()
+            && self.profile.restarts_check_after_last_throws()
+        {
+            self.progress = Progress::Prepared;
+        }
+    }
+
+    fn callback(&mut self, step: Step, drains: bool) -> Step {
+        self.host.spend(Activity::Callback);
+        self.drain_due = drains;
+        step
+    }
+
+    fn drain(&self) -> Option<Step> {
+        self.microtasks_waiting.then_some(Step::Drain)
+    }
+}

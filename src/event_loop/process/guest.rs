@@ -1,0 +1,69 @@
+//! What the loop asks of a language. A guest runs callbacks; it never decides their order.
+
+use std::ops::DerefMut;
+
+use super::Process;
+use crate::event_loop::{Completion, Task};
+
+/// Why guest code ended early.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Stop {
+    /// The guest keeps the thrown value, as its current error.
+    Threw,
+    /// The program asked to exit.
+    Exit,
+    Interrupted,
+    OutputFailed,
+    OutOfMemory,
+    OutOfSteps,
+}
+
+pub(crate) type Flow<T = ()> = Result<T, Stop>;
+
+/// How much of a queue to run.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Pace {
+    One,
+    /// Until it is empty, including what is added meanwhile.
+    All,
+}
+
+#[derive(Debug)]
+pub(crate) struct Warning {
+    pub name: &'static str,
+    pub message: String,
+}
+
+/// An event on `process`.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Notice<'a> {
+    BeforeExit(i32),
+    Exit(i32),
+    /// Of the current error.
+    UncaughtException,
+    UnhandledRejection(Task),
+    RejectionHandled(Task),
+    Warning(&'a Warning),
+}
+
+pub(crate) trait Guest {
+    fn process(&mut self) -> impl DerefMut<Target = Process>;
+
+    fn run_main(&mut self) -> Flow;
+    /// Runs a timer or an immediate.
+    fn run_callback(&mut self, task: Task) -> Flow;
+    fn complete(&mut self, completion: Completion) -> Flow;
+    /// Runs what [`Process::next_tick`] gives.
+    fn run_ticks(&mut self, pace: Pace) -> Flow;
+    fn run_jobs(&mut self, pace: Pace) -> Flow;
+    fn has_jobs(&mut self) -> bool;
+
+    /// Calls the listeners in order, and tells whether there were any.
+    fn emit(&mut self, notice: Notice<'_>) -> Flow<bool>;
+    /// Whether a rejected promise has been given a handler.
+    fn is_handled(&mut self, promise: Task) -> bool;
+    /// Makes the reason of an unhandled rejection the current error.
+    fn raise_rejection(&mut self, promise: Task);
+    /// Words for standard error on why the program stopped, at the line where it did.
+    fn describe(&mut self, stop: Stop) -> String;
+}

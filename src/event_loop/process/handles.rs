@@ -1,0 +1,75 @@
+//! Timers as a program holds them. A handle outlives its timer, since `refresh` revives it.
+
+use super::Process;
+use crate::event_loop::{Task, TimerId, TimerSpec};
+
+const MAX_DELAY_MS: f64 = i32::MAX as f64;
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct TimerHandle {
+    id: TimerId,
+    ms: u32,
+    repeats: bool,
+    referenced: bool,
+    state: State,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum State {
+    Armed,
+    Cleared,
+    /// Node can still revive such a timer, though it has no callback left to run.
+    ClearedAfterFiring,
+}
+
+impl Process {
+    /// `delay` is `None` if the program gave none.
+    #[inline]
+    pub fn set_timer(&mut self, task: Task, delay: Option<f64>, repeats: bool) -> TimerHandle {
+        let ms = match delay {
+            Some(ms) if (1.0..=MAX_DELAY_MS).contains(&ms) => ms as u32,
+            Some(ms) if ms != 0.0 => self.warn_of_delay(ms),
+            _ => 1,
+        };
+        let id = self.scheduler.set_timer(task, TimerSpec { ms, repeats, referenced: true });
+        TimerHandle { id, ms, repeats, referenced: true, state: State::Armed }
+    }
+
+    /// Gives the delay that is used instead.
+    #[cold]
+    fn warn_of_delay(&mut self, ms: f64) -> u32 {
+        let warns = self.profile.warns_of_negative_and_nan_delays();
+        let (name, fault) = if ms > MAX_DELAY_MS {
+            ("TimeoutOverflowWarning", "does not fit into a 32-bit signed integer")
+        } else if warns && ms < 0.0 && !std::mem::replace(&mut self.warned_of_negative_delay, true) {
+            ("TimeoutNegativeWarning", "is a negative number")
+        } else if warns && ms.is_nan() && !std::mem::replace(&mut self.warned_of_nan_delay, true) {
+            ("TimeoutNaNWarning", "is not a number")
+        } else {
+            return 1;
+        };
+        self.warn(name, format!("{} {fault}.\nTimeout duration was set to 1.", ryu_js::Buffer::new().format(ms)));
+        1
+    }
+
+    #[inline]
+    pub fn clear_timer(&mut self, timer: &mut TimerHandle) {
+        if timer.state == State::Armed {
+            let was_waiting = self.scheduler.clear_timer(timer.id);
+            timer.state = if was_waiting { State::Cleared } else { State::ClearedAfterFiring };
+        }
+    }
+
+    pub fn refresh_timer(&mut self, timer: &mut TimerHandle, task: Task) {
+        if timer.state != State::Cleared && !self.scheduler.refresh_timer(timer.id) {
+            let task = if timer.state == State::Armed { task } else { Task::NOTHING };
+            let TimerHandle { ms, repeats, referenced, .. } = *timer;
+            timer.id = self.scheduler.set_timer(task, TimerSpec { ms, repeats, referenced });
+        }
+    }
+
+    pub fn reference_timer(&mut self, timer: &mut TimerHandle, referenced: bool) {
+        timer.referenced = referenced;
+        self.scheduler.reference_timer(timer.id, referenced);
+    }
+}

@@ -1,0 +1,150 @@
+//! The guest's side of the loop: what Node keeps in JavaScript around libuv.
+//!
+//! That is the tick queue and the drain, handles, rejections, warnings and the ways to exit.
+//! Nothing here depends on timing: given the same steps, a process does the same things.
+
+mod drain;
+mod guest;
+mod handles;
+mod output;
+mod rejections;
+mod runner;
+
+use std::collections::VecDeque;
+
+pub(crate) use guest::{Flow, Guest, Notice, Pace, Stop, Warning};
+pub(crate) use handles::TimerHandle;
+pub(crate) use output::Output;
+pub(crate) use runner::Runner;
+
+use super::{Activity, Call, Profile, Scan, Scheduler, Task};
+use crate::interrupt::Interrupt;
+use crate::limits::Limits;
+use rejections::Rejections;
+
+/// Steps of computation that a simulated clock charges for at once.
+const COMPUTE_QUANTUM: u64 = 1 << 20;
+/// A callback and a printed line take longer than a call, and count for more against the limit.
+const CALLBACK_STEPS: u64 = 10;
+const LOG_STEPS: u64 = 100;
+/// Node's own limit for `readFile`.
+const MAX_FILE_BYTES: usize = i32::MAX as usize;
+
+/// A tick that Node queues for itself.
+#[derive(Debug)]
+enum Chore {
+    Warn(Warning),
+}
+
+pub(crate) struct Process {
+    pub scheduler: Box<dyn Scheduler>,
+    pub profile: Profile,
+    pub limits: Limits,
+    pub output: Output,
+    pub rejections: Rejections,
+    pub exit_code: Option<i32>,
+    interrupt: Interrupt,
+    ticks: VecDeque<Task>,
+    /// One for each `Task::CHORE` in `ticks`.
+    chores: VecDeque<Chore>,
+    steps: u64,
+    computed: u64,
+    exiting: bool,
+    warned_of_negative_delay: bool,
+    warned_of_nan_delay: bool,
+}
+
+impl Process {
+    pub fn new(
+        scheduler: Box<dyn Scheduler>,
+        profile: Profile,
+        limits: Limits,
+        output: Output,
+        interrupt: Interrupt,
+    ) -> Self {
+        Self {
+            scheduler,
+            profile,
+            limits,
+            output,
+            rejections: Rejections::default(),
+            exit_code: None,
+            interrupt,
+            ticks: VecDeque::new(),
+            chores: VecDeque::new(),
+            steps: 0,
+            computed: 0,
+            exiting: false,
+            warned_of_negative_delay: false,
+            warned_of_nan_delay: false,
+        }
+    }
+
+    #[inline]
+    pub fn queue_tick(&mut self, task: Task) {
+        self.ticks.push_back(task);
+    }
+
+    /// The next tick, unless it is one of Node's own, which the drain runs itself.
+    #[inline]
+    pub fn next_tick(&mut self) -> Option<Task> {
+        if *self.ticks.front()? == Task::CHORE { None } else { self.ticks.pop_front() }
+    }
+
+    fn queue_chore(&mut self, chore: Chore) {
+        self.chores.push_back(chore);
+        self.ticks.push_back(Task::CHORE);
+    }
+
+    pub fn warn(&mut self, name: &'static str, message: String) {
+        self.queue_chore(Chore::Warn(Warning { name, message }));
+    }
+
+    pub fn read_file(&mut self, task: Task, path: String, promised: bool) {
+        let max_bytes = MAX_FILE_BYTES.min(self.limits.memory);
+        self.scheduler.request(task, Call::Read { path, promised, max_bytes });
+    }
+
+    pub fn print(&mut self, text: &[u8]) -> Flow {
+        self.scheduler.spend(Activity::Log);
+        self.steps += LOG_STEPS;
+        self.output.print(text)
+    }
+
+    pub fn busy(&mut self, ms: f64) -> Flow {
+        self.output.flush()?;
+        self.scheduler.busy(ms.ceil() as u64);
+        self.check_interrupt()
+    }
+
+    /// A guest calls this every few thousand steps, and whenever it has done other long work.
+    pub fn checkpoint(&mut self, steps: u64) -> Flow {
+        self.steps += steps;
+        self.computed += steps;
+        if self.computed >= COMPUTE_QUANTUM {
+            self.computed -= COMPUTE_QUANTUM;
+            self.scheduler.spend(Activity::Compute);
+        }
+        if self.steps > self.limits.steps {
+            return Err(Stop::OutOfSteps);
+        }
+        self.output.flush_if_stale()?;
+        self.check_interrupt()
+    }
+
+    fn check_interrupt(&self) -> Flow {
+        if self.interrupt.is_requested() { Err(Stop::Interrupted) } else { Ok(()) }
+    }
+
+    /// The memory that queued work takes.
+    pub fn bytes(&self) -> usize {
+        // A warning's text is about this long.
+        let chores = self.chores.len() * (size_of::<Chore>() + 96);
+        (self.ticks.capacity() + self.rejections.len()) * size_of::<Task>() + chores + self.scheduler.bytes()
+    }
+
+    pub fn visit_tasks(&mut self, scan: Scan, visit: &mut dyn FnMut(Task)) {
+        self.ticks.iter().copied().chain(self.rejections.tasks()).for_each(&mut *visit);
+        self.scheduler.visit_tasks(scan, visit);
+    }
+}

@@ -1,0 +1,147 @@
+//! Takes a guest through the loop's steps, and ends the process as Node would.
+
+use std::ops::ControlFlow;
+
+use super::drain::Draining;
+use super::{CALLBACK_STEPS, Flow, Guest, Notice, Pace, Stop};
+use crate::event_loop::{Step, Task};
+
+/// Node's exit code when the listener for uncaught exceptions throws too.
+const LISTENER_FAILED: i32 = 7;
+
+pub(crate) struct Runner<G> {
+    pub guest: G,
+}
+
+impl<G: Guest> Runner<G> {
+    pub fn new(guest: G) -> Self {
+        Self { guest }
+    }
+
+    /// Runs the program to its end and gives the exit code.
+    pub fn run(&mut self) -> i32 {
+        loop {
+            let step = self.next_step();
+            if let ControlFlow::Break(code) = self.perform(step) {
+                return code;
+            }
+        }
+    }
+
+    #[inline]
+    fn next_step(&mut self) -> Step {
+        let has_jobs = self.guest.has_jobs();
+        let mut process = self.guest.process();
+        let microtasks_waiting = has_jobs || !process.ticks.is_empty() || !process.rejections.is_empty();
+        process.scheduler.next_step(microtasks_waiting)
+    }
+
+    #[inline]
+    fn perform(&mut self, step: Step) -> ControlFlow<i32> {
+        self.guest.process().steps += CALLBACK_STEPS;
+        let flow = match step {
+            Step::Timer(task) | Step::Immediate(task) => self.guest.run_callback(task),
+            Step::Drain => self.drain(),
+            Step::Completion(completion) => self.guest.complete(*completion),
+            Step::Main => self.guest.run_main(),
+            Step::Sleep => {
+                let mut process = self.guest.process();
+                process.output.flush().and_then(|()| process.check_interrupt())
+            }
+            Step::BeforeExit => {
+                let code = self.exit_code();
+                self.guest.emit(Notice::BeforeExit(code)).map(drop)
+            }
+            Step::Exit => self.exit_naturally(),
+        };
+        match flow {
+            Ok(()) => ControlFlow::Continue(()),
+            Err(stop) => self.recover(stop),
+        }
+    }
+
+    fn drain(&mut self) -> Flow {
+        let mut at = Draining::Ticks;
+        while let Some(next) = self.continue_drain(at, Pace::All)? {
+            at = next;
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn recover(&mut self, mut stop: Stop) -> ControlFlow<i32> {
+        loop {
+            let flow = match stop {
+                Stop::Threw => {
+                    self.guest.process().scheduler.unwind();
+                    self.handle_uncaught()
+                }
+                Stop::Exit if !self.guest.process().exiting => self.emit_exit().and(Err(Stop::Exit)),
+                _ => return ControlFlow::Break(self.finish(stop)),
+            };
+            match flow {
+                Ok(()) if self.guest.process().exiting => stop = Stop::Exit,
+                Ok(()) => return ControlFlow::Continue(()),
+                Err(next) => stop = next,
+            }
+        }
+    }
+
+    /// Gives the current error to its listeners, or ends the process. It never gives `Stop::Threw`.
+    pub(super) fn handle_uncaught(&mut self) -> Flow {
+        match self.guest.emit(Notice::UncaughtException) {
+            Ok(true) => {
+                // Node's way to make sure that the drain that was skipped happens after all.
+                self.guest.process().scheduler.set_immediate(Task::NOTHING);
+                Ok(())
+            }
+            Ok(false) => {
+                let report = self.guest.describe(Stop::Threw);
+                if !self.guest.process().exiting {
+                    self.guest.process().exit_code = Some(1);
+                    // Node ignores whatever these listeners throw.
+                    _ = self.emit_exit();
+                }
+                let mut process = self.guest.process();
+                process.exit_code.get_or_insert(1);
+                process.output.print_error(&report);
+                Err(Stop::Exit)
+            }
+            Err(Stop::Threw) => {
+                let report = self.guest.describe(Stop::Threw);
+                let mut process = self.guest.process();
+                process.output.print_error(&report);
+                (process.exiting, process.exit_code) = (true, Some(LISTENER_FAILED));
+                Err(Stop::Exit)
+            }
+            Err(stop) => Err(stop),
+        }
+    }
+
+    /// Promise jobs still run after a natural `exit` event. Ticks do not.
+    fn exit_naturally(&mut self) -> Flow {
+        self.emit_exit()?;
+        self.guest.run_jobs(Pace::All)?;
+        Err(Stop::Exit)
+    }
+
+    fn emit_exit(&mut self) -> Flow {
+        self.guest.process().exiting = true;
+        let code = self.exit_code();
+        self.guest.emit(Notice::Exit(code)).map(drop)
+    }
+
+    fn exit_code(&mut self) -> i32 {
+        self.guest.process().exit_code.unwrap_or(0)
+    }
+
+    fn finish(&mut self, stop: Stop) -> i32 {
+        let mut code = self.exit_code();
+        if matches!(stop, Stop::OutOfMemory | Stop::OutOfSteps) {
+            let report = self.guest.describe(stop);
+            self.guest.process().output.print_error(&report);
+            code = 1;
+        }
+        if self.guest.process().output.close() { code } else { 1 }
+    }
+}

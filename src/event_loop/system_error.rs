@@ -1,0 +1,76 @@
+//! Failed system calls, with Node's codes and wording.
+
+use std::io;
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(crate) struct SystemError {
+    pub code: &'static str,
+    pub message: String,
+}
+
+macro_rules! errors {
+    ($($code:ident $text:literal,)*) => { &[$((libc::$code, stringify!($code), $text),)*] };
+}
+
+const ERRORS: &[(i32, &str, &str)] = errors! {
+    EACCES "permission denied",
+    EADDRINUSE "address already in use",
+    EADDRNOTAVAIL "address not available",
+    EAFNOSUPPORT "address family not supported",
+    EAGAIN "resource temporarily unavailable",
+    EBADF "bad file descriptor",
+    EBUSY "resource busy or locked",
+    ECONNABORTED "software caused connection abort",
+    ECONNREFUSED "connection refused",
+    ECONNRESET "connection reset by peer",
+    EEXIST "file already exists",
+    EFBIG "file too large",
+    EHOSTUNREACH "host is unreachable",
+    EINTR "interrupted system call",
+    EINVAL "invalid argument",
+    EIO "i/o error",
+    EISDIR "illegal operation on a directory",
+    ELOOP "too many symbolic links encountered",
+    EMFILE "too many open files",
+    ENAMETOOLONG "name too long",
+    ENETUNREACH "network is unreachable",
+    ENFILE "file table overflow",
+    ENOBUFS "no buffer space available",
+    ENODEV "no such device",
+    ENOENT "no such file or directory",
+    ENOMEM "not enough memory",
+    ENOSPC "no space left on device",
+    ENOTCONN "socket is not connected",
+    ENOTDIR "not a directory",
+    ENOTEMPTY "directory not empty",
+    ENOTSUP "operation not supported",
+    ENXIO "no such device or address",
+    EPERM "operation not permitted",
+    EPIPE "broken pipe",
+    EROFS "read-only file system",
+    ETIMEDOUT "connection timed out",
+    ETXTBSY "text file is busy",
+};
+
+fn code_and_text(error: &io::Error) -> (&'static str, &'static str) {
+    let fallback = if error.kind() == io::ErrorKind::OutOfMemory { libc::ENOMEM } else { libc::EINVAL };
+    let number = error.raw_os_error().unwrap_or(fallback);
+    let known = ERRORS.iter().find(|entry| entry.0 == number);
+    known.map_or(("UNKNOWN", "unknown error"), |&(_, code, text)| (code, text))
+}
+
+impl SystemError {
+    pub fn new(error: &io::Error, call: &str) -> Self {
+        let (code, text) = code_and_text(error);
+        Self { code, message: format!("{code}: {text}, {call}") }
+    }
+
+    pub fn on_file(error: &io::Error, call: &str, path: &str) -> Self {
+        Self::new(error, &format!("{call} '{path}'"))
+    }
+
+    pub fn file_too_large(size: usize, limit: usize) -> Self {
+        let message = format!("File size ({size}) is greater than the limit of {} MiB", limit.div_ceil(1 << 20));
+        Self { code: "ERR_FS_FILE_TOO_LARGE", message }
+    }
+}

@@ -1,0 +1,200 @@
+//! Storage for timers and the doubly linked list of each duration. It knows no ordering rule.
+
+use rustc_hash::FxHashMap;
+use slab::Slab;
+
+use super::{Scan, Task, TimerSpec};
+
+const NONE: u32 = u32::MAX;
+const REFERENCED: u32 = 1;
+const REPEATS: u32 = 2;
+/// Set while the slot is listed in `Lists::recent`.
+const RECENT: u32 = 4;
+const FLAGS: u32 = 7;
+const GENERATION: u32 = FLAGS + 1;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct ListId(pub u32);
+
+/// Stays harmless after its timer is gone: a slot's generation changes when it is freed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct TimerId {
+    slot: u32,
+    generation: u32,
+}
+
+#[derive(Debug, Clone)]
+struct Timer<T> {
+    task: Task,
+    start: T,
+    list: u32,
+    previous: u32,
+    /// In a free slot, the next free slot.
+    next: u32,
+    /// The generation above the flags.
+    stamp: u32,
+}
+
+#[derive(Debug, Clone)]
+struct List {
+    duration: u32,
+    head: u32,
+    tail: u32,
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Lists<T> {
+    timers: Vec<Timer<T>>,
+    first_free: u32,
+    /// Slots filled since the last scan, so that a minor collection need not visit every timer.
+    recent: Vec<u32>,
+    referenced: usize,
+    lists: Slab<List>,
+    by_duration: FxHashMap<u32, ListId>,
+}
+
+impl<T> Default for Lists<T> {
+    fn default() -> Self {
+        let (timers, recent, lists, by_duration) = Default::default();
+        Self { timers, first_free: NONE, recent, referenced: 0, lists, by_duration }
+    }
+}
+
+impl<T: Copy> Lists<T> {
+    #[inline]
+    pub fn create_timer(&mut self, task: Task, start: T, spec: TimerSpec) -> TimerId {
+        let mut timer = Timer { task, start, list: NONE, previous: NONE, next: NONE, stamp: RECENT };
+        timer.stamp |= (u32::from(spec.referenced) * REFERENCED) | (u32::from(spec.repeats) * REPEATS);
+        self.referenced += usize::from(spec.referenced);
+        let Some(free) = self.timers.get_mut(self.first_free as usize) else {
+            let slot = self.timers.len() as u32;
+            self.timers.push(timer);
+            self.recent.push(slot);
+            return TimerId { slot, generation: 0 };
+        };
+        let slot = std::mem::replace(&mut self.first_free, free.next);
+        if free.stamp & RECENT == 0 {
+            self.recent.push(slot);
+        }
+        let generation = free.stamp & !FLAGS;
+        timer.stamp |= generation;
+        *free = timer;
+        TimerId { slot, generation }
+    }
+
+    /// Frees a live timer that is in no list, and tells whether it was referenced.
+    #[inline]
+    pub fn destroy_timer(&mut self, id: TimerId) -> bool {
+        let timer = &mut self.timers[id.slot as usize];
+        debug_assert_eq!(timer.list, NONE, "{id:?} is still in a list");
+        let referenced = timer.stamp & REFERENCED != 0;
+        self.referenced -= usize::from(referenced);
+        timer.task = Task::NOTHING;
+        timer.stamp += GENERATION;
+        // A slot that has used up its generations is retired, so that no old id comes alive again.
+        if timer.stamp < !FLAGS {
+            timer.next = std::mem::replace(&mut self.first_free, id.slot);
+        }
+        referenced
+    }
+
+    pub fn is_live(&self, id: TimerId) -> bool {
+        self.timers.get(id.slot as usize).is_some_and(|timer| timer.stamp & !FLAGS == id.generation)
+    }
+
+    pub fn task(&self, id: TimerId) -> Task {
+        self.timers[id.slot as usize].task
+    }
+
+    pub fn repeats(&self, id: TimerId) -> bool {
+        self.timers[id.slot as usize].stamp & REPEATS != 0
+    }
+
+    pub fn set_referenced(&mut self, id: TimerId, referenced: bool) {
+        if self.is_live(id) {
+            let stamp = &mut self.timers[id.slot as usize].stamp;
+            self.referenced = self.referenced + usize::from(referenced) - usize::from(*stamp & REFERENCED != 0);
+            *stamp = (*stamp & !REFERENCED) | (u32::from(referenced) * REFERENCED);
+        }
+    }
+
+    pub fn any_referenced(&self) -> bool {
+        self.referenced > 0
+    }
+
+    pub fn create_list(&mut self, duration: u32) -> ListId {
+        let list = ListId(self.lists.insert(List { duration, head: NONE, tail: NONE }) as u32);
+        self.by_duration.insert(duration, list);
+        list
+    }
+
+    pub fn delete_list(&mut self, list: ListId) {
+        self.by_duration.remove(&self.lists.remove(list.0 as usize).duration);
+    }
+
+    pub fn list_for(&self, duration: u32) -> Option<ListId> {
+        self.by_duration.get(&duration).copied()
+    }
+
+    pub fn list_of(&self, id: TimerId) -> Option<ListId> {
+        let list = self.timers[id.slot as usize].list;
+        (list != NONE).then_some(ListId(list))
+    }
+
+    pub fn duration(&self, list: ListId) -> u32 {
+        self.lists[list.0 as usize].duration
+    }
+
+    /// The list's first timer and when it started.
+    pub fn head(&self, list: ListId) -> Option<(TimerId, T)> {
+        let slot = self.lists[list.0 as usize].head;
+        let timer = self.timers.get(slot as usize)?;
+        Some((TimerId { slot, generation: timer.stamp & !FLAGS }, timer.start))
+    }
+
+    #[inline]
+    pub fn append(&mut self, list: ListId, id: TimerId, start: T) {
+        let ends = &mut self.lists[list.0 as usize];
+        let previous = std::mem::replace(&mut ends.tail, id.slot);
+        match self.timers.get_mut(previous as usize) {
+            Some(last) => last.next = id.slot,
+            None => ends.head = id.slot,
+        }
+        let timer = &mut self.timers[id.slot as usize];
+        (timer.start, timer.list, timer.previous, timer.next) = (start, list.0, previous, NONE);
+    }
+
+    /// Takes a timer out of its list, if it is in one.
+    #[inline]
+    pub fn unlink(&mut self, id: TimerId) -> Option<ListId> {
+        let list = self.list_of(id)?;
+        let timer = &mut self.timers[id.slot as usize];
+        timer.list = NONE;
+        let (previous, next) = (timer.previous, timer.next);
+        match self.timers.get_mut(previous as usize) {
+            Some(timer) => timer.next = next,
+            None => self.lists[list.0 as usize].head = next,
+        }
+        match self.timers.get_mut(next as usize) {
+            Some(timer) => timer.previous = previous,
+            None => self.lists[list.0 as usize].tail = previous,
+        }
+        Some(list)
+    }
+
+    pub fn visit_tasks(&mut self, scan: Scan, visit: &mut dyn FnMut(Task)) {
+        for slot in self.recent.drain(..) {
+            let timer = &mut self.timers[slot as usize];
+            timer.stamp &= !RECENT;
+            visit(timer.task);
+        }
+        if scan == Scan::All {
+            self.timers.iter().for_each(|timer| visit(timer.task));
+        }
+    }
+
+    pub fn bytes(&self) -> usize {
+        // A list also has an entry in the map and one in the queue.
+        self.timers.len() * size_of::<Timer<T>>() + self.lists.len() * 64
+    }
+}

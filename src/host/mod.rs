@@ -1,0 +1,7 @@
+//! The two worlds that the loop runs in: the real one and a simulated one.
+
+mod real;
+mod simulated;
+
+pub(crate) use real::RealHost;
+pub(crate) use simulated::SimulatedHost;

@@ -1,0 +1,109 @@
+//! The real clock, real files on worker threads, and sleep in the operating system's poller.
+
+mod files;
+mod handover;
+mod pool;
+mod sync;
+
+use std::collections::VecDeque;
+use std::fs::File;
+use std::io;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use mio::{Events, Poll, Token, Waker};
+
+use crate::event_loop::{Clock, Event, Host, Request, Wait, Wheel};
+use crate::interrupt::Interrupt;
+use pool::Pool;
+
+const WAKER: Token = Token(usize::MAX);
+/// As many as libuv takes in one poll.
+const MAX_EVENTS: usize = 1024;
+/// How often `busy` looks for an interrupt.
+const BUSY_SLICE: Duration = Duration::from_millis(10);
+
+pub(crate) struct RealHost {
+    started: Instant,
+    poll: Poll,
+    events: Events,
+    pool: Pool,
+    interrupt: Interrupt,
+    random: fastrand::Rng,
+}
+
+impl RealHost {
+    pub fn new(threads: usize, interrupt: Interrupt) -> io::Result<Self> {
+        let poll = Poll::new()?;
+        let waker = Arc::new(Waker::new(poll.registry(), WAKER)?);
+        interrupt.wake_with(Arc::clone(&waker));
+        let (events, pool) = (Events::with_capacity(MAX_EVENTS), Pool::new(threads, waker));
+        Ok(Self { started: Instant::now(), poll, events, pool, interrupt, random: fastrand::Rng::new() })
+    }
+
+    /// Sleeps until a request is back, the deadline has passed or the run is interrupted.
+    fn sleep(&mut self, deadline: Option<Instant>) {
+        while !self.interrupt.is_requested() && self.pool.prepare_to_sleep() {
+            let timeout = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
+            if timeout == Some(Duration::ZERO) {
+                break;
+            }
+            // A signal is the only reason for a valid poller to fail, and then it sleeps on.
+            _ = self.poll.poll(&mut self.events, timeout);
+        }
+        self.pool.woke_up();
+    }
+}
+
+impl Clock for RealHost {
+    type Time = u64;
+
+    #[inline]
+    fn read_clock(&mut self) -> u64 {
+        let elapsed = self.started.elapsed();
+        elapsed.as_secs() * 1000 + u64::from(elapsed.subsec_millis())
+    }
+
+    fn is_before(&mut self, first: u64, second: u64) -> bool {
+        first < second
+    }
+}
+
+impl Host for RealHost {
+    type Queue = Wheel;
+    type File = File;
+
+    fn submit(&mut self, request: Box<Request<File>>) {
+        self.pool.submit(request);
+    }
+
+    #[inline]
+    fn poll(&mut self, wait: Wait<u64>, ready: &mut VecDeque<Event<File>>) {
+        match wait {
+            Wait::Timed { wake, loop_time } if wake > loop_time => {
+                let deadline = Duration::from_millis(self.read_clock() + (wake - loop_time));
+                self.sleep(Some(self.started + deadline));
+            }
+            Wait::Forever => self.sleep(None),
+            _ => {}
+        }
+        self.pool.take_finished(|request| ready.push_back(Event::Trip(request)));
+    }
+
+    fn busy(&mut self, ms: u64) {
+        let (started, length) = (Instant::now(), Duration::from_millis(ms));
+        while let Some(left) = length.checked_sub(started.elapsed())
+            && !self.interrupt.is_requested()
+        {
+            std::thread::sleep(left.min(BUSY_SLICE));
+        }
+    }
+
+    fn elapsed_ms(&mut self) -> f64 {
+        self.started.elapsed().as_secs_f64() * 1000.0
+    }
+
+    fn random(&mut self) -> f64 {
+        self.random.f64()
+    }
+}

@@ -1,0 +1,30 @@
+//! The one table of how long things take in Node, in microseconds.
+//!
+//! The figures are typical of Node 18 to 26 on Linux, timed with `process.hrtime` in a fresh
+//! process. A first use loads and compiles part of Node, and that decides many races.
+
+use crate::event_loop::Activity;
+
+pub(super) struct Cost {
+    pub first: u64,
+    pub later: u64,
+}
+
+/// How far into a millisecond the main script starts.
+pub(super) const START: u64 = 50;
+/// One round trip on a worker thread, from being taken to being ready.
+pub(super) const TRIP: u64 = 70;
+
+pub(super) fn cost_of(activity: Activity) -> Cost {
+    let (first, later) = match activity {
+        Activity::Log => (1500, 20),
+        Activity::SetTimer => (200, 7),
+        Activity::SetImmediate => (70, 3),
+        Activity::Request => (600, 25),
+        Activity::EnterLoop => (200, 10),
+        Activity::Turn => (20, 10),
+        Activity::Callback => (150, 4),
+        Activity::Compute => (1000, 1000),
+    };
+    Cost { first, later }
+}

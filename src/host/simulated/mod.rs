@@ -1,0 +1,123 @@
+//! A host with no waiting and no side effects. Time passes by a table of costs.
+//!
+//! Without a seed it takes the schedule that Node usually takes. A seed makes a machine that is
+//! faster or slower, and that stalls now and then.
+
+mod costs;
+mod files;
+
+use std::collections::{BTreeMap, VecDeque};
+
+use crate::event_loop::{Activity, Clock, Event, Host, Request, Wait, Wheel};
+use files::{Files, OpenFile};
+
+const MS: u64 = 1000;
+
+type Job = Box<Request<OpenFile>>;
+
+pub(crate) struct SimulatedHost {
+    /// In microseconds, as are all times here but the loop's.
+    now: u64,
+    started: u64,
+    /// A bit for each activity that has happened before.
+    warm: u32,
+    jitter: Option<fastrand::Rng>,
+    random: fastrand::Rng,
+    /// When each worker is next free.
+    workers: Vec<u64>,
+    /// By when they finish, then by when they were submitted.
+    running: BTreeMap<(u64, u64), Job>,
+    submitted: u64,
+    files: Files,
+}
+
+impl SimulatedHost {
+    pub fn new(threads: usize, seed: Option<u64>, max_file_bytes: usize) -> Self {
+        let mut jitter = seed.map(fastrand::Rng::with_seed);
+        let started = jitter.as_mut().map_or(costs::START, |rng| rng.u64(..MS));
+        Self {
+            now: started,
+            started,
+            warm: 0,
+            jitter,
+            random: fastrand::Rng::with_seed(!seed.unwrap_or(0)),
+            workers: vec![0; threads],
+            running: BTreeMap::new(),
+            submitted: 0,
+            files: Files::new(max_file_bytes),
+        }
+    }
+
+    /// How long something that usually takes `cost` takes this time.
+    fn vary(&mut self, cost: u64) -> u64 {
+        let Some(rng) = &mut self.jitter else { return cost };
+        match rng.u32(..64) {
+            0 => cost + rng.u64(..20 * MS),
+            1..=5 => cost + rng.u64(..3 * MS),
+            6..=21 => rng.u64(..=cost / 8) + 1,
+            _ => rng.u64(cost / 2..=cost * 2) + 1,
+        }
+    }
+}
+
+impl Clock for SimulatedHost {
+    type Time = u64;
+
+    fn read_clock(&mut self) -> u64 {
+        self.now / MS
+    }
+
+    fn is_before(&mut self, first: u64, second: u64) -> bool {
+        first < second
+    }
+}
+
+impl Host for SimulatedHost {
+    type Queue = Wheel;
+    type File = OpenFile;
+
+    fn submit(&mut self, job: Job) {
+        let length = self.vary(costs::TRIP);
+        if let Some(free_at) = self.workers.iter_mut().min() {
+            *free_at = self.now.max(*free_at) + length;
+            self.submitted += 1;
+            self.running.insert((*free_at, self.submitted), job);
+        }
+    }
+
+    fn poll(&mut self, wait: Wait<u64>, ready: &mut VecDeque<Event<OpenFile>>) {
+        let deadline = match wait {
+            Wait::No => Some(self.now),
+            Wait::Timed { wake, loop_time } => Some(self.now + wake.saturating_sub(loop_time) * MS),
+            Wait::Forever => None,
+        };
+        let first_finish = self.running.keys().next().map(|&(finish, _)| finish);
+        self.now = deadline.into_iter().chain(first_finish).min().unwrap_or(0).max(self.now);
+        while let Some(first) = self.running.first_entry().filter(|first| first.key().0 <= self.now) {
+            let mut job = first.remove();
+            job.run_trip(&mut self.files);
+            ready.push_back(Event::Trip(job));
+        }
+    }
+
+    fn busy(&mut self, ms: u64) {
+        // Far beyond any run, and far enough from overflow for every later step.
+        const END_OF_TIME: u64 = u64::MAX / 4;
+        let end_ms = ((self.now - self.started) / MS).saturating_add(ms);
+        self.now = self.now.max(end_ms.saturating_mul(MS).min(END_OF_TIME) + self.started);
+    }
+
+    fn elapsed_ms(&mut self) -> f64 {
+        (self.now - self.started) as f64 / MS as f64
+    }
+
+    fn random(&mut self) -> f64 {
+        self.random.f64()
+    }
+
+    fn spend(&mut self, activity: Activity) {
+        let (cost, bit) = (costs::cost_of(activity), 1 << activity as u32);
+        self.now += self.vary(if self.warm & bit == 0 { cost.first } else { cost.later });
+        self.warm |= bit;
+    }
+}
