@@ -3,7 +3,12 @@
 #![allow(dead_code, unused_imports)]
 
 mod builtin;
+mod bytecode;
 mod diagnostic;
+mod event_loop;
+mod host;
+mod interrupt;
+mod limits;
 mod resolve;
 mod source;
 mod syntax;

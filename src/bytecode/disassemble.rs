@@ -38,10 +38,15 @@ impl Program {
                 break;
             }
             let line = line_of(self.spans[at as usize].start);
-            let label = if std::mem::replace(&mut last_line, line) == line { String::new() } else { line.to_string() };
+            let label = if std::mem::replace(&mut last_line, line) == line {
+                String::new()
+            } else {
+                line.to_string()
+            };
             let debug = format!("{op:?}").replace(": ", "=").replace([',', '{', '}'], "");
             let (name, operands) = debug.split_once(' ').unwrap_or((&debug, ""));
-            let row = format!("{label:>6} {at:>6}  {name:<20}{:<36}{}", operands.trim(), self.comment(at, op));
+            let row =
+                format!("{label:>6} {at:>6}  {name:<20}{:<36}{}", operands.trim(), self.comment(at, op));
             writeln!(text, "{}", row.trim_end())?;
         }
         Ok(())
@@ -56,8 +61,12 @@ impl Program {
                 Constant::Function(entry) => format!("{} at {entry}", function(*entry)),
                 Constant::Builtin(builtin) => builtin.name().to_owned(),
             },
-            Op::Closure { entry, .. } | Op::Function { entry, .. } | Op::CallDirect { entry, .. } => function(entry),
-            Op::GetField { field, .. } | Op::SetField { field, .. } => self.fields[usize::from(field)].clone(),
+            Op::Closure { entry, .. } | Op::Function { entry, .. } | Op::CallDirect { entry, .. } => {
+                function(entry)
+            }
+            Op::GetField { field, .. } | Op::SetField { field, .. } => {
+                self.fields[usize::from(field)].clone()
+            }
             Op::GetGlobal { .. } | Op::SetGlobal { .. } | Op::InitGlobal { .. } | Op::GetCapture { .. } => {
                 self.sources.text(self.spans[at as usize]).to_owned()
             }

@@ -48,7 +48,10 @@ pub(crate) trait Host: Clock {
 pub(crate) enum Wait<T> {
     No,
     /// For `wake - loop_time` from now: libuv does not refresh its cached clock first.
-    Timed { wake: T, loop_time: T },
+    Timed {
+        wake: T,
+        loop_time: T,
+    },
     Forever,
 }
 

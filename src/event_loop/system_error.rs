@@ -70,7 +70,8 @@ impl SystemError {
     }
 
     pub fn file_too_large(size: usize, limit: usize) -> Self {
-        let message = format!("File size ({size}) is greater than the limit of {} MiB", limit.div_ceil(1 << 20));
+        let message =
+            format!("File size ({size}) is greater than the limit of {} MiB", limit.div_ceil(1 << 20));
         Self { code: "ERR_FS_FILE_TOO_LARGE", message }
     }
 }

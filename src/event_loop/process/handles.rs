@@ -48,7 +48,10 @@ impl Process {
         } else {
             return 1;
         };
-        self.warn(name, format!("{} {fault}.\nTimeout duration was set to 1.", ryu_js::Buffer::new().format(ms)));
+        self.warn(
+            name,
+            format!("{} {fault}.\nTimeout duration was set to 1.", ryu_js::Buffer::new().format(ms)),
+        );
         1
     }
 

@@ -113,7 +113,8 @@ impl<T: Copy> Lists<T> {
     pub fn set_referenced(&mut self, id: TimerId, referenced: bool) {
         if self.is_live(id) {
             let stamp = &mut self.timers[id.slot as usize].stamp;
-            self.referenced = self.referenced + usize::from(referenced) - usize::from(*stamp & REFERENCED != 0);
+            self.referenced =
+                self.referenced + usize::from(referenced) - usize::from(*stamp & REFERENCED != 0);
             *stamp = (*stamp & !REFERENCED) | (u32::from(referenced) * REFERENCED);
         }
     }

@@ -120,7 +120,10 @@ impl<T: Time, Q: ListQueue<T>> Timers<T, Q> {
             return None;
         }
         // Only the timer that is running can be outside a list.
-        self.lists.list_of(id).map(|list| self.lists.duration(list)).or_else(|| self.pass.as_ref().map(Pass::duration))
+        self.lists
+            .list_of(id)
+            .map(|list| self.lists.duration(list))
+            .or_else(|| self.pass.as_ref().map(Pass::duration))
     }
 
     /// Moves a timer to the back of its duration's list. An existing list keeps its expiry.

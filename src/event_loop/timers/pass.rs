@@ -26,7 +26,15 @@ pub(crate) enum PassStep {
 
 impl<T> Pass<T> {
     fn new(now: T) -> Self {
-        Self { now, list: None, duration: 0, visited_a_list: false, ran_a_timer: false, chosen: None, running: None }
+        Self {
+            now,
+            list: None,
+            duration: 0,
+            visited_a_list: false,
+            ran_a_timer: false,
+            chosen: None,
+            running: None,
+        }
     }
 
     pub fn duration(&self) -> u32 {
