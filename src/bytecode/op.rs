@@ -10,380 +10,112 @@ pub(crate) type Register = u16;
 
 pub(crate) const FIRST_PARAMETER: Register = 2;
 
+#[rustfmt::skip]
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[repr(u8)]
 pub(crate) enum Op {
-    Move {
-        to: Register,
-        from: Register,
-    },
-    LoadNil {
-        to: Register,
-    },
-    LoadBool {
-        value: bool,
-        to: Register,
-    },
-    LoadInt {
-        to: Register,
-        value: i32,
-    },
-    LoadConstant {
-        to: Register,
-        constant: u32,
-    },
+    Move { to: Register, from: Register },
+    LoadNil { to: Register },
+    LoadBool { value: bool, to: Register },
+    LoadInt { to: Register, value: i32 },
+    LoadConstant { to: Register, constant: u32 },
 
     /// Globals and cells refuse to be read or set before they are initialised.
-    GetGlobal {
-        to: Register,
-        global: u32,
-    },
-    SetGlobal {
-        from: Register,
-        global: u32,
-    },
-    InitGlobal {
-        from: Register,
-        global: u32,
-    },
+    GetGlobal { to: Register, global: u32 },
+    SetGlobal { from: Register, global: u32 },
+    InitGlobal { from: Register, global: u32 },
     /// A cell holds a variable that closures share.
-    NewCell {
-        to: Register,
-    },
-    InitCell {
-        cell: Register,
-        from: Register,
-    },
-    GetCell {
-        to: Register,
-        cell: Register,
-    },
-    SetCell {
-        cell: Register,
-        from: Register,
-    },
-    GetCapture {
-        to: Register,
-        capture: u16,
-    },
-    GetCapturedCell {
-        to: Register,
-        capture: u16,
-    },
+    NewCell { to: Register },
+    InitCell { cell: Register, from: Register },
+    GetCell { to: Register, cell: Register },
+    SetCell { cell: Register, from: Register },
+    GetCapture { to: Register, capture: u16 },
+    GetCapturedCell { to: Register, capture: u16 },
 
-    Add {
-        to: Register,
-        left: Register,
-        right: Register,
-    },
-    Subtract {
-        to: Register,
-        left: Register,
-        right: Register,
-    },
-    Multiply {
-        to: Register,
-        left: Register,
-        right: Register,
-    },
-    Divide {
-        to: Register,
-        left: Register,
-        right: Register,
-    },
-    Remainder {
-        to: Register,
-        left: Register,
-        right: Register,
-    },
-    AddInt {
-        to: Register,
-        left: Register,
-        right: i16,
-    },
-    SubtractInt {
-        to: Register,
-        left: Register,
-        right: i16,
-    },
-    MultiplyInt {
-        to: Register,
-        left: Register,
-        right: i16,
-    },
-    DivideInt {
-        to: Register,
-        left: Register,
-        right: i16,
-    },
-    RemainderInt {
-        to: Register,
-        left: Register,
-        right: i16,
-    },
-    Compare {
-        op: BinaryOp,
-        to: Register,
-        left: Register,
-        right: Register,
-    },
-    Negate {
-        to: Register,
-        from: Register,
-    },
-    Not {
-        to: Register,
-        from: Register,
-    },
+    Add { to: Register, left: Register, right: Register },
+    Subtract { to: Register, left: Register, right: Register },
+    Multiply { to: Register, left: Register, right: Register },
+    Divide { to: Register, left: Register, right: Register },
+    Remainder { to: Register, left: Register, right: Register },
+    AddInt { to: Register, left: Register, right: i16 },
+    SubtractInt { to: Register, left: Register, right: i16 },
+    MultiplyInt { to: Register, left: Register, right: i16 },
+    DivideInt { to: Register, left: Register, right: i16 },
+    RemainderInt { to: Register, left: Register, right: i16 },
+    Compare { op: BinaryOp, to: Register, left: Register, right: Register },
+    Negate { to: Register, from: Register },
+    Not { to: Register, from: Register },
 
-    Jump {
-        offset: i32,
-    },
+    Jump { offset: i32 },
     /// Each of these jumps if its test comes out as `when`.
-    JumpTruthy {
-        when: bool,
-        value: Register,
-        offset: i32,
-    },
-    JumpEqual {
-        when: bool,
-        left: Register,
-        right: Register,
-        offset: i16,
-    },
-    JumpLess {
-        when: bool,
-        left: Register,
-        right: Register,
-        offset: i16,
-    },
-    JumpLessEqual {
-        when: bool,
-        left: Register,
-        right: Register,
-        offset: i16,
-    },
-    JumpGreater {
-        when: bool,
-        left: Register,
-        right: Register,
-        offset: i16,
-    },
-    JumpGreaterEqual {
-        when: bool,
-        left: Register,
-        right: Register,
-        offset: i16,
-    },
-    JumpEqualInt {
-        when: bool,
-        left: Register,
-        right: i16,
-        offset: i16,
-    },
-    JumpLessInt {
-        when: bool,
-        left: Register,
-        right: i16,
-        offset: i16,
-    },
-    JumpLessEqualInt {
-        when: bool,
-        left: Register,
-        right: i16,
-        offset: i16,
-    },
-    JumpGreaterInt {
-        when: bool,
-        left: Register,
-        right: i16,
-        offset: i16,
-    },
-    JumpGreaterEqualInt {
-        when: bool,
-        left: Register,
-        right: i16,
-        offset: i16,
-    },
+    JumpTruthy { when: bool, value: Register, offset: i32 },
+    JumpEqual { when: bool, left: Register, right: Register, offset: i16 },
+    JumpLess { when: bool, left: Register, right: Register, offset: i16 },
+    JumpLessEqual { when: bool, left: Register, right: Register, offset: i16 },
+    JumpGreater { when: bool, left: Register, right: Register, offset: i16 },
+    JumpGreaterEqual { when: bool, left: Register, right: Register, offset: i16 },
+    JumpEqualInt { when: bool, left: Register, right: i16, offset: i16 },
+    JumpLessInt { when: bool, left: Register, right: i16, offset: i16 },
+    JumpLessEqualInt { when: bool, left: Register, right: i16, offset: i16 },
+    JumpGreaterInt { when: bool, left: Register, right: i16, offset: i16 },
+    JumpGreaterEqualInt { when: bool, left: Register, right: i16, offset: i16 },
     /// The range's end is in the register after `counter`. Jumps if the range is empty.
-    RangeStart {
-        counter: Register,
-        offset: i32,
-    },
+    RangeStart { counter: Register, offset: i32 },
     /// Counts one up, and jumps unless that reaches the end.
-    RangeNext {
-        counter: Register,
-        offset: i32,
-    },
+    RangeNext { counter: Register, offset: i32 },
     /// An index and the item follow `list`. Loads the next item and jumps, if there is one.
-    ItemNext {
-        list: Register,
-        offset: i32,
-    },
+    ItemNext { list: Register, offset: i32 },
 
     /// Starts every function and is never run.
-    Header {
-        parameters: u16,
-        registers: u16,
-    },
+    Header { parameters: u16, registers: u16 },
     /// Makes a closure. Its `Capture`s follow.
-    Closure {
-        to: Register,
-        entry: u32,
-    },
+    Closure { to: Register, entry: u32 },
     /// A register, or a capture of the enclosing closure. `count` is how many the closure has.
-    Capture {
-        outer: bool,
-        index: u16,
-        count: u16,
-    },
+    Capture { outer: bool, index: u16, count: u16 },
     /// Makes a closure that captures nothing.
-    Function {
-        to: Register,
-        entry: u32,
-    },
+    Function { to: Register, entry: u32 },
     /// The new frame starts at `frame`, where the function is.
-    Call {
-        frame: Register,
-        arguments: u16,
-    },
+    Call { frame: Register, arguments: u16 },
     /// Calls a function that is known, captures nothing and gets all its arguments.
-    CallDirect {
-        frame: Register,
-        entry: u32,
-    },
-    Builtin {
-        builtin: Builtin,
-        to: Register,
-        first: Register,
-        count: u16,
-    },
-    Return {
-        from: Register,
-    },
+    CallDirect { frame: Register, entry: u32 },
+    Builtin { builtin: Builtin, to: Register, first: Register, count: u16 },
+    Return { from: Register },
     ReturnNil,
 
     /// A handler gets the thrown value, and in the next register where it was thrown.
-    Throw {
-        from: Register,
-    },
-    Rethrow {
-        caught: Register,
-    },
+    Throw { from: Register },
+    Rethrow { caught: Register },
     /// Runs a `finally` block, which comes back through `link`.
-    EnterFinally {
-        link: Register,
-        offset: i32,
-    },
-    LeaveFinally {
-        link: Register,
-    },
+    EnterFinally { link: Register, offset: i32 },
+    LeaveFinally { link: Register },
 
     /// Every register below `to` is kept. `coroutine` holds nil until the first `Await`.
-    Await {
-        to: Register,
-        from: Register,
-        coroutine: Register,
-    },
-    AsyncReturn {
-        from: Register,
-        coroutine: Register,
-    },
-    AsyncThrow {
-        caught: Register,
-        coroutine: Register,
-    },
+    Await { to: Register, from: Register, coroutine: Register },
+    AsyncReturn { from: Register, coroutine: Register },
+    AsyncThrow { caught: Register, coroutine: Register },
 
-    NewList {
-        to: Register,
-        capacity: u32,
-    },
-    NewRecord {
-        to: Register,
-        capacity: u32,
-    },
-    Len {
-        to: Register,
-        from: Register,
-    },
-    Push {
-        list: Register,
-        item: Register,
-    },
-    GetIndex {
-        to: Register,
-        list: Register,
-        index: Register,
-    },
-    SetIndex {
-        list: Register,
-        index: Register,
-        from: Register,
-    },
-    GetField {
-        to: Register,
-        record: Register,
-        field: u16,
-    },
-    SetField {
-        record: Register,
-        field: u16,
-        from: Register,
-    },
+    NewList { to: Register, capacity: u32 },
+    NewRecord { to: Register, capacity: u32 },
+    Len { to: Register, from: Register },
+    Push { list: Register, item: Register },
+    GetIndex { to: Register, list: Register, index: Register },
+    SetIndex { list: Register, index: Register, from: Register },
+    GetField { to: Register, record: Register, field: u16 },
+    SetField { record: Register, field: u16, from: Register },
 
-    Log {
-        first: Register,
-        count: u16,
-    },
-    Tick {
-        callback: Register,
-    },
-    Then {
-        to: Register,
-        callback: Register,
-    },
-    Link {
-        link: Link,
-        to: Register,
-        promise: Register,
-        callback: Register,
-    },
+    Log { first: Register, count: u16 },
+    Tick { callback: Register },
+    Then { to: Register, callback: Register },
+    Link { link: Link, to: Register, promise: Register, callback: Register },
     /// These two make a handle only if it is `kept`.
-    Immediate {
-        kept: bool,
-        to: Register,
-        callback: Register,
-    },
-    Timeout {
-        kept: bool,
-        to: Register,
-        delay: Register,
-        callback: Register,
-    },
-    Interval {
-        kept: bool,
-        to: Register,
-        delay: Register,
-        callback: Register,
-    },
+    Immediate { kept: bool, to: Register, callback: Register },
+    Timeout { kept: bool, to: Register, delay: Register, callback: Register },
+    Interval { kept: bool, to: Register, delay: Register, callback: Register },
     /// The block is at `first`, then the `catch` block or nil, then the arguments.
-    Request {
-        form: Form,
-        to: Register,
-        first: Register,
-        arguments: u16,
-    },
-    Handle {
-        op: HandleOp,
-        handle: Register,
-    },
-    Busy {
-        ms: Register,
-    },
-    Listen {
-        event: ProcessEvent,
-        listener: Register,
-    },
+    Request { form: Form, to: Register, first: Register, arguments: u16 },
+    Handle { op: HandleOp, handle: Register },
+    Busy { ms: Register },
+    Listen { event: ProcessEvent, listener: Register },
 
     /// The rest stand only in the prelude, where callbacks return to.
     Halt,
