@@ -4,6 +4,7 @@
 
 mod builtin;
 mod bytecode;
+mod convert;
 mod diagnostic;
 mod event_loop;
 mod host;
