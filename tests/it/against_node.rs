@@ -1,0 +1,84 @@
+//! Compares evloop with real Node, which runs what `evloop convert` prints.
+//!
+//! ```text
+//! scripts/install-peers node18 node22 node26
+//! EVLOOP_PROGRAMS=1000 cargo test --test it against_node -- --ignored
+//! ```
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, path};
+
+use crate::generator;
+use crate::support::{
+    Outcome, Scratch, assert_none, disagreement, files_in, first_difference, folder_of, outcome_of,
+    project_path, run, stem_of, text_of, to_javascript,
+};
+
+const VERSIONS: [&str; 3] = ["18", "22", "26"];
+
+#[test]
+#[ignore = "needs real Nodes: see scripts/install-peers"]
+fn generated_programs_agree() {
+    let mut complaints = Vec::new();
+    for seed in generator::seeds(40) {
+        let scratch = Scratch::new(&generator::program(seed));
+        complaints.extend(VERSIONS.iter().find_map(|version| {
+            let outcome = run(&scratch.program, &["--node", version]);
+            let what = disagreement(&outcome, &run_on_node(version, &scratch.program, &[]))?;
+            Some(format!("{} on Node {version}: {what}", generator::keep(seed).display()))
+        }));
+    }
+    assert_none(&complaints);
+}
+
+/// Tests the generator, not evloop: a program with a race would make the test above fail by chance.
+#[test]
+#[ignore = "needs real Nodes: see scripts/install-peers"]
+fn generated_programs_have_one_order() {
+    let stall = project_path("tests/it/stall.cjs");
+    let mut complaints = Vec::new();
+    for (seed, version) in generator::seeds(40).zip(VERSIONS.into_iter().cycle()) {
+        let scratch = Scratch::new(&generator::program(seed));
+        let stalled = run_on_node(version, &scratch.program, &["--require", stall.to_str().unwrap()]);
+        let difference = disagreement(&stalled, &run_on_node(version, &scratch.program, &[]));
+        let name = || generator::keep(seed).display().to_string();
+        complaints.extend(difference.map(|what| format!("{} on Node {version}: {what}", name())));
+    }
+    assert_none(&complaints);
+}
+
+#[test]
+#[ignore = "needs real Nodes: see scripts/install-peers"]
+fn language_scripts_print_their_recordings() {
+    let mut complaints = Vec::new();
+    for script in files_in("tests/language", "el") {
+        for version in VERSIONS {
+            let Outcome { stdout, stderr, .. } = run_on_node(version, &script, &[]);
+            let difference = first_difference(&stdout, &text_of(&script.with_extension("out")));
+            let name = stem_of(&script);
+            complaints.extend(difference.map(|what| format!("{name} on Node {version}: {what}\n{stderr}")));
+        }
+    }
+    assert_none(&complaints);
+}
+
+fn run_on_node(version: &str, program: &Path, options: &[&str]) -> Outcome {
+    let mut script = tempfile::Builder::new().suffix(".cjs").tempfile().unwrap();
+    script.write_all(to_javascript(program).as_bytes()).unwrap();
+    outcome_of(
+        Command::new(node(version))
+            .args(options)
+            .arg(script.path())
+            .env_clear()
+            .current_dir(folder_of(program)),
+    )
+}
+
+fn node(version: &str) -> PathBuf {
+    let default = || env::home_dir().expect("set PEERS or HOME").join(".cache/evloop-peers");
+    let node = env::var_os("PEERS").map_or_else(default, PathBuf::from).join(format!("bin/node{version}"));
+    assert!(node.exists(), "{} is missing: run scripts/install-peers node{version}", node.display());
+    path::absolute(node).unwrap()
+}

@@ -1,0 +1,49 @@
+//! Every `el` block in the documentation runs, and prints the `output` block that follows it.
+
+use crate::support::{Scratch, assert_none, files_in, first_difference, run, text_of};
+
+struct Fenced {
+    language: String,
+    line: usize,
+    text: String,
+}
+
+#[test]
+fn programs_in_the_docs_print_what_the_docs_say() {
+    let mut complaints = Vec::new();
+    let mut programs = 0;
+    for page in [files_in(".", "md"), files_in("docs", "md")].concat() {
+        let blocks = fenced_blocks(&text_of(&page));
+        for (i, block) in blocks.iter().enumerate().filter(|(_, block)| block.language == "el") {
+            programs += 1;
+            let output = blocks.get(i + 1).filter(|next| next.language == "output");
+            let complaint = complaint(block, output);
+            complaints.extend(complaint.map(|what| format!("{}:{}: {what}", page.display(), block.line)));
+        }
+    }
+    assert!(programs > 0, "found no programs");
+    assert_none(&complaints);
+}
+
+fn complaint(program: &Fenced, output: Option<&Fenced>) -> Option<String> {
+    let outcome = run(&Scratch::new(&program.text).program, &["--virtual"]);
+    match (output, outcome.exit) {
+        // A program that is shown with its output may be there to show an uncaught error.
+        (Some(output), Some(0 | 1)) => first_difference(&outcome.stdout, &output.text),
+        (None, Some(0)) => None,
+        _ => Some(format!("{outcome:?}")),
+    }
+}
+
+fn fenced_blocks(markdown: &str) -> Vec<Fenced> {
+    let mut blocks = Vec::new();
+    let mut lines = markdown.lines().zip(1..);
+    while let Some((opening, line)) = lines.next() {
+        if let Some(language) = opening.trim_start().strip_prefix("```") {
+            let inside = lines.by_ref().take_while(|(text, _)| text.trim() != "```");
+            let text = inside.map(|(text, _)| format!("{text}\n")).collect();
+            blocks.push(Fenced { language: language.to_owned(), line, text });
+        }
+    }
+    blocks
+}

@@ -1,0 +1,62 @@
+//! Statements that build and change lists, records and strings, and never throw.
+//!
+//! None of the three is ever stored in another, so what they print grows only in step with the work.
+
+use super::{Generator, Kind};
+
+impl Generator {
+    pub(super) fn data_statement(&mut self) -> String {
+        let kind = [Kind::List, Kind::Record, Kind::Text][self.rng.usize(..3)];
+        let Some(name) = self.known(kind).filter(|_| !self.one_in(5)) else { return self.new_data(kind) };
+        match kind {
+            Kind::List => self.list_statement(&name),
+            Kind::Record => self.record_statement(&name),
+            _ => self.text_statement(&name),
+        }
+    }
+
+    fn new_data(&mut self, kind: Kind) -> String {
+        let (stem, value) = match kind {
+            Kind::List => ("list", format!("[{}]", self.repeated(0..4, |this| this.value(1)).join(", "))),
+            Kind::Record => ("record", format!("{{a: {}, n: {}}}", self.value(1), self.number(1))),
+            _ => ("text", format!("str({})", self.value(2))),
+        };
+        let name = self.declare(stem, kind);
+        format!("let {name} = {value}\nlog {name}")
+    }
+
+    fn list_statement(&mut self, list: &str) -> String {
+        match self.rng.u8(..7) {
+            0..=1 => format!("push({list}, {})", self.value(1)),
+            2 => format!("{list}[min({}, len({list}))] = {}", self.rng.u8(..4), self.value(1)),
+            3 => format!("log {}({list})", self.pick(&["pop", "shift"])),
+            4 => format!("log {list}[{}]", self.number(1)),
+            5 => format!("log join(slice({list}, {}, {}), \"|\")", self.number(1), self.number(0)),
+            _ => {
+                let (i, sum) = (self.fresh("i"), self.fresh("sum"));
+                let step = format!("{sum} = ({sum} * 31 + len(str({list}[{i}]))) % 1009");
+                format!("let {sum} = 0\nfor {i} in 0..len({list}) {{ {step} }}\nlog {sum}")
+            }
+        }
+    }
+
+    fn record_statement(&mut self, record: &str) -> String {
+        match self.rng.u8(..5) {
+            0..=1 => {
+                format!("{record}.n {} {}", self.pick(&["=", "+=", "-=", "*=", "/=", "%="]), self.number(1))
+            }
+            2 => format!("{record}.{} = {}", self.pick(&["a", "b", "valueOf"]), self.value(1)),
+            3 => format!("{record}[str({})] = {}", self.number(0), self.value(0)),
+            _ => format!("log {record}, keys({record})"),
+        }
+    }
+
+    fn text_statement(&mut self, text: &str) -> String {
+        match self.rng.u8(..5) {
+            0..=1 => format!("{text} += {}", self.value(1)),
+            2 => format!("{text} = slice({text} + \"😀é\", {})", self.pick(&["1", "-2", "-9"])),
+            3 => format!("log {text}[{}], len({text}), {text} < \"s\"", self.number(1)),
+            _ => format!("log slice(split({text}, {}), -3)", self.pick(&["\"\"", "\"1\"", "\", \""])),
+        }
+    }
+}

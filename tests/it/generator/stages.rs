@@ -1,0 +1,100 @@
+//! The frame of a program: its listeners, and the stages that `beforeExit` starts one by one.
+
+use super::{Generator, Kind, Place, Source};
+
+impl Generator {
+    pub(super) fn program(&mut self) -> String {
+        let (total, seen) = (self.declare("total", Kind::Counter), self.declare("seen", Kind::List));
+        let (state, trail) = (self.declare("state", Kind::Record), self.declare("trail", Kind::Text));
+        let data = format!("let {total} = 0\nlet {seen} = []\nlet {state} = {{n: 1}}\nlet {trail} = \"\"");
+        let mut lines = vec!["log \"start\"".to_owned(), data, self.listeners()];
+
+        let count = self.rng.u8(1..=4);
+        for stage in 0..count {
+            self.is_last_stage = stage + 1 == count;
+            self.budget = self.rng.u32(6..30);
+            // The empty immediate revives the loop, so that `beforeExit` comes again.
+            lines.push(format!("fn stage{stage}() {{\n{}\nimmediate {{ }}\n}}", self.scoped(Self::stage)));
+        }
+        let later: Vec<_> = (1..count).map(|stage| format!("stage{stage}")).collect();
+        lines.push(format!(
+            "let stages = [{}]
+on beforeExit as code {{
+log \"beforeExit\", code
+if len(stages) > 0 {{ shift(stages)() }}
+}}
+on exit as code {{
+log \"exit\", code, {total}, len({seen}), slice({seen}, -5), {state}, len({trail}), slice({trail}, -40)
+tick {{ log \"tick after exit\" }}
+then {{ log \"job after exit\" }}
+}}
+stage0()",
+            later.join(", ")
+        ));
+        lines.join("\n")
+    }
+
+    fn listeners(&mut self) -> String {
+        let mut lines = Vec::new();
+        if self.catches_uncaught {
+            lines.push(r#"on uncaughtException as problem { log "uncaught", slice(str(problem), 0, 40) }"#);
+        }
+        if self.hears_rejections {
+            lines.push(self.pick(&[
+                r#"on unhandledRejection as reason { log "unhandled", reason }"#,
+                r#"on unhandledRejection as reason { log "unhandled", reason; tick { log "after", reason } }"#,
+                r#"on unhandledRejection as reason { then { log "unhandled", reason } }"#,
+            ]));
+        }
+        // Without a listener, a late handler makes Node print a warning from a tick of its own.
+        lines.push(self.pick(&[r#"on rejectionHandled { log "handled late" }"#, ""]));
+        lines.join("\n")
+    }
+
+    fn stage(&mut self) -> String {
+        match self.rng.u8(..10) {
+            0 => self.statements(Place::stage(Source::Nothing), 3..9),
+            1..=5 => self.statements(Place::stage(Source::Immediates), 3..9),
+            6..=7 => {
+                let place = Place::stage(self.timers());
+                self.statements(place, 3..9)
+            }
+            _ => self.reads(),
+        }
+    }
+
+    fn timers(&mut self) -> Source {
+        self.has_used_timers = true;
+        Source::Timers { delay: self.rng.u8(1..=2) }
+    }
+
+    /// Each read starts from the callback of the one before.
+    fn reads(&mut self) -> String {
+        let place = Place::stage(Source::Nothing);
+        let before = self.statements(place, 0..3);
+        let rest = if self.one_in(2) { self.reads() } else { self.work_from_poll() };
+        let found = format!("as text {{\nlog \"read\", len(text)\n{rest}\n}}");
+        let missing = format!("as problem {{\nlog problem.code, problem\n{rest}\n}}");
+        let read = match self.rng.u8(..4) {
+            0 => format!("read \"example.txt\" {found}"),
+            1 => format!("read \"missing.txt\" {{ log \"found\" }} catch {missing}"),
+            2 => format!("readFile(\"example.txt\").then {found}"),
+            _ => format!("readFile(\"missing.txt\").catch {missing}"),
+        };
+        format!("{before}\n{read}")
+    }
+
+    /// An immediate set in the poll phase precedes every timer set there, but one that it sets may not.
+    fn work_from_poll(&mut self) -> String {
+        let timers = self.timers();
+        let Source::Timers { delay } = timers else { unreachable!() };
+        let work = self.repeated(1..5, |this| {
+            if this.one_in(2) {
+                format!("immediate {}", this.callback(Place::stage(Source::Nothing)))
+            } else {
+                format!("timeout {delay} {}", this.callback(Place::stage(timers)))
+            }
+        });
+        work.join("\n")
+    }
+}

@@ -1,0 +1,11 @@
+//! Tests of the `evloop` command. They share one binary so that they link once.
+
+mod against_node;
+mod cases;
+mod convert;
+mod docs;
+mod examples;
+mod generated;
+mod generator;
+mod language;
+mod support;
