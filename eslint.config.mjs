@@ -1,0 +1,19 @@
+import js from "@eslint/js";
+import globals from "globals";
+
+export default [
+  // The recorded cases must stay exactly as Node ran them.
+  { ignores: ["target/", "tests/cases/"] },
+  js.configs.recommended,
+  {
+    files: ["**/*.js", "**/*.cjs"],
+    languageOptions: { sourceType: "commonjs", globals: globals.node },
+    rules: { eqeqeq: "error", "prefer-const": "error" },
+  },
+  {
+    files: ["src/convert/helpers.js"],
+    // Converted programs run on Node 10, and they are what uses the top-level names.
+    languageOptions: { ecmaVersion: 2018, sourceType: "script" },
+    rules: { "no-unused-vars": ["error", { vars: "local" }] },
+  },
+];
