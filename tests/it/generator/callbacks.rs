@@ -3,6 +3,12 @@
 use super::{Generator, Kind, Place, Source};
 
 impl Generator {
+    /// A handled error in a tick abandons the drain, and V8's own housekeeping may start the next.
+    pub(super) fn tick(&mut self, place: Place) -> String {
+        let block = if self.catches_uncaught { self.block(place.callback()) } else { self.callback(place) };
+        format!("tick {block}")
+    }
+
     /// The block of a tick, an immediate or a timer, which may end in an uncaught error.
     pub(super) fn callback(&mut self, place: Place) -> String {
         self.block_with(place.callback(), |this, _| {
@@ -25,7 +31,7 @@ impl Generator {
 
     pub(super) fn macrotask(&mut self, place: Place) -> String {
         let form = match place.source {
-            Source::Nothing => return format!("tick {}", self.callback(place)),
+            Source::Nothing => return self.tick(place),
             Source::Immediates => "immediate".to_owned(),
             Source::Timers { delay } if self.one_in(4) => return self.interval(delay, place),
             Source::Timers { delay: 1 } => {

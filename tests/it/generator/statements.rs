@@ -44,7 +44,7 @@ impl Generator {
             return if self.one_in(3) { self.data_statement() } else { self.simple_statement(place) };
         }
         match self.rng.u8(..20) {
-            0..=1 => format!("tick {}", self.callback(place)),
+            0..=1 => self.tick(place),
             2..=6 => self.macrotask(place),
             7..=11 => self.promise_statement(place),
             12..=14 => self.function(place),
