@@ -61,7 +61,14 @@ pub(crate) fn render(diagnostics: &[Diagnostic], sources: &Sources, colour: bool
         let rest = if hidden == 1 { "error is" } else { "errors are" };
         groups.push(Group::with_title(Level::NOTE.primary_title(format!("{hidden} more {rest} not shown"))));
     }
-    groups.into_iter().map(|group| renderer.render(&[group]) + "\n").collect::<Vec<_>>().join("\n")
+    groups.into_iter().map(|group| draw(group, &renderer)).collect::<Vec<_>>().join("\n")
+}
+
+fn draw(group: Group, renderer: &Renderer) -> String {
+    // An excerpt has no path, or the renderer would count its column from where the line was cut.
+    // So it is taken for another file, and gets a header that names none.
+    let is_empty_header = |line: &str| anstream::adapter::strip_str(line).to_string().trim() == ":::";
+    (renderer.render(&[group]) + "\n").split_inclusive('\n').filter(|line| !is_empty_header(line)).collect()
 }
 
 /// The candidate that `name` is most likely a misspelling of.

@@ -31,6 +31,12 @@ pub(super) fn assigned_unknown(name: &Name, visible: Vec<&str>) -> Diagnostic {
     }
 }
 
+pub(super) fn out_of_scope(name: &Name, declared_at: Span) -> Diagnostic {
+    Diagnostic::new(format!("{} is not visible here", quote(&name.text)), name.span)
+        .also(declared_at, "this one ends with its block")
+        .hint("to use it in both places, declare it with `let` before that block")
+}
+
 fn undeclared(name: &Name) -> Diagnostic {
     Diagnostic::new(format!("{} is not declared", quote(&name.text)), name.span)
 }
@@ -73,6 +79,7 @@ pub(super) fn wrong_argument_count(builtin: Builtin, given: usize, call: Span) -
         (0, 1) => "at most 1 argument".to_owned(),
         (1, 1) => "1 argument".to_owned(),
         (least, most) if least == most => format!("{most} arguments"),
+        (least, most) if least + 1 == most => format!("{least} or {most} arguments"),
         (least, most) => format!("{least} to {most} arguments"),
     };
     Diagnostic::new(format!("`{}` takes {wanted}, but is given {given}", builtin.name()), call)

@@ -179,7 +179,10 @@ impl<'a> Walker<'a> {
                 }
                 Some(Binding::KnownGlobal) => {}
                 Some(Binding::Builtin(_)) => self.errors.push(errors::assigned_builtin(name)),
-                None => self.errors.push(errors::assigned_unknown(name, self.similar_names())),
+                None => {
+                    let unknown = || errors::assigned_unknown(name, self.similar_names());
+                    self.errors.push(self.out_of_scope(name).unwrap_or_else(unknown));
+                }
             },
             Target::Index(list, index) => self.exprs([list, index]),
             Target::Field(record, field) => {
@@ -246,7 +249,8 @@ impl<'a> Walker<'a> {
     fn head(&mut self, head: &'a Expr, field: Option<&Name>) {
         let ExprKind::Variable(name) = &head.kind else { return self.expr(head) };
         if self.look_up(name).is_none() {
-            self.errors.push(errors::unknown_name(name, field, self.similar_names()));
+            let unknown = || errors::unknown_name(name, field, self.similar_names());
+            self.errors.push(self.out_of_scope(name).unwrap_or_else(unknown));
         }
     }
 
@@ -321,10 +325,23 @@ impl<'a> Walker<'a> {
         Some(binding)
     }
 
-    /// The program's names that an unknown one may be a misspelling of. Errors that will not be shown
-    /// get none, as a search for each would take quadratic time.
+    /// A search for the cause of every error would take quadratic time, so only these get one.
+    fn next_error_is_shown(&self) -> bool {
+        self.errors.len() < MOST_SHOWN
+    }
+
+    /// The error for an unknown name, if a block that has ended declared it.
+    fn out_of_scope(&self, name: &Name) -> Option<Diagnostic> {
+        if !self.next_error_is_shown() {
+            return None;
+        }
+        let ended = self.scopes.resolution.variables().iter().rfind(|variable| variable.name == name.text)?;
+        Some(errors::out_of_scope(name, ended.declared_at))
+    }
+
+    /// The program's names that an unknown one may be a misspelling of.
     fn similar_names(&self) -> Vec<&str> {
-        if self.errors.len() >= MOST_SHOWN {
+        if !self.next_error_is_shown() {
             return Vec::new();
         }
         self.scopes.visible_names().chain(self.known_globals.iter().map(String::as_str)).collect()

@@ -37,6 +37,8 @@ pub(crate) fn global(spelling: &str) -> Option<&'static str> {
         "Math.floor" | "Math.abs" | "Math.sqrt" | "Math.min" | "Math.max" | "Math.random" => {
             "leave out `Math.`"
         }
+        "Math" => "the built-in functions are `floor`, `abs`, `sqrt`, `min`, `max` and `random`",
+        "process" => "use `tick { ... }`, `on exit { ... }`, `exit(code)` or `exitCode(code)`",
         "Object.keys" => "write `keys(record)`",
         "JSON.stringify" | "String" => "write `str(value)`",
         "Number" | "parseInt" | "parseFloat" => "write `num(text)`",

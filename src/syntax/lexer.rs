@@ -122,7 +122,7 @@ pub(crate) enum Token {
     /// Anything else. Spellings from other languages stay whole, so that each gets one fitting hint.
     #[regex(r"=>|===|!==|\+\+|--|\*\*|\?\?|\?\.|\.\.\.|\.\.=")]
     #[regex(r"`[^`]*`?")]
-    #[regex(r#"[“”„]([^“”"\r\n]*[“”"])?"#)]
+    #[regex(r#"[“”„]([^“”„"\r\n]*[“”"])?"#)]
     #[regex(r"[‘’]([^‘’'\r\n]*[‘’'])?")]
     Invalid,
 

@@ -48,8 +48,8 @@ fn bad_escape(escape: &str, backslash: u32) -> Diagnostic {
     let letter = escape.chars().next().unwrap_or(' ');
     let span = Span::new(backslash, backslash + 1 + letter.len_utf8() as u32);
     if letter == 'u' {
-        return Diagnostic::new("this `\\u` escape names no character", span)
-            .hint("put the character's hexadecimal number in braces, as in `\\u{1F600}`");
+        return Diagnostic::new("`\\u` needs the number of a character, in braces", span)
+            .hint("write it in hexadecimal, as in `\\u{e9}` or `\\u{1F600}`");
     }
     Diagnostic::new(format!("{} is not an escape", quote(&format!("\\{letter}"))), span)
         .note(r#"the escapes are \n, \r, \t, \0, \\, \", \' and \u{1F600}"#)

@@ -1,7 +1,9 @@
 //! Says in a plain sentence why a statement does not parse, and what to write instead.
 
+use super::ast::Form;
 use super::lexer::{Input, KEYWORDS, Lexeme, Token};
 use super::{ParseError, habits, nodes};
+use crate::builtin::Builtin;
 use crate::diagnostic::{Diagnostic, did_you_mean, quote};
 use crate::source::Span;
 
@@ -40,7 +42,10 @@ pub(super) fn describe(error: ParseError, statement: &[Lexeme], input: Input) ->
         .or_else(|| failure.keyword_as_name())
         .or_else(|| failure.misplaced_parentheses())
         .or_else(|| failure.misspelled_keyword())
+        .or_else(|| failure.misspelled_clause())
+        .or_else(|| failure.call_without_parentheses())
         .or_else(|| failure.misplaced_token())
+        .or_else(|| failure.foreign_declaration())
         .or_else(|| failure.missing_block())
         .unwrap_or_else(|| failure.unexpected())
 }
@@ -215,10 +220,9 @@ impl Failure<'_> {
             return None;
         }
         let previous = self.at.checked_sub(1).filter(|&index| self.token(index) == Token::Name)?;
-        let (word, span) = (self.text(previous), self.span(previous));
         let is_field = self.token_before(previous) == Token::Dot;
         let start = if is_field { previous.checked_sub(2)? } else { previous };
-        let whole = self.span(start).to(span);
+        let whole = self.span(start).to(self.span(previous));
         if let Some(hint) = habits::global(self.input.slice(whole)).filter(|_| start == 0) {
             return Some(habits::foreign(self.input.slice(whole), whole, hint));
         }
@@ -227,11 +231,33 @@ impl Failure<'_> {
             Token::LineBreak | Token::Assign => KEYWORDS,
             _ => return None,
         };
-        let meant = did_you_mean(word, candidates.iter().copied())?;
-        Some(
-            Diagnostic::new(format!("{} is not a keyword", quote(word)), span)
-                .hint(format!("did you mean `{meant}`?")),
-        )
+        self.misspelling(previous, candidates)
+    }
+
+    /// `} esle {`, `} cacth {`.
+    fn misspelled_clause(&self) -> Option<Diagnostic> {
+        if (self.token_before(self.at), self.token(self.at)) != (Token::CloseBrace, Token::Name) {
+            return None;
+        }
+        self.misspelling(self.at, &["else", "catch", "finally"])
+    }
+
+    fn misspelling(&self, index: usize, keywords: &[&str]) -> Option<Diagnostic> {
+        let meant = did_you_mean(self.text(index), keywords.iter().copied())?;
+        let message = format!("{} is not a keyword", quote(self.text(index)));
+        Some(Diagnostic::new(message, self.span(index)).hint(format!("did you mean `{meant}`?")))
+    }
+
+    /// `await sleep 10`, `exit 1`.
+    fn call_without_parentheses(&self) -> Option<Diagnostic> {
+        let callee = self.at.checked_sub(1)?;
+        let name = Builtin::named(self.variable(callee)?)?.name();
+        // A variable called `error` or `max` is likelier to be followed by a forgotten comma.
+        let is_call = matches!(self.token_before(callee), Token::LineBreak | Token::Await | Token::Assign);
+        (is_call && matches!(self.token(self.at), Token::Name | Token::Number | Token::Text)).then(|| {
+            Diagnostic::new(format!("`{name}` is a function, so it needs parentheses"), self.span(callee))
+                .hint(format!("write `{name}(...)`"))
+        })
     }
 
     fn misplaced_token(&self) -> Option<Diagnostic> {
@@ -250,12 +276,20 @@ impl Failure<'_> {
             Token::Finally => {
                 error("this `finally` follows no `try`", "on a promise, put a dot first: `.finally { ... }`")
             }
-            Token::Assign | Token::Update(_)
-                if !self.wants("number") && !self.wants("name") && self.wants("==") =>
-            {
+            Token::OpenBrace if matches!(previous, Token::If | Token::While) => error(
+                &format!("`{}` needs a condition before its block", self.text(self.at - 1)),
+                &format!("write `{} count < 3 {{ ... }}`", self.text(self.at - 1)),
+            ),
+            Token::Form(Form::Then) if self.follows_value() && previous != Token::CloseBrace => {
+                match self.token(0) {
+                    Token::If => error("`if` has no `then`", "write `if condition { ... }`"),
+                    _ => error("chaining on a promise needs a dot", "write `.then as value { ... }`"),
+                }
+            }
+            Token::Assign | Token::Update(_) if self.follows_value() => {
                 error("an assignment is a statement and gives no value", "to compare, write `==`")
             }
-            Token::Range if self.wants("==") => {
+            Token::Range if self.follows_value() && self.token(0) != Token::For => {
                 error("a range belongs in a `for`", "write `for i in 0..n { ... }`")
             }
             Token::Name if previous == Token::Fn => {
@@ -264,15 +298,33 @@ impl Failure<'_> {
             Token::Colon if self.wants("{") => {
                 error("a block goes in braces", "write `{ ... }` instead of `:`")
             }
-            Token::Comma if self.token(0) == Token::Let && self.wants("end") => {
-                error("`let` declares one variable", "give each its own `let`")
-            }
             _ if self.at == 0 && self.token(0).is_infix() => error(
                 &format!("a statement cannot start with `{}`", self.text(0)),
                 "to continue the line above, put this at the end of it",
             ),
             _ => None,
         }
+    }
+
+    /// `let a, b`, `let [a, b]`, `fn f(a = 1)`, `as error, text`.
+    fn foreign_declaration(&self) -> Option<Diagnostic> {
+        let after_as = self.at.checked_sub(2).is_some_and(|index| self.token(index) == Token::As);
+        let (message, hint) = match self.token(self.at) {
+            Token::Comma if after_as => {
+                ("a block receives one value", "an error goes to `catch as error { ... }` instead")
+            }
+            Token::Comma if self.token(0) == Token::Let && self.wants("end") => {
+                ("`let` declares one variable", "give each its own `let`")
+            }
+            Token::OpenBracket | Token::OpenBrace if self.token_before(self.at) == Token::Let => {
+                ("`let` cannot take a value apart", "give each part its own `let`, as in `let a = pair[0]`")
+            }
+            Token::Assign if self.in_parameters() => {
+                ("a parameter cannot have a default", "a missing argument is `nil`: test for that")
+            }
+            _ => return None,
+        };
+        Some(Diagnostic::new(message, self.span(self.at)).hint(hint))
     }
 
     fn missing_block(&self) -> Option<Diagnostic> {
@@ -340,7 +392,7 @@ impl Failure<'_> {
             }
             Some(Token::OpenParen) => (if self.wants(",") { "`,` or `)`" } else { "`)`" }, None),
             Some(Token::OpenBracket) => (if self.wants(",") { "`,` or `]`" } else { "`]`" }, None),
-            Some(_) => ("`,` or `}`", None),
+            Some(_) => ("`,` or `}`", Some("separate fields with commas, even across lines")),
             None if self.wants(",") => {
                 ("`,` or the end of the statement", Some("separate values with commas"))
             }
@@ -360,6 +412,22 @@ impl Failure<'_> {
 
     fn wants_only_name(&self) -> bool {
         self.wants("name") && !self.wants("number")
+    }
+
+    /// Whether an expression has just ended, and not a name that is being declared. The parser cannot
+    /// say: it has left the expression by the time that it refuses a token.
+    fn follows_value(&self) -> bool {
+        let Some(previous) = self.at.checked_sub(1) else { return false };
+        let is_declared =
+            matches!(self.token_before(previous), Token::Let | Token::For | Token::Fn | Token::As);
+        self.token(previous).ends_value() && !is_declared && !self.wants(":") && !self.in_parameters()
+    }
+
+    fn in_parameters(&self) -> bool {
+        self.open_bracket(self.at).is_some_and(|open| {
+            let keyword = open.saturating_sub(1 + usize::from(self.token_before(open) == Token::Name));
+            self.token(open) == Token::OpenParen && self.token(keyword) == Token::Fn
+        })
     }
 
     fn starts_line(&self) -> bool {

@@ -110,7 +110,7 @@ pub(super) fn check_depth(lexemes: &[Lexeme]) -> Result<(), Diagnostic> {
             _ => {}
         }
         // A parameter list holds nothing that nests, so it costs its function no second level.
-        let in_parameters = token == Token::OpenParen && levels.iter().nth_back(1) == Some(&Level::Header);
+        let in_parameters = levels.ends_with(&[Level::Header, Level::Bracket]);
         if levels.len() > MOST_LEVELS + usize::from(in_parameters) {
             return Err(Diagnostic::new("the program is nested more than 1,000 levels deep", span)
                 .hint("move the inner part into a function or a variable"));
