@@ -5,6 +5,8 @@
 
 mod errors;
 mod scopes;
+#[cfg(test)]
+mod tests;
 mod walk;
 
 use rustc_hash::{FxHashMap, FxHashSet};

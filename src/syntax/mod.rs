@@ -13,6 +13,8 @@ mod mistakes;
 mod nesting;
 mod nodes;
 mod recovery;
+#[cfg(test)]
+pub(crate) mod tests;
 
 lalrpop_util::lalrpop_mod!(
     #[allow(clippy::all, private_interfaces)]
