@@ -5,6 +5,8 @@
 mod lists;
 mod pass;
 mod sorted;
+#[cfg(test)]
+mod tests;
 mod wheel;
 
 pub(crate) use lists::{ListId, TimerId};
