@@ -1,0 +1,358 @@
+//! The inner loop. It has the common case of each common instruction, and `perform` has the rest.
+
+use std::cmp::Ordering::{self, Equal, Greater, Less};
+
+use super::Vm;
+use super::heap::Kind;
+use super::list::List;
+use super::operators::{as_index, equals, remainder};
+use super::promise::{SUBJECT, Settlement};
+use super::record::Record;
+use super::stack::Cursor;
+use super::value::{Tag, Value};
+use crate::bytecode::{CALLBACK_FRAME, FIRST_PARAMETER, Op, prelude};
+use crate::event_loop::process::Flow;
+
+impl Vm {
+    /// Starts a block that takes at most one argument.
+    #[inline(always)]
+    pub(super) fn enter(&self, block: Value, argument: Value, return_to: u32) -> Cursor {
+        let at = self.stack.enter(block.pointee().extra() + 1, return_to);
+        at.set(0_usize, block);
+        at.set(FIRST_PARAMETER, argument);
+        at
+    }
+
+    /// Runs until the prelude has nothing more to do.
+    pub(super) fn execute(&mut self, mut at: Cursor) -> Flow {
+        // Each arm either finishes its instruction and goes on with one of these, or falls through.
+        macro_rules! after_step {
+            () => {{
+                self.fuel -= 1;
+                if self.fuel < 0 {
+                    at = self.checkpoint(at)?;
+                }
+                continue;
+            }};
+        }
+        macro_rules! after_allocating {
+            () => {{
+                if self.heap.due {
+                    self.collect(at)?;
+                }
+                continue;
+            }};
+        }
+        macro_rules! set {
+            ($to:expr, $value:expr) => {{
+                at.set($to, $value);
+                continue;
+            }};
+        }
+        macro_rules! arithmetic {
+            ($to:expr, $result:expr) => {{
+                let result: f64 = $result;
+                if !result.is_nan() {
+                    set!($to, result);
+                }
+            }};
+        }
+        macro_rules! jump_if {
+            ($condition:expr, $offset:expr) => {{
+                if $condition {
+                    at.jump($offset.into());
+                    after_step!();
+                }
+                continue;
+            }};
+        }
+        macro_rules! compare {
+            ($left:expr, $right:expr, $holds:pat, $when:expr, $offset:expr) => {{
+                let (left, right): (f64, f64) = (at.get($left).float(), $right);
+                if !(left.is_nan() | right.is_nan()) {
+                    jump_if!(matches!(order(left, right), $holds) == $when, $offset);
+                }
+            }};
+        }
+
+        self.fuel -= 1;
+        if self.fuel < 0 || self.heap.due {
+            at = self.checkpoint(at)?;
+        }
+        loop {
+            match *at.fetch() {
+                Op::Move { to, from } => set!(to, at.get(from)),
+                Op::LoadNil { to } => set!(to, Value::NIL),
+                Op::LoadBool { to, value } => set!(to, value),
+                Op::LoadInt { to, value } => set!(to, f64::from(value)),
+                Op::LoadConstant { to, constant } => set!(to, self.constants[constant as usize]),
+
+                Op::GetGlobal { to, global } => match self.globals[global as usize] {
+                    Value::UNSET => {}
+                    value => set!(to, value),
+                },
+                Op::SetGlobal { from, global } => {
+                    let variable = &mut self.globals[global as usize];
+                    if *variable != Value::UNSET {
+                        *variable = at.get(from);
+                        continue;
+                    }
+                }
+                Op::NewCell { to } => {
+                    at.set(to, Value::object(Tag::Other, self.heap.create(Kind::Cell, 0, 0, [Value::UNSET])));
+                    after_allocating!();
+                }
+                Op::InitCell { cell, from } => {
+                    self.heap.set(at.get(cell).pointee(), 0, at.get(from));
+                    continue;
+                }
+                Op::GetCell { to, cell } => match at.get(cell).pointee().get(0) {
+                    Value::UNSET => {}
+                    value => set!(to, value),
+                },
+                Op::GetCapture { to, capture } => set!(to, captured(at, capture)),
+                Op::GetCapturedCell { to, capture } => match captured(at, capture).pointee().get(0) {
+                    Value::UNSET => {}
+                    value => set!(to, value),
+                },
+                Op::SetCell { cell, from } => {
+                    if self.assign_cell(at.get(cell), at.get(from)) {
+                        continue;
+                    }
+                }
+                Op::SetCapturedCell { capture, from } => {
+                    if self.assign_cell(captured(at, capture), at.get(from)) {
+                        continue;
+                    }
+                }
+
+                Op::Add { to, left, right } => arithmetic!(to, at.get(left).float() + at.get(right).float()),
+                Op::Subtract { to, left, right } => arithmetic!(to, at.get(left).float() - at.get(right).float()),
+                Op::Multiply { to, left, right } => arithmetic!(to, at.get(left).float() * at.get(right).float()),
+                Op::Divide { to, left, right } => arithmetic!(to, at.get(left).float() / at.get(right).float()),
+                Op::Remainder { to, left, right } => {
+                    arithmetic!(to, remainder(at.get(left).float(), at.get(right).float()));
+                }
+                Op::AddInt { to, left, right } => arithmetic!(to, at.get(left).float() + f64::from(right)),
+                Op::SubtractInt { to, left, right } => arithmetic!(to, at.get(left).float() - f64::from(right)),
+                Op::MultiplyInt { to, left, right } => arithmetic!(to, at.get(left).float() * f64::from(right)),
+                Op::DivideInt { to, left, right } => arithmetic!(to, at.get(left).float() / f64::from(right)),
+                Op::RemainderInt { to, left, right } => arithmetic!(to, remainder(at.get(left).float(), right.into())),
+                Op::Negate { to, from } => arithmetic!(to, -at.get(from).float()),
+                Op::Not { to, from } => set!(to, !at.get(from).is_truthy()),
+
+                Op::Jump { offset } => {
+                    at.jump(offset);
+                    after_step!();
+                }
+                Op::JumpTruthy { when, value, offset } => jump_if!(at.get(value).is_truthy() == when, offset),
+                Op::JumpEqual { when, left, right, offset } => {
+                    jump_if!(equals(at.get(left), at.get(right)) == when, offset);
+                }
+                Op::JumpEqualInt { when, left, right, offset } => {
+                    jump_if!((at.get(left).float() == f64::from(right)) == when, offset);
+                }
+                Op::JumpLess { when, left, right, offset } => compare!(left, at.get(right).float(), Less, when, offset),
+                Op::JumpLessEqual { when, left, right, offset } => {
+                    compare!(left, at.get(right).float(), Less | Equal, when, offset);
+                }
+                Op::JumpGreater { when, left, right, offset } => {
+                    compare!(left, at.get(right).float(), Greater, when, offset);
+                }
+                Op::JumpGreaterEqual { when, left, right, offset } => {
+                    compare!(left, at.get(right).float(), Greater | Equal, when, offset);
+                }
+                Op::JumpLessInt { when, left, right, offset } => compare!(left, right.into(), Less, when, offset),
+                Op::JumpLessEqualInt { when, left, right, offset } => {
+                    compare!(left, right.into(), Less | Equal, when, offset);
+                }
+                Op::JumpGreaterInt { when, left, right, offset } => compare!(left, right.into(), Greater, when, offset),
+                Op::JumpGreaterEqualInt { when, left, right, offset } => {
+                    compare!(left, right.into(), Greater | Equal, when, offset);
+                }
+                Op::RangeStart { counter, offset } => {
+                    compare!(counter, at.get(counter + 1).float(), Less, false, offset);
+                }
+                Op::RangeNext { counter, offset } => {
+                    let next = at.get(counter).float() + 1.0;
+                    at.set(counter, next);
+                    jump_if!(next < at.get(usize::from(counter) + 1).float(), offset);
+                }
+                Op::ItemNext { list, offset } => {
+                    if let Some(items) = at.get(list).list() {
+                        let (list, index) = (usize::from(list), at.get(usize::from(list) + 1).bits());
+                        let Some(item) = items.get(index as usize) else { continue };
+                        at.set(list + 1, Value::raw(index + 1));
+                        at.set(list + 2, item);
+                        at.jump(offset);
+                        after_step!();
+                    }
+                }
+
+                Op::Closure { to, entry } => {
+                    let Op::Capture { count, .. } = *{ at }.fetch() else { unreachable!() };
+                    let closure = self.heap.allocate(Kind::Closure, 0, entry, count.into());
+                    for slot in 0..count.into() {
+                        if let Op::Capture { outer, index, .. } = *at.fetch() {
+                            closure.init(slot, if outer { captured(at, index) } else { at.get(index) });
+                        }
+                    }
+                    at.set(to, Value::object(Tag::Closure, closure));
+                    after_allocating!();
+                }
+                Op::Call { frame, arguments } => {
+                    if let Some(closure) = at.get(frame).tagged(Tag::Closure)
+                        && let Some(callee) = self.stack.call(at, frame, closure.extra())
+                    {
+                        at = callee;
+                        if let Op::Header { parameters, .. } = *at.fetch() {
+                            for missing in arguments..parameters {
+                                at.set_singly(usize::from(FIRST_PARAMETER + missing), Value::NIL);
+                            }
+                        }
+                        after_step!();
+                    }
+                }
+                Op::CallDirect { frame, entry } => {
+                    if let Some(callee) = self.stack.call(at, frame, entry + 1) {
+                        at = callee;
+                        after_step!();
+                    }
+                }
+                Op::Return { from } => {
+                    at = at.return_value(at.get(from));
+                    continue;
+                }
+                Op::ReturnNil => {
+                    at = at.return_value(Value::NIL);
+                    continue;
+                }
+                Op::Await { to, from, coroutine } => {
+                    at = self.suspend(at, to, at.get(from), coroutine);
+                    after_allocating!();
+                }
+                Op::AsyncReturn { from, coroutine } => {
+                    at = self.finish_async(at, coroutine, Settlement::Fulfilled(at.get(from)));
+                    after_allocating!();
+                }
+
+                Op::NewList { to, capacity } => {
+                    at.set(to, List::new(&mut self.heap, capacity as usize));
+                    after_allocating!();
+                }
+                Op::NewRecord { to, capacity } => {
+                    at.set(to, Record::new(&mut self.heap, capacity as usize));
+                    after_allocating!();
+                }
+                Op::Len { to, from } => {
+                    if let Some(list) = at.get(from).list() {
+                        set!(to, list.len());
+                    } else if let Some(text) = at.get(from).text() {
+                        set!(to, text.units());
+                    }
+                }
+                Op::Push { list, item } => {
+                    if at.get(list).list().is_some_and(|list| list.push_if_room(&mut self.heap, at.get(item))) {
+                        continue;
+                    }
+                }
+                Op::GetIndex { to, list, index } => {
+                    if let Some(list) = at.get(list).list()
+                        && let Some(item) = as_index(at.get(index)).and_then(|index| list.get(index))
+                    {
+                        set!(to, item);
+                    }
+                }
+                Op::SetIndex { list, index, from } => {
+                    if let Some(list) = at.get(list).list()
+                        && as_index(at.get(index)).is_some_and(|index| list.set(&mut self.heap, index, at.get(from)))
+                    {
+                        continue;
+                    }
+                }
+                Op::GetField { to, record, field } => {
+                    if let Some(record) = at.get(record).record() {
+                        set!(to, record.get(self.names[usize::from(field)]));
+                    }
+                }
+                Op::SetField { record, field, from } => {
+                    if let Some(record) = at.get(record).record() {
+                        record.set(&mut self.heap, self.names[usize::from(field)], at.get(from));
+                        after_allocating!();
+                    }
+                }
+
+                Op::Tick { callback } => {
+                    self.process.queue_tick(at.get(callback).into());
+                    continue;
+                }
+                Op::Then { to, callback } => {
+                    at.set(to, self.then(at.get(callback)));
+                    after_allocating!();
+                }
+                Op::Link { link, to, promise, callback } => {
+                    if let Some(source) = at.get(promise).promise() {
+                        at.set(to, self.link(source, link, at.get(callback)));
+                        after_allocating!();
+                    }
+                }
+                Op::Immediate { kept: false, callback, .. } => {
+                    self.process.scheduler.set_immediate(at.get(callback).into());
+                    continue;
+                }
+
+                Op::Halt => return Ok(()),
+                Op::NextTick => {
+                    let Some(task) = self.process.next_tick() else { return Ok(()) };
+                    at = self.enter(task.into(), Value::NIL, prelude::NEXT_TICK);
+                    after_step!();
+                }
+                Op::ReactionDone => {
+                    self.resolve(at.get(SUBJECT).known_promise(), at.get(CALLBACK_FRAME));
+                    at = self.stack.prelude(prelude::NEXT_JOB);
+                    after_allocating!();
+                }
+                Op::NextJob => {
+                    if self.one_job_only {
+                        return Ok(());
+                    }
+                    let Some(job) = self.jobs.pop_front() else { return Ok(()) };
+                    at = self.start_job(job);
+                    after_step!();
+                }
+                _ => {}
+            }
+            match self.perform(at) {
+                Some(next) => at = next,
+                None => return Err(self.stopped),
+            }
+        }
+    }
+
+    /// Gives false if the variable has not been initialised.
+    #[inline(always)]
+    fn assign_cell(&mut self, cell: Value, value: Value) -> bool {
+        let initialised = cell.pointee().get(0) != Value::UNSET;
+        if initialised {
+            self.heap.set(cell.pointee(), 0, value);
+        }
+        initialised
+    }
+}
+
+#[inline(always)]
+fn captured(at: Cursor, capture: u16) -> Value {
+    at.get(0_usize).pointee().get(capture.into())
+}
+
+/// Of two numbers that are not NaN.
+#[inline(always)]
+fn order(left: f64, right: f64) -> Ordering {
+    if left < right {
+        Less
+    } else if left > right {
+        Greater
+    } else {
+        Equal
+    }
+}

@@ -1,0 +1,400 @@
+//! Promises and their jobs, as many as ECMAScript prescribes and in its order.
+//!
+//! A reaction is whatever waits for a promise: a promise derived from it, which carries its own
+//! block, a suspended `async fn`, or one input of a combinator. Each links to the one before it.
+
+use super::Vm;
+use super::heap::{Heap, Kind, Object};
+use super::stack::Cursor;
+use super::value::{Tag, Value};
+use crate::bytecode::{CALLBACK_FRAME, Field, prelude};
+use crate::syntax::ast::Link;
+
+/// The result of a settled promise, or the latest reaction of a pending one.
+const RESULT: usize = 0;
+/// In every kind of reaction.
+pub(super) const EARLIER_REACTION: usize = 1;
+const BLOCK: usize = 2;
+/// While a job runs, this register of the prelude holds what it is to settle.
+pub(super) const SUBJECT: usize = 0;
+
+const FULFILLED: u8 = 1;
+const REJECTED: u8 = 2;
+const HANDLED: u8 = 4;
+/// One of its resolvers has been called. A gate has this flag too.
+const LOCKED: u8 = 8;
+const REPORTED: u8 = 16;
+
+/// What a derived promise does when its source settles.
+mod role {
+    pub const MASK: u8 = 7 << 5;
+    pub const PASS: u8 = 0;
+    pub const THEN: u8 = 1 << 5;
+    pub const CATCH: u8 = 2 << 5;
+    pub const FINALLY: u8 = 3 << 5;
+    /// After a `finally` block: settles as the block's own source did.
+    pub const RESTORE_VALUE: u8 = 4 << 5;
+    pub const RESTORE_REASON: u8 = 5 << 5;
+}
+
+/// What a job does, in the low bits of its subject.
+mod action {
+    /// Gives a reaction a value.
+    pub const FULFIL: u8 = 0;
+    /// Gives a reaction a rejected promise, which knows the reason and where it was thrown.
+    pub const REJECT: u8 = 1;
+    /// Makes a promise follow another.
+    pub const ADOPT: u8 = 2;
+    /// Calls a thenable's function with the resolvers of a gate.
+    pub const CALL_THEN: u8 = 3;
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Job {
+    pub subject: Value,
+    pub argument: Value,
+}
+
+/// How a promise was settled.
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Settlement {
+    Fulfilled(Value),
+    /// With the instruction that threw the reason.
+    Rejected(Value, u32),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) struct Promise(Object);
+
+impl Value {
+    #[inline]
+    pub(super) fn promise(self) -> Option<Promise> {
+        self.tagged(Tag::Promise).map(Promise)
+    }
+
+    /// For a value that is known to point at a promise.
+    #[inline]
+    pub(super) fn known_promise(self) -> Promise {
+        debug_assert_eq!(self.pointee().kind(), Kind::Promise);
+        Promise(self.pointee())
+    }
+}
+
+impl From<Promise> for Value {
+    #[inline]
+    fn from(promise: Promise) -> Self {
+        Self::object(Tag::Promise, promise.0)
+    }
+}
+
+impl Promise {
+    #[inline]
+    pub fn pending(heap: &mut Heap) -> Self {
+        Self::derived(heap, role::PASS, Value::NIL)
+    }
+
+    #[inline]
+    fn derived(heap: &mut Heap, role: u8, block: Value) -> Self {
+        Self(heap.create(Kind::Promise, role, 0, [Value::NIL, Value::NIL, block]))
+    }
+
+    pub fn resolvers(self) -> [Value; 2] {
+        resolvers_of(self.0)
+    }
+
+    pub fn is_handled(self) -> bool {
+        self.0.flags() & HANDLED != 0
+    }
+
+    pub fn note_reported(self) {
+        self.add_flags(REPORTED);
+    }
+
+    pub fn result(self) -> Value {
+        self.0.get(RESULT)
+    }
+
+    /// Where it was rejected, or where the request that will settle it was made.
+    pub fn site(self) -> u32 {
+        self.0.extra()
+    }
+
+    pub fn set_site(self, site: u32) {
+        self.0.set_extra(site);
+    }
+
+    #[inline]
+    fn add_flags(self, flags: u8) {
+        self.0.set_flags(self.0.flags() | flags);
+    }
+
+    #[inline]
+    fn role(self) -> u8 {
+        self.0.flags() & role::MASK
+    }
+
+    fn set_role(self, role: u8) {
+        self.0.set_flags(self.0.flags() & !role::MASK | role);
+    }
+
+    #[inline]
+    fn take_block(self) -> Value {
+        let block = self.0.get(BLOCK);
+        self.0.init(BLOCK, Value::NIL);
+        block
+    }
+}
+
+fn resolvers_of(target: Object) -> [Value; 2] {
+    [action::FULFIL, action::REJECT].map(|action| Value::object(Tag::Resolver, target).with_low_bits(action))
+}
+
+/// Only a promise or a record can have a `then`.
+#[inline]
+fn is_plain(value: Value) -> bool {
+    !value.is(Tag::Promise) && !value.is(Tag::Other)
+}
+
+impl Vm {
+    /// `Promise.resolve(value)`.
+    #[inline]
+    pub(super) fn promise_of(&mut self, value: Value) -> Promise {
+        value.promise().unwrap_or_else(|| self.new_resolved(value))
+    }
+
+    #[inline(always)]
+    pub(super) fn new_resolved(&mut self, value: Value) -> Promise {
+        if is_plain(value) {
+            // It will never be a reaction, so it needs no more slots.
+            return Promise(self.heap.create(Kind::Promise, FULFILLED, 0, [value]));
+        }
+        let promise = Promise::pending(&mut self.heap);
+        self.resolve_with_object(promise, value);
+        promise
+    }
+
+    #[inline(always)]
+    pub(super) fn link(&mut self, source: Promise, link: Link, block: Value) -> Promise {
+        let role = match link {
+            Link::Then => role::THEN,
+            Link::Catch => role::CATCH,
+            Link::Finally => role::FINALLY,
+        };
+        let derived = Promise::derived(&mut self.heap, role, block);
+        self.attach(source, derived.into());
+        derived
+    }
+
+    #[inline]
+    pub(super) fn then(&mut self, block: Value) -> Promise {
+        let derived = Promise::derived(&mut self.heap, role::THEN, block);
+        self.queue_job(derived.into(), Value::NIL);
+        derived
+    }
+
+    /// Lets a reaction wait for any value, as `await` does.
+    #[inline(always)]
+    pub(super) fn await_value(&mut self, value: Value, reaction: Value) {
+        match value.promise() {
+            Some(promise) if self.process.profile.awaits_promises_directly() => self.attach(promise, reaction),
+            _ if is_plain(value) => self.queue_job(reaction, value),
+            _ => {
+                let wrapper = self.new_resolved(value);
+                self.attach(wrapper, reaction);
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn attach(&mut self, source: Promise, reaction: Value) {
+        let flags = source.0.flags();
+        source.0.set_flags(flags | HANDLED);
+        if flags & FULFILLED != 0 {
+            self.queue_job(reaction, source.result());
+        } else if flags & REJECTED == 0 {
+            self.heap.set(reaction.pointee(), EARLIER_REACTION, source.result());
+            self.heap.set(source.0, RESULT, reaction);
+        } else {
+            self.attach_to_rejected(source, flags, reaction);
+        }
+    }
+
+    #[cold]
+    fn attach_to_rejected(&mut self, source: Promise, flags: u8, reaction: Value) {
+        if flags & HANDLED == 0 {
+            self.process.rejections.handled(Value::from(source).into(), flags & REPORTED != 0);
+        }
+        self.queue_job(reaction.with_low_bits(action::REJECT), source.into());
+    }
+
+    #[inline(always)]
+    fn queue_job(&mut self, subject: Value, argument: Value) {
+        self.jobs.push_back(Job { subject, argument });
+    }
+
+    #[inline(always)]
+    pub(super) fn resolve(&mut self, promise: Promise, value: Value) {
+        if is_plain(value) { self.fulfil(promise, value) } else { self.resolve_with_object(promise, value) }
+    }
+
+    #[inline(never)]
+    fn resolve_with_object(&mut self, promise: Promise, value: Value) {
+        let then = value.record().map(|record| record.get(self.name_of(Field::Then)));
+        if value == promise.into() {
+            let error = self.new_error("TypeError", "Chaining cycle detected for promise #<Promise>");
+            self.reject(promise, error.into(), self.site);
+        } else if value.is(Tag::Promise) {
+            self.queue_job(Value::from(promise).with_low_bits(action::ADOPT), value);
+        } else if let Some(then) = then.filter(|then| then.is_function()) {
+            let gate = self.heap.create(Kind::Gate, 0, 0, [promise.into()]);
+            self.queue_job(Value::object(Tag::Other, gate).with_low_bits(action::CALL_THEN), then);
+        } else {
+            self.fulfil(promise, value);
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn fulfil(&mut self, promise: Promise, value: Value) {
+        let latest = promise.result();
+        promise.add_flags(FULFILLED);
+        self.heap.set(promise.0, RESULT, value);
+        if latest == Value::NIL {
+        } else if latest.pointee().get(EARLIER_REACTION) == Value::NIL {
+            self.queue_job(latest, value);
+        } else {
+            self.queue_reactions(latest, action::FULFIL, value);
+        }
+    }
+
+    pub(super) fn reject(&mut self, promise: Promise, reason: Value, site: u32) {
+        self.queue_reactions(promise.result(), action::REJECT, promise.into());
+        promise.add_flags(REJECTED);
+        promise.set_site(site);
+        self.heap.set(promise.0, RESULT, reason);
+        if !promise.is_handled() {
+            self.process.rejections.rejected(Value::from(promise).into());
+        }
+    }
+
+    #[inline(never)]
+    fn queue_reactions(&mut self, mut reaction: Value, action: u8, argument: Value) {
+        let first = self.jobs.len();
+        while reaction != Value::NIL {
+            self.queue_job(reaction.with_low_bits(action), argument);
+            let object = reaction.pointee();
+            reaction = object.get(EARLIER_REACTION);
+            object.init(EARLIER_REACTION, Value::NIL);
+        }
+        let end = self.jobs.len();
+        (0..(end - first) / 2).for_each(|index| self.jobs.swap(first + index, end - 1 - index));
+    }
+
+    #[inline]
+    pub(super) fn settle(&mut self, promise: Promise, settlement: Settlement) {
+        match settlement {
+            Settlement::Fulfilled(value) => self.resolve(promise, value),
+            Settlement::Rejected(reason, site) => self.reject(promise, reason, site),
+        }
+    }
+
+    /// Settles a promise, or the one behind a gate, unless that has been tried before.
+    pub(super) fn settle_once(&mut self, target: Object, settlement: Settlement) {
+        if target.flags() & LOCKED == 0 {
+            target.set_flags(target.flags() | LOCKED);
+            let promise = if target.kind() == Kind::Gate { target.get(0).pointee() } else { target };
+            self.settle(Promise(promise), settlement);
+        }
+    }
+
+    pub(super) fn call_resolver(&mut self, resolver: Value, argument: Value) {
+        let settlement = match resolver.low_bits() {
+            action::FULFIL => Settlement::Fulfilled(argument),
+            _ => Settlement::Rejected(argument, self.site),
+        };
+        self.settle_once(resolver.pointee(), settlement);
+    }
+
+    /// Gives where the job's bytecode starts, or the next job if it has none.
+    #[inline(always)]
+    pub(super) fn start_job(&mut self, job: Job) -> Cursor {
+        if job.subject.low_bits() == action::FULFIL {
+            let reaction = job.subject.pointee();
+            if reaction.kind() == Kind::Coroutine {
+                return self.resume(reaction, job.argument);
+            }
+            if job.subject.is(Tag::Promise) && Promise(reaction).role() == role::THEN {
+                return self.run_block(Promise(reaction), job.argument, prelude::REACTION_DONE);
+            }
+        }
+        self.start_rare_job(job).unwrap_or_else(|| self.stack.prelude(prelude::NEXT_JOB))
+    }
+
+    #[inline(always)]
+    fn run_block(&mut self, derived: Promise, argument: Value, return_to: u32) -> Cursor {
+        self.stack.prelude(return_to).set(SUBJECT, derived);
+        self.enter(derived.take_block(), argument, return_to)
+    }
+
+    #[inline(never)]
+    fn start_rare_job(&mut self, Job { subject, argument }: Job) -> Option<Cursor> {
+        let object = subject.pointee();
+        let settlement = match subject.low_bits() {
+            action::FULFIL => Settlement::Fulfilled(argument),
+            action::REJECT => rejection_of(argument),
+            action::ADOPT => {
+                Promise(object).set_role(role::PASS);
+                self.attach(argument.known_promise(), Promise(object).into());
+                return None;
+            }
+            _ => {
+                let (at, frame) = (self.stack.prelude(prelude::CALL_THEN), usize::from(CALLBACK_FRAME));
+                let [resolve, reject] = resolvers_of(object);
+                for (register, value) in [(SUBJECT, subject), (frame, argument), (frame + 2, resolve), (frame + 3, reject)] {
+                    at.set(register, value);
+                }
+                return Some(at);
+            }
+        };
+        match (object.kind(), settlement) {
+            (Kind::Promise, _) => self.react(Promise(object), settlement, argument),
+            (Kind::Coroutine, Settlement::Rejected(reason, site)) => Some(self.resume_throwing(object, reason, site)),
+            _ => {
+                self.gather(object, settlement);
+                None
+            }
+        }
+    }
+
+    fn react(&mut self, derived: Promise, settlement: Settlement, argument: Value) -> Option<Cursor> {
+        let settlement = match (derived.role(), settlement) {
+            (role::CATCH, Settlement::Rejected(reason, _)) => {
+                return Some(self.run_block(derived, reason, prelude::REACTION_DONE));
+            }
+            (role::FINALLY, _) => {
+                let at = self.run_block(derived, Value::NIL, prelude::FINALLY_DONE);
+                let fulfilled = matches!(settlement, Settlement::Fulfilled(_));
+                derived.set_role(if fulfilled { role::RESTORE_VALUE } else { role::RESTORE_REASON });
+                self.heap.set(derived.0, BLOCK, argument);
+                return Some(at);
+            }
+            (role::RESTORE_VALUE, Settlement::Fulfilled(_)) => Settlement::Fulfilled(derived.take_block()),
+            (role::RESTORE_REASON, Settlement::Fulfilled(_)) => rejection_of(derived.take_block()),
+            _ => settlement,
+        };
+        derived.take_block();
+        self.settle(derived, settlement);
+        None
+    }
+
+    /// The rest of `finally`: `Promise.resolve(result).then(() => what the source gave)`.
+    pub(super) fn finish_finally(&mut self, derived: Promise, result: Value) {
+        let restorer = Promise::derived(&mut self.heap, derived.role(), derived.take_block());
+        let awaited = self.promise_of(result);
+        self.attach(awaited, restorer.into());
+        self.resolve(derived, restorer.into());
+    }
+}
+
+fn rejection_of(source: Value) -> Settlement {
+    Settlement::Rejected(source.known_promise().result(), source.known_promise().site())
+}

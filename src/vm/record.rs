@@ -1,0 +1,153 @@
+//! Records: names and values side by side, oldest first. A larger record also has a hash table.
+
+use std::hash::BuildHasher;
+
+use rustc_hash::FxBuildHasher;
+
+use super::heap::{Heap, Kind, Object};
+use super::value::{Tag, Value};
+
+/// The record itself, until it outgrows its slots.
+const STORAGE: usize = 0;
+const TABLE: usize = 1;
+const FIRST_NAME: usize = 2;
+/// Up to this many fields are searched one by one.
+const FEW: usize = 8;
+const IS_ERROR: u8 = 1;
+const VACANT: Value = Value::NIL;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) struct Record(Object);
+
+impl Value {
+    #[inline]
+    pub(super) fn record(self) -> Option<Record> {
+        self.of_kind(Kind::Record).map(Record)
+    }
+}
+
+impl From<Record> for Value {
+    #[inline]
+    fn from(record: Record) -> Self {
+        Self::object(Tag::Other, record.0)
+    }
+}
+
+impl Record {
+    #[inline]
+    pub fn new(heap: &mut Heap, capacity: usize) -> Self {
+        let record = Self(heap.create_filled(Kind::Record, FIRST_NAME + 2 * capacity, Value::NIL));
+        record.0.init(STORAGE, record.into());
+        record
+    }
+
+    /// The names must differ.
+    #[inline]
+    pub fn of<const N: usize>(heap: &mut Heap, fields: [(Value, Value); N]) -> Self {
+        const { assert!(N <= FEW) };
+        let record = Self(heap.allocate(Kind::Record, 0, N as u32, FIRST_NAME + 2 * N));
+        record.0.init(STORAGE, record.into());
+        record.0.init(TABLE, Value::NIL);
+        for (index, (name, value)) in fields.into_iter().enumerate() {
+            record.0.init(slot_of(index), name);
+            record.0.init(slot_of(index) + 1, value);
+        }
+        record
+    }
+
+    pub fn into_error(self) -> Self {
+        self.0.set_flags(IS_ERROR);
+        self
+    }
+
+    pub fn is_error(self) -> bool {
+        self.0.flags() == IS_ERROR
+    }
+
+    #[inline]
+    pub fn len(self) -> usize {
+        self.0.extra() as usize
+    }
+
+    #[inline]
+    fn storage(self) -> Object {
+        self.0.get(STORAGE).pointee()
+    }
+
+    pub fn fields(self) -> impl ExactSizeIterator<Item = (Value, Value)> {
+        let storage = self.storage();
+        (0..self.len()).map(slot_of).map(move |slot| (storage.get(slot), storage.get(slot + 1)))
+    }
+
+    /// The slot of a value. A name from the program's text is nearly always the very same string.
+    #[inline]
+    fn find(self, name: Value) -> Option<usize> {
+        let storage = self.storage();
+        let same = (0..self.len().min(FEW)).map(slot_of).find(|&slot| storage.get(slot) == name);
+        same.or_else(|| self.search(name)).map(|slot| slot + 1)
+    }
+
+    #[inline(never)]
+    fn search(self, name: Value) -> Option<usize> {
+        let (storage, name) = (self.storage(), name.pointee());
+        let matches = |&slot: &usize| storage.get(slot).pointee().text() == name.text();
+        let Some(table) = self.0.get(TABLE).tagged(Tag::Other) else {
+            return (0..self.len()).map(slot_of).find(matches);
+        };
+        let entries = probe(table, name.text()).map(|place| table.get(place));
+        entries.take_while(|&entry| entry != VACANT).map(|entry| entry.bits() as usize).find(matches)
+    }
+
+    #[inline]
+    pub fn get(self, name: Value) -> Value {
+        self.find(name).map_or(Value::NIL, |slot| self.storage().get(slot))
+    }
+
+    #[inline]
+    pub fn set(self, heap: &mut Heap, name: Value, value: Value) {
+        let slot = self.find(name).unwrap_or_else(|| self.add(heap, name));
+        heap.set(self.storage(), slot, value);
+    }
+
+    #[inline(never)]
+    fn add(self, heap: &mut Heap, name: Value) -> usize {
+        let (count, slot, old) = (self.len() + 1, slot_of(self.len()), self.storage());
+        if slot == old.slot_count() {
+            let storage = heap.create_filled(Kind::Storage, slot_of(2 * count), Value::NIL);
+            for slot in FIRST_NAME..slot {
+                storage.init(slot, old.get(slot));
+                old.init(slot, Value::NIL);
+            }
+            heap.set(self.0, STORAGE, Value::object(Tag::Other, storage));
+        }
+        heap.set(self.storage(), slot, name);
+        self.0.set_extra(count as u32);
+        match self.0.get(TABLE).tagged(Tag::Other) {
+            Some(table) if 2 * count <= table.slot_count() => self.enter(table, slot),
+            _ if count <= FEW => {}
+            _ => {
+                let table = heap.create_filled(Kind::Table, (3 * count).next_power_of_two(), VACANT);
+                (0..count).for_each(|index| self.enter(table, slot_of(index)));
+                heap.set(self.0, TABLE, Value::object(Tag::Other, table));
+            }
+        }
+        slot + 1
+    }
+
+    fn enter(self, table: Object, slot: usize) {
+        let name = self.storage().get(slot).pointee();
+        if let Some(place) = probe(table, name.text()).find(|&place| table.get(place) == VACANT) {
+            table.init(place, Value::raw(slot as u64));
+        }
+    }
+}
+
+const fn slot_of(index: usize) -> usize {
+    FIRST_NAME + 2 * index
+}
+
+/// The places of a table where `name` may be, in the order to try them.
+fn probe(table: Object, name: &str) -> impl Iterator<Item = usize> + use<> {
+    let (hash, size) = (FxBuildHasher.hash_one(name) as usize, table.slot_count());
+    (0..size).map(move |step| hash.wrapping_add(step) & (size - 1))
+}

@@ -1,0 +1,125 @@
+//! What a program asks of the loop: timers, immediates, requests, and the handles of those.
+//!
+//! A task is a value: a block to run, a pair of blocks, or a promise to settle.
+
+use super::Vm;
+use super::heap::{Kind, Object};
+use super::perform::Arguments;
+use super::promise::Promise;
+use super::value::{Tag, Value};
+use crate::builtin::Builtin;
+use crate::event_loop::process::{Flow, TimerHandle};
+use crate::event_loop::{Completion, ImmediateId, Reply};
+use crate::syntax::ast::{Form, HandleOp};
+
+const ID: usize = 0;
+const TIMER_BLOCK: usize = 1;
+
+impl Vm {
+    #[inline]
+    pub(super) fn delay_for(&mut self, who: &str, delay: Value) -> Flow<Option<f64>> {
+        match delay.number() {
+            None if delay == Value::NIL => Ok(None),
+            None => self.coerce(delay).map(Some).ok_or_else(|| self.needs(who, "a number", delay)),
+            number => Ok(number),
+        }
+    }
+
+    #[inline]
+    pub(super) fn timer_handle(&mut self, timer: TimerHandle, block: Value) -> Value {
+        let (id, ms, flags) = timer.pack();
+        Value::object(Tag::Other, self.heap.create(Kind::Timer, flags, ms, [Value::raw(id), block]))
+    }
+
+    pub(super) fn set_immediate(&mut self, block: Value) -> Value {
+        let ImmediateId(id) = self.process.scheduler.set_immediate(block.into());
+        Value::object(Tag::Other, self.heap.create(Kind::Immediate, 0, 0, [Value::raw(id)]))
+    }
+
+    #[inline]
+    pub(super) fn use_handle(&mut self, op: HandleOp, handle: Value) -> Flow {
+        if let Some(timer) = handle.of_kind(Kind::Timer) {
+            self.use_timer(op, timer);
+            return Ok(());
+        }
+        let immediate = handle.of_kind(Kind::Immediate).map(|object| ImmediateId(object.get(ID).bits()));
+        match (op, immediate) {
+            (HandleOp::Refresh, _) => return Err(self.needs("refresh", "a timer", handle)),
+            (HandleOp::Cancel, Some(id)) => self.process.scheduler.clear_immediate(id),
+            (HandleOp::Cancel, None) if handle == Value::NIL => {}
+            (_, Some(id)) => self.process.scheduler.reference_immediate(id, op == HandleOp::Ref),
+            (_, None) => return Err(self.needs(op.keyword(), "a timer or an immediate", handle)),
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn use_timer(&mut self, op: HandleOp, object: Object) {
+        let mut timer = TimerHandle::unpack(object.get(ID).bits(), object.extra(), object.flags());
+        match op {
+            HandleOp::Cancel => self.process.clear_timer(&mut timer),
+            HandleOp::Refresh => self.process.refresh_timer(&mut timer, object.get(TIMER_BLOCK).into()),
+            HandleOp::Ref | HandleOp::Unref => self.process.reference_timer(&mut timer, op == HandleOp::Ref),
+        }
+        let (id, _, flags) = timer.pack();
+        object.init(ID, Value::raw(id));
+        object.set_flags(flags);
+    }
+
+    /// The built-ins that give a promise for something in the loop.
+    pub(super) fn promised(&mut self, builtin: Builtin, argument: Value) -> Flow<Promise> {
+        let promise = Promise::pending(&mut self.heap);
+        promise.set_site(self.site);
+        let task = Value::from(promise).into();
+        match builtin {
+            Builtin::Sleep => {
+                let delay = self.delay_for(builtin.name(), argument)?;
+                self.process.set_timer(task, delay, false);
+            }
+            Builtin::NextImmediate => _ = self.process.scheduler.set_immediate(task),
+            _ => {
+                let path = self.text_for(builtin.name(), argument)?;
+                self.process.read_file(task, path.to_owned(), true);
+            }
+        }
+        Ok(promise)
+    }
+
+    /// `blocks` are the form's block and its `catch` block, or nil.
+    pub(super) fn request(&mut self, form: Form, blocks: [Value; 2], arguments: Arguments) -> Flow<Value> {
+        let path = self.text_for(form.keyword(), arguments.get(0))?;
+        let task = Value::object(Tag::Other, self.heap.create(Kind::Blocks, 0, self.site, blocks));
+        self.process.read_file(task.into(), path.to_owned(), false);
+        Ok(Value::NIL)
+    }
+
+    pub(super) fn deliver(&mut self, Completion { task, result }: Completion) -> Flow {
+        let task = Value::from(task);
+        let result = match result {
+            Ok(Reply::Data(bytes)) => Ok(self.text_from_bytes(&bytes)?),
+            Err(error) => Err(self.system_error(&error)),
+        };
+        if let Some(promise) = task.promise() {
+            match result {
+                Ok(value) => self.fulfil(promise, value),
+                Err(error) => self.reject(promise, error, promise.site()),
+            }
+            return self.collect_if_idle_and_due();
+        }
+        let blocks = task.pointee();
+        match (result, blocks.get(1)) {
+            (Ok(value), _) => self.call_block(blocks.get(0), value),
+            (Err(error), Value::NIL) => Err(self.throw(error, blocks.extra())),
+            (Err(error), catch) => self.call_block(catch, error),
+        }
+    }
+
+    fn text_from_bytes(&mut self, bytes: &[u8]) -> Flow<Value> {
+        self.check_count(bytes.len() / size_of::<Value>())?;
+        Ok(match str::from_utf8(bytes) {
+            // Much faster than the lossy conversion, even when that has nothing to replace.
+            Ok(text) => self.heap.text(text),
+            Err(_) => self.heap.text(&String::from_utf8_lossy(bytes)),
+        })
+    }
+}
