@@ -53,8 +53,7 @@ impl Diagnostic {
 
 /// Draws errors with a blank line between them. Each ends in a line break.
 pub(crate) fn render(diagnostics: &[Diagnostic], sources: &Sources, colour: bool) -> String {
-    // Lines are trimmed here, before the renderer has to measure them.
-    let renderer = if colour { Renderer::styled() } else { Renderer::plain() }.term_width(10_000);
+    let renderer = renderer(colour);
     let mut groups: Vec<_> = diagnostics.iter().take(MOST_SHOWN).map(|each| group(each, sources)).collect();
     let hidden = diagnostics.len() - groups.len();
     if hidden > 0 {
@@ -62,6 +61,16 @@ pub(crate) fn render(diagnostics: &[Diagnostic], sources: &Sources, colour: bool
         groups.push(Group::with_title(Level::NOTE.primary_title(format!("{hidden} more {rest} not shown"))));
     }
     groups.into_iter().map(|group| draw(group, &renderer)).collect::<Vec<_>>().join("\n")
+}
+
+/// Draws an error that has no place in any source.
+pub(crate) fn render_plain(message: &str, colour: bool) -> String {
+    draw(Group::with_title(Level::ERROR.primary_title(message)), &renderer(colour))
+}
+
+fn renderer(colour: bool) -> Renderer {
+    // Lines are trimmed here, before the renderer has to measure them.
+    if colour { Renderer::styled() } else { Renderer::plain() }.term_width(10_000)
 }
 
 fn draw(group: Group, renderer: &Renderer) -> String {

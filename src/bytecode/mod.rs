@@ -18,10 +18,14 @@ pub(crate) mod prelude {
     pub const REACTION_DONE: u32 = 5;
     pub const FINALLY_DONE: u32 = 6;
     pub(super) const REACTION_THREW: u32 = 7;
-    pub const THENABLE_DONE: u32 = 8;
-    pub(super) const THENABLE_THREW: u32 = 9;
-    pub const LENGTH: u32 = 10;
+    pub const CALL_THEN: u32 = 8;
+    pub(super) const THENABLE_DONE: u32 = 9;
+    pub(super) const THENABLE_THREW: u32 = 10;
+    pub const LENGTH: u32 = 11;
 }
+
+/// Where a callback's frame starts, among the registers of the prelude.
+pub(crate) const CALLBACK_FRAME: Register = 1;
 
 macro_rules! known_fields {
     ($($variant:ident $name:literal,)*) => {
@@ -110,12 +114,14 @@ impl Default for Program {
             (prelude::REACTION_DONE, Op::ReactionDone, Some(prelude::REACTION_THREW)),
             (prelude::FINALLY_DONE, Op::FinallyDone, Some(prelude::REACTION_THREW)),
             (prelude::REACTION_THREW, Op::ReactionThrew, None),
+            (prelude::CALL_THEN, Op::Call { frame: CALLBACK_FRAME, arguments: 2 }, None),
             (prelude::THENABLE_DONE, Op::NextJob, Some(prelude::THENABLE_THREW)),
             (prelude::THENABLE_THREW, Op::ThenableThrew, None),
         ] {
             code[place as usize] = op;
             // As for any call, the handler is that of the instruction before the return address.
-            handlers[place as usize - 1] = on_throw.map(|target| Handler { target, register: 0 });
+            handlers[place as usize - 1] =
+                on_throw.map(|target| Handler { target, register: CALLBACK_FRAME });
         }
         Self {
             sources: Sources::default(),
@@ -134,6 +140,31 @@ impl Default for Program {
 }
 
 impl Program {
+    pub fn push(&mut self, op: Op, span: Span, handler: Option<Handler>) {
+        self.code.push(op);
+        self.spans.push(span);
+        self.handlers.push(handler);
+    }
+
+    /// `None` if the program has too many fields.
+    pub fn field_number(&mut self, name: &str) -> Option<u16> {
+        if let Some(&number) = self.field_numbers.get(name) {
+            return Some(number);
+        }
+        let number = u16::try_from(self.fields.len()).ok()?;
+        self.fields.push(name.to_owned());
+        self.field_numbers.insert(name.to_owned(), number);
+        Some(number)
+    }
+
+    pub fn global_number(&mut self, name: &str) -> u32 {
+        let next = self.globals.len() as u32;
+        self.globals
+            .get(name)
+            .copied()
+            .unwrap_or_else(|| *self.globals.entry(name.to_owned()).or_insert(next))
+    }
+
     /// `None` in the prelude.
     pub fn function_at(&self, at: u32) -> Option<&FunctionInfo> {
         self.functions[..self.functions.partition_point(|function| function.entry <= at)].last()

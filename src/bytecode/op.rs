@@ -31,6 +31,7 @@ pub(crate) enum Op {
     SetCell { cell: Register, from: Register },
     GetCapture { to: Register, capture: u16 },
     GetCapturedCell { to: Register, capture: u16 },
+    SetCapturedCell { capture: u16, from: Register },
 
     Add { to: Register, left: Register, right: Register },
     Subtract { to: Register, left: Register, right: Register },

@@ -48,7 +48,8 @@ impl Assembler {
 
     pub fn append_to(self, program: &mut Program) {
         let is_far = |index: usize, &Instruction { mut op, target, .. }: &Instruction| {
-            op.short_jump().is_some() && target.is_some_and(|to| self.labels[to.0 as usize].abs_diff(index) > NEAR)
+            op.short_jump().is_some()
+                && target.is_some_and(|to| self.labels[to.0 as usize].abs_diff(index) > NEAR)
         };
         let mut addresses = vec![program.code.len() as u32];
         for (index, instruction) in self.instructions.iter().enumerate() {

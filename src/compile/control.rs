@@ -9,9 +9,16 @@ use crate::syntax::ast::{Block, Catch, Expr, Name, Sequence};
 /// What `break`, `continue` and `return` may have to leave.
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Enclosing {
-    Loop { next: Label, end: Label },
+    Loop {
+        next: Label,
+        end: Label,
+    },
     /// `held` keeps an exception or a result while the block at `start` runs.
-    Finally { start: Label, held: Register, link: Register },
+    Finally {
+        start: Label,
+        held: Register,
+        link: Register,
+    },
 }
 
 impl<'a> Compiler<'a> {
@@ -73,7 +80,9 @@ impl<'a> Compiler<'a> {
         for depth in (0..self.frame.enclosing.len()).rev() {
             match self.frame.enclosing[depth] {
                 Enclosing::Loop { next, end } => return self.go_to(if for_good { end } else { next }, span),
-                Enclosing::Finally { start, link, .. } => self.jump(Op::EnterFinally { link, offset: 0 }, start, span),
+                Enclosing::Finally { start, link, .. } => {
+                    self.jump(Op::EnterFinally { link, offset: 0 }, start, span)
+                }
             }
         }
     }
@@ -101,7 +110,13 @@ impl<'a> Compiler<'a> {
         self.emit(op, span);
     }
 
-    pub(super) fn try_(&mut self, body: &'a Block, catch: Option<&'a Catch>, finally: Option<&'a Block>, span: Span) {
+    pub(super) fn try_(
+        &mut self,
+        body: &'a Block,
+        catch: Option<&'a Catch>,
+        finally: Option<&'a Block>,
+        span: Span,
+    ) {
         let Some(finally) = finally else { return self.try_catch(body, catch, span) };
         let [held, _thrown_at, link] = [(); 3].map(|()| self.temporary(span));
         self.frame.above_variables = self.frame.free;

@@ -90,7 +90,13 @@ impl<'a> Compiler<'a> {
                 let mut left = this.operand_in(first, scratch);
                 for (index, operation) in operations.iter().enumerate() {
                     let result = if index + 1 == operations.len() { to } else { scratch };
-                    this.binary(operation.op, result, left, &operation.right, first.span.to(operation.right.span));
+                    this.binary(
+                        operation.op,
+                        result,
+                        left,
+                        &operation.right,
+                        first.span.to(operation.right.span),
+                    );
                     left = result;
                 }
             }
@@ -117,7 +123,8 @@ impl<'a> Compiler<'a> {
     }
 
     fn text(&mut self, text: &'a str, to: Register, span: Span) {
-        let constant = self.texts.get(text).copied().unwrap_or_else(|| self.constant(Constant::Text(text.into())));
+        let constant =
+            self.texts.get(text).copied().unwrap_or_else(|| self.constant(Constant::Text(text.into())));
         self.texts.insert(text, constant);
         self.emit(Op::LoadConstant { to, constant }, span);
     }
@@ -202,7 +209,14 @@ impl<'a> Compiler<'a> {
     }
 
     /// Compiles a call of a built-in or a fixed function, and tells whether `callee` was one.
-    fn call_known(&mut self, callee: &Expr, arguments: &'a [Expr], frame: Register, to: Register, span: Span) -> bool {
+    fn call_known(
+        &mut self,
+        callee: &Expr,
+        arguments: &'a [Expr],
+        frame: Register,
+        to: Register,
+        span: Span,
+    ) -> bool {
         if let Some(builtin) = self.builtin(callee) {
             let first = match arguments {
                 [only] => self.operand_in(only, frame),
@@ -213,7 +227,9 @@ impl<'a> Compiler<'a> {
             return true;
         }
         let ExprKind::Variable(name) = &callee.kind else { return false };
-        let Some(Access::Own(Place::Fixed { function, parameters, .. })) = self.access(name) else { return false };
+        let Some(Access::Own(Place::Fixed { function, parameters, .. })) = self.access(name) else {
+            return false;
+        };
         const _: () = assert!(FIRST_PARAMETER == 2, "one temporary is left for the link");
         self.temporary(span);
         self.arguments(arguments);

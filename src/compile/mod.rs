@@ -32,7 +32,12 @@ pub(crate) enum Unit {
 }
 
 /// Adds a text to `program` as its new main script, which returns the value of a final expression.
-pub(crate) fn compile(program: &mut Program, name: &str, text: &str, unit: Unit) -> Result<(), Vec<Diagnostic>> {
+pub(crate) fn compile(
+    program: &mut Program,
+    name: &str,
+    text: &str,
+    unit: Unit,
+) -> Result<(), Vec<Diagnostic>> {
     let base = program.sources.add(name, text);
     let tree = parse(text, base)?;
     let known_globals: FxHashSet<String> = program.globals.keys().cloned().collect();
@@ -103,7 +108,8 @@ impl<'a> Compiler<'a> {
         self.program.main = self.entries[main as usize];
 
         for op in &mut self.program.code[start..] {
-            if let Op::Closure { entry, .. } | Op::Function { entry, .. } | Op::CallDirect { entry, .. } = op {
+            if let Op::Closure { entry, .. } | Op::Function { entry, .. } | Op::CallDirect { entry, .. } = op
+            {
                 *entry = self.entries[*entry as usize];
             }
         }

@@ -44,7 +44,9 @@ impl<'a> Compiler<'a> {
             StatementKind::Break => self.leave_loop(true, span),
             StatementKind::Continue => self.leave_loop(false, span),
             StatementKind::Return(value) => self.return_(value.as_ref(), span),
-            StatementKind::Try { body, catch, finally } => self.try_(body, catch.as_deref(), finally.as_ref(), span),
+            StatementKind::Try { body, catch, finally } => {
+                self.try_(body, catch.as_deref(), finally.as_ref(), span)
+            }
             StatementKind::Throw(value) => {
                 let from = self.operand(value);
                 self.emit(Op::Throw { from }, span);
@@ -80,14 +82,16 @@ impl<'a> Compiler<'a> {
             Target::Index(list, index) => {
                 let place = Span::new(list.span.start, index.span.end + 1);
                 let (list, index) = (self.operand(list), self.operand(index));
-                let from = self.updated(op, value, span, |this, to| this.emit(Op::GetIndex { to, list, index }, place));
+                let from = self
+                    .updated(op, value, span, |this, to| this.emit(Op::GetIndex { to, list, index }, place));
                 self.emit(Op::SetIndex { list, index, from }, place);
             }
             Target::Field(record, name) => {
                 let place = record.span.to(name.span);
                 let (record, field) = (self.operand(record), self.field(name));
-                let from =
-                    self.updated(op, value, span, |this, to| this.emit(Op::GetField { to, record, field }, place));
+                let from = self.updated(op, value, span, |this, to| {
+                    this.emit(Op::GetField { to, record, field }, place)
+                });
                 self.emit(Op::SetField { record, field, from }, place);
             }
         }

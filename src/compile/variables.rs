@@ -17,7 +17,11 @@ pub(super) enum Place {
     Cell(Register),
     Global(u32),
     /// A top-level function that is never assigned to.
-    Fixed { function: u32, constant: u32, parameters: usize },
+    Fixed {
+        function: u32,
+        constant: u32,
+        parameters: usize,
+    },
 }
 
 /// A name as the function being compiled sees it.
@@ -114,7 +118,11 @@ impl<'a> Compiler<'a> {
 
     /// The register that holds a variable's value, if one does.
     pub(super) fn register_of(&self, name: &Name) -> Option<Register> {
-        if let Some(Access::Own(Place::Register(register))) = self.access(name) { Some(register) } else { None }
+        if let Some(Access::Own(Place::Register(register))) = self.access(name) {
+            Some(register)
+        } else {
+            None
+        }
     }
 
     pub(super) fn load(&mut self, name: &Name, to: Register) {

@@ -192,3 +192,46 @@ pub(crate) enum Form {
     Interval,
     Read,
 }
+
+impl BinaryOp {
+    pub fn is_comparison(self) -> bool {
+        !matches!(self, Self::Add | Self::Subtract | Self::Multiply | Self::Divide | Self::Remainder)
+    }
+
+    pub fn spelling(self) -> &'static str {
+        match self {
+            Self::Add => "+",
+            Self::Subtract => "-",
+            Self::Multiply => "*",
+            Self::Divide => "/",
+            Self::Remainder => "%",
+            Self::Equal => "==",
+            Self::NotEqual => "!=",
+            Self::Less => "<",
+            Self::LessEqual => "<=",
+            Self::Greater => ">",
+            Self::GreaterEqual => ">=",
+        }
+    }
+}
+
+impl Link {
+    pub fn spelling(self) -> &'static str {
+        match self {
+            Self::Then => ".then",
+            Self::Catch => ".catch",
+            Self::Finally => ".finally",
+        }
+    }
+}
+
+impl HandleOp {
+    pub fn keyword(self) -> &'static str {
+        match self {
+            Self::Cancel => "cancel",
+            Self::Ref => "ref",
+            Self::Unref => "unref",
+            Self::Refresh => "refresh",
+        }
+    }
+}

@@ -49,6 +49,12 @@ pub(super) fn shape(form: Form) -> Shape {
     Shape { keyword, arguments, has_result, example }
 }
 
+impl Form {
+    pub fn keyword(self) -> &'static str {
+        shape(self).keyword
+    }
+}
+
 pub(super) fn schedule(
     keyword_span: Span,
     form: Form,

@@ -73,7 +73,9 @@ impl Vm {
     pub(super) fn collect(&mut self, at: Cursor) -> Flow {
         self.collections += 1;
         self.collect_garbage(at, Scan::Recent);
-        if self.bytes_in_use() <= self.next_major && !(self.heap.is_stressed() && self.collections.is_multiple_of(4)) {
+        if self.bytes_in_use() <= self.next_major
+            && !(self.heap.is_stressed() && self.collections.is_multiple_of(4))
+        {
             return Ok(());
         }
         self.collect_garbage(at, Scan::All);

@@ -81,7 +81,8 @@ impl Vm {
             Builtin::Deferred => {
                 let promise = Promise::pending(&mut self.heap);
                 let [resolve, reject] = promise.resolvers();
-                let fields = [(Field::Promise, promise.into()), (Field::Resolve, resolve), (Field::Reject, reject)];
+                let fields =
+                    [(Field::Promise, promise.into()), (Field::Resolve, resolve), (Field::Reject, reject)];
                 let fields = fields.map(|(field, value)| (self.name_of(field), value));
                 Record::of(&mut self.heap, fields).into()
             }
@@ -92,7 +93,9 @@ impl Vm {
                 self.charge(8 * inputs.len());
                 self.combine(builtin, inputs).into()
             }
-            Builtin::Sleep | Builtin::NextImmediate | Builtin::ReadFile => self.promised(builtin, first)?.into(),
+            Builtin::Sleep | Builtin::NextImmediate | Builtin::ReadFile => {
+                self.promised(builtin, first)?.into()
+            }
         })
     }
 
@@ -158,7 +161,9 @@ impl Vm {
         self.charge(range.len() / 8);
         Ok(match (sequence.list(), sequence.text()) {
             (Some(list), _) => List::of(&mut self.heap, list.part(range)).into(),
-            (_, text) => text.map_or(Value::NIL, |text| text.slice(&mut self.heap, range, &mut self.bookmark)),
+            (_, text) => {
+                text.map_or(Value::NIL, |text| text.slice(&mut self.heap, range, &mut self.bookmark))
+            }
         })
     }
 

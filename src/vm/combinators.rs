@@ -23,7 +23,8 @@ impl Vm {
         let slots = [promise.into(), results.into()];
         let gathering = self.heap.create(Kind::Gathering, combinator as u8, inputs.len() as u32, slots);
         for (index, input) in (0..).zip(inputs.items()) {
-            let member = self.heap.create(Kind::Member, 0, index, [Value::object(Tag::Other, gathering), Value::NIL]);
+            let member =
+                self.heap.create(Kind::Member, 0, index, [Value::object(Tag::Other, gathering), Value::NIL]);
             let input = self.promise_of(input);
             self.attach(input, Value::object(Tag::Other, member));
         }
@@ -36,9 +37,14 @@ impl Vm {
     pub(super) fn gather(&mut self, member: Object, settlement: Settlement) {
         let gathering = member.get(GATHERING).pointee();
         let result = match (Builtin::ALL[usize::from(gathering.flags())], settlement) {
-            (Builtin::All, Settlement::Fulfilled(result)) | (Builtin::Any, Settlement::Rejected(result, _)) => result,
-            (Builtin::AllSettled, Settlement::Fulfilled(value)) => self.status("fulfilled", Field::Value, value),
-            (Builtin::AllSettled, Settlement::Rejected(reason, _)) => self.status("rejected", Field::Reason, reason),
+            (Builtin::All, Settlement::Fulfilled(result))
+            | (Builtin::Any, Settlement::Rejected(result, _)) => result,
+            (Builtin::AllSettled, Settlement::Fulfilled(value)) => {
+                self.status("fulfilled", Field::Value, value)
+            }
+            (Builtin::AllSettled, Settlement::Rejected(reason, _)) => {
+                self.status("rejected", Field::Reason, reason)
+            }
             _ => return self.settle_once(gathering.get(PROMISE).pointee(), settlement),
         };
         if let Some(results) = gathering.get(RESULTS).list() {
@@ -60,7 +66,8 @@ impl Vm {
         if gathering.flags() != Builtin::Any as u8 {
             return self.fulfil(promise, results);
         }
-        let (error, name) = (self.new_error("AggregateError", "All promises were rejected"), self.name_of(Field::Errors));
+        let (error, name) =
+            (self.new_error("AggregateError", "All promises were rejected"), self.name_of(Field::Errors));
         error.set(&mut self.heap, name, results);
         self.reject(promise, error.into(), promise.site());
     }

@@ -127,17 +127,29 @@ impl Vm {
                 }
 
                 Op::Add { to, left, right } => arithmetic!(to, at.get(left).float() + at.get(right).float()),
-                Op::Subtract { to, left, right } => arithmetic!(to, at.get(left).float() - at.get(right).float()),
-                Op::Multiply { to, left, right } => arithmetic!(to, at.get(left).float() * at.get(right).float()),
-                Op::Divide { to, left, right } => arithmetic!(to, at.get(left).float() / at.get(right).float()),
+                Op::Subtract { to, left, right } => {
+                    arithmetic!(to, at.get(left).float() - at.get(right).float())
+                }
+                Op::Multiply { to, left, right } => {
+                    arithmetic!(to, at.get(left).float() * at.get(right).float())
+                }
+                Op::Divide { to, left, right } => {
+                    arithmetic!(to, at.get(left).float() / at.get(right).float())
+                }
                 Op::Remainder { to, left, right } => {
                     arithmetic!(to, remainder(at.get(left).float(), at.get(right).float()));
                 }
                 Op::AddInt { to, left, right } => arithmetic!(to, at.get(left).float() + f64::from(right)),
-                Op::SubtractInt { to, left, right } => arithmetic!(to, at.get(left).float() - f64::from(right)),
-                Op::MultiplyInt { to, left, right } => arithmetic!(to, at.get(left).float() * f64::from(right)),
+                Op::SubtractInt { to, left, right } => {
+                    arithmetic!(to, at.get(left).float() - f64::from(right))
+                }
+                Op::MultiplyInt { to, left, right } => {
+                    arithmetic!(to, at.get(left).float() * f64::from(right))
+                }
                 Op::DivideInt { to, left, right } => arithmetic!(to, at.get(left).float() / f64::from(right)),
-                Op::RemainderInt { to, left, right } => arithmetic!(to, remainder(at.get(left).float(), right.into())),
+                Op::RemainderInt { to, left, right } => {
+                    arithmetic!(to, remainder(at.get(left).float(), right.into()))
+                }
                 Op::Negate { to, from } => arithmetic!(to, -at.get(from).float()),
                 Op::Not { to, from } => set!(to, !at.get(from).is_truthy()),
 
@@ -152,7 +164,9 @@ impl Vm {
                 Op::JumpEqualInt { when, left, right, offset } => {
                     jump_if!((at.get(left).float() == f64::from(right)) == when, offset);
                 }
-                Op::JumpLess { when, left, right, offset } => compare!(left, at.get(right).float(), Less, when, offset),
+                Op::JumpLess { when, left, right, offset } => {
+                    compare!(left, at.get(right).float(), Less, when, offset)
+                }
                 Op::JumpLessEqual { when, left, right, offset } => {
                     compare!(left, at.get(right).float(), Less | Equal, when, offset);
                 }
@@ -162,11 +176,15 @@ impl Vm {
                 Op::JumpGreaterEqual { when, left, right, offset } => {
                     compare!(left, at.get(right).float(), Greater | Equal, when, offset);
                 }
-                Op::JumpLessInt { when, left, right, offset } => compare!(left, right.into(), Less, when, offset),
+                Op::JumpLessInt { when, left, right, offset } => {
+                    compare!(left, right.into(), Less, when, offset)
+                }
                 Op::JumpLessEqualInt { when, left, right, offset } => {
                     compare!(left, right.into(), Less | Equal, when, offset);
                 }
-                Op::JumpGreaterInt { when, left, right, offset } => compare!(left, right.into(), Greater, when, offset),
+                Op::JumpGreaterInt { when, left, right, offset } => {
+                    compare!(left, right.into(), Greater, when, offset)
+                }
                 Op::JumpGreaterEqualInt { when, left, right, offset } => {
                     compare!(left, right.into(), Greater | Equal, when, offset);
                 }
@@ -252,7 +270,8 @@ impl Vm {
                     }
                 }
                 Op::Push { list, item } => {
-                    if at.get(list).list().is_some_and(|list| list.push_if_room(&mut self.heap, at.get(item))) {
+                    if at.get(list).list().is_some_and(|list| list.push_if_room(&mut self.heap, at.get(item)))
+                    {
                         continue;
                     }
                 }
@@ -265,7 +284,8 @@ impl Vm {
                 }
                 Op::SetIndex { list, index, from } => {
                     if let Some(list) = at.get(list).list()
-                        && as_index(at.get(index)).is_some_and(|index| list.set(&mut self.heap, index, at.get(from)))
+                        && as_index(at.get(index))
+                            .is_some_and(|index| list.set(&mut self.heap, index, at.get(from)))
                     {
                         continue;
                     }

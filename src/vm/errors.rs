@@ -58,12 +58,14 @@ impl Vm {
     }
 
     pub(super) fn error_with(&mut self, name: &str, message: Value) -> Record {
-        let fields = [(self.name_of(Field::Name), self.heap.text(name)), (self.name_of(Field::Message), message)];
+        let fields =
+            [(self.name_of(Field::Name), self.heap.text(name)), (self.name_of(Field::Message), message)];
         Record::of(&mut self.heap, fields).into_error()
     }
 
     pub(super) fn coded_error(&mut self, name: &str, message: &str, code: &str) -> Value {
-        let (error, field, code) = (self.new_error(name, message), self.name_of(Field::Code), self.heap.text(code));
+        let (error, field, code) =
+            (self.new_error(name, message), self.name_of(Field::Code), self.heap.text(code));
         error.set(&mut self.heap, field, code);
         error.into()
     }
@@ -82,7 +84,8 @@ impl Vm {
 
     pub(super) fn catch(&mut self, at: Cursor, value: Value, site: u32) -> Option<Cursor> {
         let (mut unwound, handler_of) = (0, |at| self.program.handlers[self.stack.index_of(at) as usize - 1]);
-        let found = self.stack.frames(at).inspect(|_| unwound += 1).find_map(|at| Some((at, handler_of(at)?)));
+        let found =
+            self.stack.frames(at).inspect(|_| unwound += 1).find_map(|at| Some((at, handler_of(at)?)));
         self.charge(unwound);
         let (at, handler) = found?;
         at.set(handler.register, value);

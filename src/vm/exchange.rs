@@ -20,7 +20,8 @@ impl Vm {
 
     pub(super) fn call_native(&mut self, index: usize, arguments: Arguments) -> Flow<Value> {
         let arguments: Result<Vec<_>, _> = arguments.all().map(|value| self.export(value)).collect();
-        let arguments = arguments.map_err(|what| self.fail("TypeError", &format!("cannot pass {what} to Rust")))?;
+        let arguments =
+            arguments.map_err(|what| self.fail("TypeError", &format!("cannot pass {what} to Rust")))?;
         let result = (self.natives[index].borrow_mut())(&arguments);
         result.map(|result| self.import(&result)).map_err(|message| self.fail("Error", &message))
     }
@@ -35,7 +36,12 @@ impl Vm {
         self.export_within(value, MAX_DEPTH, &mut self.max_value_bytes())
     }
 
-    fn export_within(&self, value: Value, depth: usize, room: &mut usize) -> Result<data::Value, &'static str> {
+    fn export_within(
+        &self,
+        value: Value,
+        depth: usize,
+        room: &mut usize,
+    ) -> Result<data::Value, &'static str> {
         let depth = depth.checked_sub(1).ok_or("a value that contains itself or is nested too deeply")?;
         let bytes = size_of::<data::Value>() + value.text().map_or(0, |text| text.len());
         *room = room.checked_sub(bytes).ok_or("a value as large as this")?;
@@ -44,11 +50,12 @@ impl Vm {
             return list.items().map(inner).collect::<Result<_, _>>().map(data::Value::List);
         }
         if let Some(record) = value.record() {
-            let fields = record.fields().map(|(name, value)| Ok((name.pointee().text().to_owned(), inner(value)?)));
+            let fields =
+                record.fields().map(|(name, value)| Ok((name.pointee().text().to_owned(), inner(value)?)));
             let kind = if record.is_error() { data::Value::Error } else { data::Value::Record };
             return fields.collect::<Result<_, _>>().map(kind);
         }
-        let text = value.text().map(|text| data::Value::String(text.to_owned()));
+        let text = value.text().map(|text| data::Value::String(text.to_string()));
         let nil = (value == Value::NIL).then_some(data::Value::Nil);
         let scalar = value.number().map(data::Value::Number).or(value.boolean().map(data::Value::Bool));
         scalar.or(text).or(nil).ok_or(value.kind_name())

@@ -52,7 +52,9 @@ impl Guest for Vm {
 
     #[inline]
     fn run_callback(&mut self, task: Task) -> Flow {
-        let Some(promise) = Value::from(task).promise() else { return self.call_block(task.into(), Value::NIL) };
+        let Some(promise) = Value::from(task).promise() else {
+            return self.call_block(task.into(), Value::NIL);
+        };
         self.fulfil(promise, Value::NIL);
         Ok(())
     }
@@ -91,7 +93,9 @@ impl Guest for Vm {
                 (ProcessEvent::UnhandledRejection, promise.result())
             }
             Notice::RejectionHandled(promise) => (ProcessEvent::RejectionHandled, promise.into()),
-            Notice::Warning(warning) => (ProcessEvent::Warning, self.new_error(warning.name, &warning.message).into()),
+            Notice::Warning(warning) => {
+                (ProcessEvent::Warning, self.new_error(warning.name, &warning.message).into())
+            }
         };
         // The collector must see it from one listener to the next.
         self.stack.prelude(prelude::HALT).set(SUBJECT, argument);

@@ -112,7 +112,9 @@ impl Vm {
                     Some(&field) => self.names[usize::from(field)],
                     None => self.heap.text(text),
                 },
-                Constant::Function(entry) => Value::object(Tag::Closure, self.heap.create(Kind::Closure, 0, entry, [])),
+                Constant::Function(entry) => {
+                    Value::object(Tag::Closure, self.heap.create(Kind::Closure, 0, entry, []))
+                }
                 Constant::Builtin(builtin) => Value::builtin(builtin),
             });
         }

@@ -49,13 +49,17 @@ impl Vm {
     #[inline]
     pub(super) fn binary(&mut self, op: BinaryOp, left: Value, right: Value) -> Flow<Value> {
         let order = match (op, left.number().zip(right.number()), left.text().zip(right.text())) {
-            (BinaryOp::Equal | BinaryOp::NotEqual, ..) => return Ok((equals(left, right) == (op == BinaryOp::Equal)).into()),
+            (BinaryOp::Equal | BinaryOp::NotEqual, ..) => {
+                return Ok((equals(left, right) == (op == BinaryOp::Equal)).into());
+            }
             (BinaryOp::Add, Some((left, right)), _) => return Ok((left + right).into()),
             (BinaryOp::Subtract, Some((left, right)), _) => return Ok((left - right).into()),
             (BinaryOp::Multiply, Some((left, right)), _) => return Ok((left * right).into()),
             (BinaryOp::Divide, Some((left, right)), _) => return Ok((left / right).into()),
             (BinaryOp::Remainder, Some((left, right)), _) => return Ok((left % right).into()),
-            (BinaryOp::Add, ..) if left.is(Tag::Text) || right.is(Tag::Text) => return self.concatenate(left, right),
+            (BinaryOp::Add, ..) if left.is(Tag::Text) || right.is(Tag::Text) => {
+                return self.concatenate(left, right);
+            }
             (_, Some((left, right)), _) => left.partial_cmp(&right),
             (_, _, Some((left, right))) if op.is_comparison() => Some(left.compare(right)),
             _ => {
@@ -125,7 +129,10 @@ impl Vm {
             (Some(list), _) if as_index(index) == Some(list.len()) => self.push(target, value).map(drop),
             (Some(list), _) if index.number().is_some() => {
                 let index = self.show_briefly(index, false, usize::MAX);
-                Err(self.fail("RangeError", &format!("cannot assign to index {index} of a list of {}", list.len())))
+                Err(self.fail(
+                    "RangeError",
+                    &format!("cannot assign to index {index} of a list of {}", list.len()),
+                ))
             }
             (_, Some(record)) if index.is(Tag::Text) => {
                 // A name, a value and their room in the hash table.
@@ -133,7 +140,9 @@ impl Vm {
                 record.set(&mut self.heap, index, value);
                 Ok(())
             }
-            (None, None) => Err(self.fail("TypeError", &format!("cannot assign to an index of {}", target.kind_name()))),
+            (None, None) => {
+                Err(self.fail("TypeError", &format!("cannot assign to an index of {}", target.kind_name())))
+            }
             _ => Err(self.cannot_index(target, index)),
         }
     }

@@ -53,7 +53,9 @@ impl Vm {
             | Op::GetCapturedCell { .. }
             | Op::SetCapturedCell { .. } => {
                 let name = self.program.sources.text(self.program.spans[self.site as usize]);
-                return Err(self.fail("ReferenceError", &format!("Cannot access '{name}' before initialization")));
+                return Err(
+                    self.fail("ReferenceError", &format!("Cannot access '{name}' before initialization"))
+                );
             }
             Op::Negate { to, from } => at.set(to, self.negate(at.get(from))?),
             Op::RangeStart { counter, offset } => {
@@ -70,26 +72,40 @@ impl Vm {
                 at.set(frame, self.call_other(at.get(frame), arguments(frame + FIRST_PARAMETER, count))?);
             }
             Op::Call { frame, .. } | Op::CallDirect { frame, .. } => return self.grow_stack(at, frame),
-            Op::Builtin { builtin, to, first, count } => at.set(to, self.call_builtin(builtin, arguments(first, count))?),
+            Op::Builtin { builtin, to, first, count } => {
+                at.set(to, self.call_builtin(builtin, arguments(first, count))?)
+            }
 
             Op::Throw { from } => return Err(self.throw(at.get(from), self.site)),
-            Op::Rethrow { caught } => return Err(self.throw(at.get(caught), at.get(caught + 1).bits() as u32)),
+            Op::Rethrow { caught } => {
+                return Err(self.throw(at.get(caught), at.get(caught + 1).bits() as u32));
+            }
             Op::EnterFinally { link, offset } => {
                 at.set(link, Value::raw(u64::from(self.site) + 1));
                 at.jump(offset);
             }
             Op::LeaveFinally { link } => return Ok(self.stack.go_to(at, at.get(link).bits() as u32)),
-            Op::AsyncThrow { caught, coroutine } => return Ok(self.finish_async(at, coroutine, rejection(at, caught))),
+            Op::AsyncThrow { caught, coroutine } => {
+                return Ok(self.finish_async(at, coroutine, rejection(at, caught)));
+            }
 
             Op::Len { to, from } => at.set(to, self.call_builtin(Builtin::Len, arguments(from, 1))?),
             Op::Push { list, item } => _ = self.push(at.get(list), at.get(item))?,
             Op::GetIndex { to, list, index } => at.set(to, self.get_index(at.get(list), at.get(index))?),
-            Op::SetIndex { list, index, from } => self.set_index(at.get(list), at.get(index), at.get(from))?,
-            Op::GetField { record, field, .. } => return Err(self.lacks_fields("read", field, at.get(record))),
-            Op::SetField { record, field, .. } => return Err(self.lacks_fields("set", field, at.get(record))),
+            Op::SetIndex { list, index, from } => {
+                self.set_index(at.get(list), at.get(index), at.get(from))?
+            }
+            Op::GetField { record, field, .. } => {
+                return Err(self.lacks_fields("read", field, at.get(record)));
+            }
+            Op::SetField { record, field, .. } => {
+                return Err(self.lacks_fields("set", field, at.get(record)));
+            }
 
             Op::Log { first, count } => self.log(arguments(first, count))?,
-            Op::Link { link, promise, .. } => return Err(self.needs(link.spelling(), "a promise", at.get(promise))),
+            Op::Link { link, promise, .. } => {
+                return Err(self.needs(link.spelling(), "a promise", at.get(promise)));
+            }
             Op::Immediate { to, callback, .. } => at.set(to, self.set_immediate(at.get(callback))),
             Op::Timeout { kept, to, delay, callback } | Op::Interval { kept, to, delay, callback } => {
                 let repeats = matches!(op, Op::Interval { .. });
@@ -100,7 +116,10 @@ impl Vm {
                 }
             }
             Op::Request { form, to, first, arguments: count } => {
-                at.set(to, self.request(form, [at.get(first), at.get(first + 1)], arguments(first + 2, count))?);
+                at.set(
+                    to,
+                    self.request(form, [at.get(first), at.get(first + 1)], arguments(first + 2, count))?,
+                );
             }
             Op::Handle { op, handle } => self.use_handle(op, at.get(handle))?,
             Op::Busy { ms } => {

@@ -196,7 +196,9 @@ impl Vm {
     #[inline(always)]
     pub(super) fn await_value(&mut self, value: Value, reaction: Value) {
         match value.promise() {
-            Some(promise) if self.process.profile.awaits_promises_directly() => self.attach(promise, reaction),
+            Some(promise) if self.process.profile.awaits_promises_directly() => {
+                self.attach(promise, reaction)
+            }
             _ if is_plain(value) => self.queue_job(reaction, value),
             _ => {
                 let wrapper = self.new_resolved(value);
@@ -349,7 +351,9 @@ impl Vm {
             _ => {
                 let (at, frame) = (self.stack.prelude(prelude::CALL_THEN), usize::from(CALLBACK_FRAME));
                 let [resolve, reject] = resolvers_of(object);
-                for (register, value) in [(SUBJECT, subject), (frame, argument), (frame + 2, resolve), (frame + 3, reject)] {
+                for (register, value) in
+                    [(SUBJECT, subject), (frame, argument), (frame + 2, resolve), (frame + 3, reject)]
+                {
                     at.set(register, value);
                 }
                 return Some(at);
@@ -357,7 +361,9 @@ impl Vm {
         };
         match (object.kind(), settlement) {
             (Kind::Promise, _) => self.react(Promise(object), settlement, argument),
-            (Kind::Coroutine, Settlement::Rejected(reason, site)) => Some(self.resume_throwing(object, reason, site)),
+            (Kind::Coroutine, Settlement::Rejected(reason, site)) => {
+                Some(self.resume_throwing(object, reason, site))
+            }
             _ => {
                 self.gather(object, settlement);
                 None

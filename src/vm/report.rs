@@ -26,9 +26,11 @@ impl Vm {
         let shown = |value| self.show_briefly(value, true, MOST_BYTES_OF_A_VALUE);
         let diagnostic = match (stop, rejection) {
             (Stop::Threw, None) => Diagnostic::new(format!("uncaught {}", shown(value)), span),
-            (Stop::Threw, Some(reason)) => Diagnostic::new(format!("unhandled rejection: {}", shown(reason)), span)
-                .label("rejected here")
-                .hint("add a `.catch { }` to the promise, or `await` it inside a `try`"),
+            (Stop::Threw, Some(reason)) => {
+                Diagnostic::new(format!("unhandled rejection: {}", shown(reason)), span)
+                    .label("rejected here")
+                    .hint("add a `.catch { }` to the promise, or `await` it inside a `try`")
+            }
             _ => self.process.limit_report(stop, span, self.culprit(&trace).as_deref()),
         };
         let diagnostic = self.program.history(&trace).into_iter().fold(diagnostic, Diagnostic::note);
@@ -48,7 +50,8 @@ impl Program {
     }
 
     fn same_function(&self, first: u32, second: u32) -> bool {
-        self.function_at(first).map(|function| function.entry) == self.function_at(second).map(|function| function.entry)
+        self.function_at(first).map(|function| function.entry)
+            == self.function_at(second).map(|function| function.entry)
     }
 
     /// "line 3", with the file's name if it is not that of the latest script.
@@ -77,7 +80,11 @@ impl Program {
             let times = 1 + std::iter::from_fn(|| calls.next_if_eq(&call)).count();
             let Some(callee) = self.function_at(call[0]) else { continue };
             let times = if times > 1 { format!(" ({times} times)") } else { String::new() };
-            lines.push(format!("in {}, called at {}{times}", callee.kind, self.place(self.spans[call[1] as usize])));
+            lines.push(format!(
+                "in {}, called at {}{times}",
+                callee.kind,
+                self.place(self.spans[call[1] as usize])
+            ));
         }
         if calls.len() > 0 {
             lines.push(format!("in {} more calls", calls.len()));
@@ -96,7 +103,8 @@ impl Program {
 
     /// A function is laid out after those inside it. `None` for the main script.
     fn enclosing(&self, inner: &FunctionInfo) -> Option<&FunctionInfo> {
-        let later = &self.functions[self.functions.partition_point(|function| function.entry <= inner.entry)..];
+        let later =
+            &self.functions[self.functions.partition_point(|function| function.entry <= inner.entry)..];
         later.iter().find(|outer| outer.span.start < inner.span.start && inner.span.end <= outer.span.end)
     }
 }

@@ -79,7 +79,7 @@ impl Vm {
             Builtin::NextImmediate => _ = self.process.scheduler.set_immediate(task),
             _ => {
                 let path = self.text_for(builtin.name(), argument)?;
-                self.process.read_file(task, path.to_owned(), true);
+                self.process.read_file(task, path.to_string(), true);
             }
         }
         Ok(promise)
@@ -89,7 +89,7 @@ impl Vm {
     pub(super) fn request(&mut self, form: Form, blocks: [Value; 2], arguments: Arguments) -> Flow<Value> {
         let path = self.text_for(form.keyword(), arguments.get(0))?;
         let task = Value::object(Tag::Other, self.heap.create(Kind::Blocks, 0, self.site, blocks));
-        self.process.read_file(task.into(), path.to_owned(), false);
+        self.process.read_file(task.into(), path.to_string(), false);
         Ok(Value::NIL)
     }
 

@@ -71,7 +71,12 @@ impl Cursor {
         let link = self.get(LINK).bits();
         let next = std::ptr::with_exposed_provenance_mut((link & ((1 << DISTANCE_SHIFT) - 1)) as usize);
         // SAFETY: `called` wrote the link, from a cursor that is still valid.
-        unsafe { Self { next: NonNull::new_unchecked(next), frame: self.frame.sub((link >> DISTANCE_SHIFT) as usize) } }
+        unsafe {
+            Self {
+                next: NonNull::new_unchecked(next),
+                frame: self.frame.sub((link >> DISTANCE_SHIFT) as usize),
+            }
+        }
     }
 
     #[inline(always)]

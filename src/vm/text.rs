@@ -130,7 +130,10 @@ impl Heap {
             Some(_) => self.join_texts(&[&left, right], 0, bytes / 2),
             None => self.join_texts(&[&left, right], 0, 0),
         };
-        Value::object(Tag::Text, self.create(Kind::TextView, 0, bytes as u32, [Value::raw(units as u64), buffer]))
+        Value::object(
+            Tag::Text,
+            self.create(Kind::TextView, 0, bytes as u32, [Value::raw(units as u64), buffer]),
+        )
     }
 }
 
@@ -144,7 +147,8 @@ pub(super) fn to_number(text: &str) -> f64 {
         _ if text.is_empty() => return 0.0,
         _ => {
             let digits = text.trim_start_matches(['+', '-']);
-            let is_numeral = digits == "Infinity" || digits.starts_with(|c: char| c.is_ascii_digit() || c == '.');
+            let is_numeral =
+                digits == "Infinity" || digits.starts_with(|c: char| c.is_ascii_digit() || c == '.');
             return text.parse().ok().filter(|_| is_numeral).unwrap_or(f64::NAN);
         }
     };

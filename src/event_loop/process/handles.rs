@@ -22,6 +22,25 @@ enum State {
     ClearedAfterFiring,
 }
 
+impl TimerHandle {
+    /// For a guest to keep in an object of its own: the id, the duration and four bits.
+    #[inline]
+    pub fn pack(self) -> (u64, u32, u8) {
+        let flags = (self.state as u8) << 2 | u8::from(self.referenced) << 1 | u8::from(self.repeats);
+        (self.id.to_bits(), self.ms, flags)
+    }
+
+    #[inline]
+    pub fn unpack(id: u64, ms: u32, flags: u8) -> Self {
+        let state = match flags >> 2 {
+            0 => State::Armed,
+            1 => State::Cleared,
+            _ => State::ClearedAfterFiring,
+        };
+        Self { id: TimerId::from_bits(id), ms, repeats: flags & 1 != 0, referenced: flags & 2 != 0, state }
+    }
+}
+
 impl Process {
     /// `delay` is `None` if the program gave none.
     #[inline]

@@ -7,6 +7,7 @@ mod drain;
 mod guest;
 mod handles;
 mod output;
+mod overrun;
 mod rejections;
 mod runner;
 

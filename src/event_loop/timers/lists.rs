@@ -23,6 +23,16 @@ pub(crate) struct TimerId {
     generation: u32,
 }
 
+impl TimerId {
+    pub fn to_bits(self) -> u64 {
+        u64::from(self.slot) << 32 | u64::from(self.generation)
+    }
+
+    pub fn from_bits(bits: u64) -> Self {
+        Self { slot: (bits >> 32) as u32, generation: bits as u32 }
+    }
+}
+
 #[derive(Debug, Clone)]
 struct Timer<T> {
     task: Task,

@@ -1,0 +1,54 @@
+//! The `evloop` command: its arguments, its streams and its exit codes.
+
+mod allocator;
+mod arguments;
+mod input;
+mod run;
+mod signals;
+mod streams;
+
+use clap::Parser;
+
+pub use allocator::Allocator;
+
+use crate::convert::to_javascript;
+use crate::resolve::resolve;
+use crate::runtime::{Error, Runtime};
+use crate::source::Sources;
+use crate::syntax::parse;
+use arguments::{Arguments, Command};
+use input::Script;
+
+/// A wrong call, or a program that does not compile.
+const REFUSED: i32 = 2;
+
+/// Does what the process's arguments say, and gives the exit code.
+pub fn main() -> i32 {
+    perform(Arguments::parse().command).unwrap_or_else(|error| {
+        streams::complain(&error);
+        REFUSED
+    })
+}
+
+fn perform(command: Command) -> Result<i32, Error> {
+    match command {
+        Command::Run { input, settings } => run::run(&input.load()?, &settings.runtime()),
+        Command::Check { input } => {
+            let Script { name, text } = input.load()?;
+            Runtime::new().compile(&name, &text).map(|_| 0)
+        }
+        Command::Disasm { input } => {
+            let Script { name, text } = input.load()?;
+            Ok(streams::print(&Runtime::new().compile(&name, &text)?.disassemble(0)))
+        }
+        Command::Convert { input } => Ok(streams::print(&convert(&input.load()?)?)),
+    }
+}
+
+fn convert(script: &Script) -> Result<String, Error> {
+    let mut sources = Sources::default();
+    let base = sources.add(&script.name, &script.text);
+    let converted = parse(&script.text, base)
+        .and_then(|tree| Ok(to_javascript(&tree, &resolve(&tree, &Default::default())?)));
+    converted.map_err(|diagnostics| Error::in_source(diagnostics, sources))
+}

@@ -1,0 +1,37 @@
+//! Lets SIGINT and SIGTERM end a run without losing what it has logged.
+
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::iterator::Signals;
+use signal_hook::low_level::emulate_default_handler;
+
+use crate::interrupt::Interrupt;
+use crate::runtime::Error;
+
+/// How long a run has to flush its output, which a full pipe may never allow.
+const GRACE: Duration = Duration::from_secs(1);
+
+pub(super) struct Watch(Arc<OnceLock<i32>>);
+
+impl Watch {
+    pub fn start(interrupt: Interrupt) -> Result<Self, Error> {
+        let received = Arc::new(OnceLock::new());
+        let watch = Self(Arc::clone(&received));
+        let started = Signals::new([SIGINT, SIGTERM]).and_then(|mut signals| {
+            std::thread::Builder::new().name("evloop-signals".to_owned()).spawn(move || {
+                _ = signals.forever().next().map(|signal| received.set(signal));
+                interrupt.request();
+                std::thread::sleep(GRACE);
+                Self(received).pass_on();
+            })
+        });
+        started.map(|_| watch).map_err(|error| Error::plain(format!("cannot watch for signals: {error}")))
+    }
+
+    /// Ends the process by the signal that came, if one did, as Node ends.
+    pub fn pass_on(&self) {
+        _ = self.0.get().map(|&signal| emulate_default_handler(signal));
+    }
+}

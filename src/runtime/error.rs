@@ -1,0 +1,45 @@
+//! Why a program could not start.
+
+use std::fmt;
+
+use crate::diagnostic::{Diagnostic, render, render_plain};
+use crate::source::Sources;
+
+/// Why a program could not start. It displays as the report that the command would print.
+#[derive(Debug, Clone)]
+pub struct Error(Cause);
+
+#[derive(Debug, Clone)]
+enum Cause {
+    InSource(Vec<Diagnostic>, Sources),
+    Plain(String),
+}
+
+impl Error {
+    pub(crate) fn in_source(diagnostics: Vec<Diagnostic>, sources: Sources) -> Self {
+        Self(Cause::InSource(diagnostics, sources))
+    }
+
+    pub(crate) fn plain(message: impl Into<String>) -> Self {
+        Self(Cause::Plain(message.into()))
+    }
+
+    pub(crate) fn too_large(name: &str, limit: usize) -> Self {
+        Self::plain(format!("{name} is larger than the limit of {} MiB for a source file", limit >> 20))
+    }
+
+    pub(crate) fn render(&self, colour: bool) -> String {
+        match &self.0 {
+            Cause::InSource(diagnostics, sources) => render(diagnostics, sources, colour),
+            Cause::Plain(message) => render_plain(message, colour),
+        }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(self.render(false).trim_end())
+    }
+}
+
+impl std::error::Error for Error {}

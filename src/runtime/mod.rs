@@ -1,0 +1,167 @@
+//! Puts a guest, the loop and a host together.
+
+mod capture;
+mod error;
+
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::sync::Arc;
+
+pub(crate) use capture::Capture;
+pub use error::Error;
+
+use crate::bytecode::Program;
+use crate::compile::{Unit, compile};
+use crate::data::{Native, Value};
+use crate::event_loop::process::{Output, Process, Runner};
+use crate::event_loop::{Loop, Profile, Scheduler};
+use crate::host::{RealHost, SimulatedHost};
+use crate::interrupt::Interrupt;
+use crate::limits::Limits;
+use crate::vm::Vm;
+
+/// libuv's default and greatest numbers of worker threads.
+pub(crate) const DEFAULT_THREADS: usize = 4;
+pub(crate) const MAX_THREADS: usize = 1024;
+
+/// How to run programs. Each run starts afresh.
+#[derive(Clone)]
+pub struct Runtime {
+    pub(crate) profile: Profile,
+    pub(crate) clock: Clock,
+    pub(crate) threads: usize,
+    pub(crate) limits: Limits,
+    /// Collects garbage after every allocation.
+    pub(crate) stress: bool,
+    natives: Vec<(String, Native)>,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) enum Clock {
+    Real,
+    Simulated { seed: Option<u64> },
+}
+
+/// What a finished run left behind.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// Everything that the program logged.
+    pub stdout: String,
+    /// Warnings, and the report of an uncaught error.
+    pub stderr: String,
+    /// As Node's would be: 1 after an uncaught error.
+    pub exit_code: i32,
+    /// The value of the program's last statement if that is an expression, as it stands at the end
+    /// of the run. `None` if it holds something that is not data, such as a function or a promise.
+    pub value: Option<Value>,
+}
+
+impl Default for Runtime {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Runtime {
+    /// Follows Node 26, on the real clock, with real files.
+    pub fn new() -> Self {
+        Self {
+            profile: Profile::default(),
+            clock: Clock::Real,
+            threads: DEFAULT_THREADS,
+            limits: Limits::default(),
+            stress: false,
+            natives: Vec::new(),
+        }
+    }
+
+    /// Follows another version of Node.
+    #[must_use]
+    pub fn profile(self, profile: Profile) -> Self {
+        Self { profile, ..self }
+    }
+
+    /// Runs on simulated time: no waiting, no side effects, and the order that Node commonly gives.
+    #[must_use]
+    pub fn simulated(self) -> Self {
+        Self { clock: Clock::Simulated { seed: None }, ..self }
+    }
+
+    /// Runs on simulated time, with a random legal schedule that `seed` decides.
+    #[must_use]
+    pub fn seed(self, seed: u64) -> Self {
+        Self { clock: Clock::Simulated { seed: Some(seed) }, ..self }
+    }
+
+    /// Sets the size of the thread pool, from 1 to 1024. It is 4 otherwise.
+    #[must_use]
+    pub fn threads(self, threads: usize) -> Self {
+        Self { threads: threads.clamp(1, MAX_THREADS), ..self }
+    }
+
+    /// Sets how much a program may use.
+    #[must_use]
+    pub fn limits(self, limits: Limits) -> Self {
+        Self { limits, ..self }
+    }
+
+    /// Lets programs call a Rust function. An `Err` is thrown as an error with that message.
+    #[must_use]
+    pub fn function(
+        mut self,
+        name: &str,
+        function: impl FnMut(&[Value]) -> Result<Value, String> + 'static,
+    ) -> Self {
+        self.natives.push((name.to_owned(), Rc::new(RefCell::new(function))));
+        self
+    }
+
+    /// Runs a program until its loop ends, and captures its output. Reports call it `name`.
+    ///
+    /// # Errors
+    ///
+    /// If the program does not compile or the loop cannot start. An uncaught error is an [`Outcome`].
+    pub fn run(&self, name: &str, text: &str) -> Result<Outcome, Error> {
+        let (stdout, stderr) = (Capture::new(self.limits.memory), Capture::new(self.limits.memory));
+        let output = Output::new(Box::new(stdout.clone()), Box::new(stderr.clone()), false);
+        let program = self.compile(name, text)?;
+        let mut runner = Runner::new(self.vm(program, self.process(output, Interrupt::default())?));
+        let exit_code = runner.run();
+        Ok(Outcome { stdout: stdout.take(), stderr: stderr.take(), exit_code, value: runner.guest.result() })
+    }
+
+    pub(crate) fn compile(&self, name: &str, text: &str) -> Result<Program, Error> {
+        if text.len() > self.limits.source_size {
+            return Err(Error::too_large(name, self.limits.source_size));
+        }
+        let mut program = Program::default();
+        self.natives.iter().for_each(|(name, _)| _ = program.global_number(name));
+        match compile(&mut program, name, text, Unit::Whole) {
+            Ok(()) => Ok(program),
+            Err(diagnostics) => Err(Error::in_source(diagnostics, program.sources)),
+        }
+    }
+
+    pub(crate) fn vm(&self, program: Program, process: Process) -> Vm {
+        let mut vm = Vm::new(Arc::new(program), process, self.stress);
+        self.natives.iter().for_each(|(name, function)| vm.define(name, Rc::clone(function)));
+        vm
+    }
+
+    pub(crate) fn process(&self, output: Output, interrupt: Interrupt) -> Result<Process, Error> {
+        let mut limits = self.limits;
+        let scheduler: Box<dyn Scheduler> = match self.clock {
+            Clock::Real => {
+                limits.steps = u64::MAX;
+                let host = RealHost::new(self.threads, interrupt.clone())
+                    .map_err(|error| Error::plain(format!("cannot start the event loop: {error}")))?;
+                Box::new(Loop::new(host, self.profile))
+            }
+            Clock::Simulated { seed } => {
+                Box::new(Loop::new(SimulatedHost::new(self.threads, seed, limits.memory), self.profile))
+            }
+        };
+        Ok(Process::new(scheduler, self.profile, limits, output, interrupt))
+    }
+}
