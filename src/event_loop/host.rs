@@ -70,6 +70,9 @@ pub(crate) enum Activity {
     Request,
     EnterLoop,
     Turn,
+    RunTimer,
+    RunImmediate,
+    /// Any other callback.
     Callback,
     /// About a million steps of plain computation.
     Compute,

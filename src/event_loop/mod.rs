@@ -22,7 +22,7 @@ pub use profile::Profile;
 pub(crate) use request::{Call, Completion, FileSystem, Reply, Request, Shape};
 pub(crate) use scheduler::{Scan, Scheduler};
 pub(crate) use system_error::SystemError;
-pub(crate) use timers::{ListId, ListQueue, SortedQueue, TimerId, TimerSpec, Wheel};
+pub(crate) use timers::{TimerId, TimerSpec, Wheel};
 
 use immediates::Immediates;
 use timers::Timers;

@@ -136,8 +136,13 @@ impl<H: Host> Loop<H> {
         }
     }
 
+    #[inline]
     fn callback(&mut self, step: Step, drains: bool) -> Step {
-        self.host.spend(Activity::Callback);
+        self.host.spend(match step {
+            Step::Timer(_) => Activity::RunTimer,
+            Step::Immediate(_) => Activity::RunImmediate,
+            _ => Activity::Callback,
+        });
         self.drain_due = drains;
         step
     }

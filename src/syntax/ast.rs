@@ -126,7 +126,6 @@ pub(crate) enum UnaryOp {
 #[derive(Debug)]
 pub(crate) struct Operation {
     pub op: BinaryOp,
-    pub op_span: Span,
     pub right: Expr,
 }
 

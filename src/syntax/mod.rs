@@ -49,6 +49,7 @@ pub(crate) fn parse(text: &str, base: u32) -> Result<ast::Block, Vec<Diagnostic>
 }
 
 /// Whether more lines could complete `text`: a bracket is open, or it ends in an operator.
+#[cfg(test)]
 pub(crate) fn is_incomplete(text: &str) -> bool {
     let mut open_brackets = 0_usize;
     let mut last = Token::LineBreak;

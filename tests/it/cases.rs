@@ -14,6 +14,7 @@ const UNMODELLED_ON_10: &[&str] = &[
     // A throw in the last immediate does not start another batch.
     "errors-caught-in-last-immediate",
     // Every list has a libuv timer of its own.
+    "interval-slower-than-period",
     "timers-fractional-delay",
     "timers-interval-counts-from-start",
     "timers-overdue-waits-a-millisecond",

@@ -8,4 +8,5 @@ mod examples;
 mod generated;
 mod generator;
 mod language;
+mod process;
 mod support;

@@ -4,6 +4,7 @@
 
 mod lists;
 mod pass;
+#[cfg(test)]
 mod sorted;
 #[cfg(test)]
 mod tests;
@@ -11,6 +12,7 @@ mod wheel;
 
 pub(crate) use lists::{ListId, TimerId};
 pub(super) use pass::PassStep;
+#[cfg(test)]
 pub(crate) use sorted::SortedQueue;
 pub(crate) use wheel::Wheel;
 

@@ -12,6 +12,8 @@ pub(super) struct Cost {
 
 /// How far into a millisecond the main script starts.
 pub(super) const START: u64 = 50;
+/// How far into a millisecond the wall clock is at that moment. The two clocks tick apart.
+pub(super) const WALL_START: u64 = 250;
 /// One round trip on a worker thread, from being taken to being ready.
 pub(super) const TRIP: u64 = 70;
 
@@ -23,6 +25,8 @@ pub(super) fn cost_of(activity: Activity) -> Cost {
         Activity::Request => (600, 25),
         Activity::EnterLoop => (200, 10),
         Activity::Turn => (20, 10),
+        Activity::RunTimer => (150, 4),
+        Activity::RunImmediate => (250, 4),
         Activity::Callback => (150, 4),
         Activity::Compute => (1000, 1000),
     };

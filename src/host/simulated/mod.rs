@@ -18,7 +18,8 @@ type Job = Box<Request<OpenFile>>;
 pub(crate) struct SimulatedHost {
     /// In microseconds, as are all times here but the loop's.
     now: u64,
-    started: u64,
+    /// When the wall clock showed zero.
+    wall_zero: u64,
     /// A bit for each activity that has happened before.
     warm: u32,
     jitter: Option<fastrand::Rng>,
@@ -34,10 +35,11 @@ pub(crate) struct SimulatedHost {
 impl SimulatedHost {
     pub fn new(threads: usize, seed: Option<u64>, max_file_bytes: usize) -> Self {
         let mut jitter = seed.map(fastrand::Rng::with_seed);
-        let started = jitter.as_mut().map_or(costs::START, |rng| rng.u64(..MS));
+        let [start, wall_start] =
+            [costs::START, costs::WALL_START].map(|usual| jitter.as_mut().map_or(usual, |rng| rng.u64(..MS)));
         Self {
-            now: started,
-            started,
+            now: MS + start,
+            wall_zero: MS + start - wall_start,
             warm: 0,
             jitter,
             random: fastrand::Rng::with_seed(!seed.unwrap_or(0)),
@@ -103,12 +105,12 @@ impl Host for SimulatedHost {
     fn busy(&mut self, ms: u64) {
         // Far beyond any run, and far enough from overflow for every later step.
         const END_OF_TIME: u64 = u64::MAX / 4;
-        let end_ms = ((self.now - self.started) / MS).saturating_add(ms);
-        self.now = self.now.max(end_ms.saturating_mul(MS).min(END_OF_TIME) + self.started);
+        let end_ms = ((self.now - self.wall_zero) / MS).saturating_add(ms);
+        self.now = self.now.max(end_ms.saturating_mul(MS).min(END_OF_TIME) + self.wall_zero);
     }
 
     fn elapsed_ms(&mut self) -> f64 {
-        (self.now - self.started) as f64 / MS as f64
+        (self.now - self.wall_zero) as f64 / MS as f64
     }
 
     fn random(&mut self) -> f64 {
