@@ -1,17 +1,65 @@
 //! The commands and their flags. The comments here are the text of `--help`.
 
-use clap::{Args, Parser, Subcommand};
+use std::ffi::{OsStr, OsString};
+use std::path::Path;
+
+use clap::error::ErrorKind;
+use clap::{Args, CommandFactory, Parser, Subcommand};
+use clap_complete::Shell;
 
 use super::input::Input;
 use crate::event_loop::Profile;
 use crate::runtime::{DEFAULT_THREADS, MAX_THREADS, Runtime};
 
+const USAGE: &str = "evloop <COMMAND>\n       evloop [OPTIONS] <FILE>    (short for evloop run)";
+
+const EXAMPLES_AND_EXIT_CODES: &str = "\
+Examples:
+  evloop order.el                      Run a program
+  evloop order.el --virtual --node 18  Run it as Node 18 would, without waiting
+  evloop -e 'tick { log 2 }; log 1'    Run this text
+  evloop convert order.el | node       Run it on Node
+  evloop run --help                    List the options of a run
+
+Exit codes:
+  0  Success
+  1  An uncaught error, or a run that reached a limit
+  2  A wrong call, or a program that cannot be read or does not compile
+  A program can also set its own, with exit(n) or exitCode(n).";
+
 /// Runs callbacks in exactly the order of the Node.js event loop
 #[derive(Parser)]
-#[command(name = "evloop", version)]
+#[command(name = "evloop", version, override_usage = USAGE, after_help = EXAMPLES_AND_EXIT_CODES)]
 pub(super) struct Arguments {
     #[command(subcommand)]
     pub command: Command,
+}
+
+impl Arguments {
+    /// Reads the process's arguments. Ends the process after help, the version or a wrong call.
+    pub fn read() -> Self {
+        let mut words: Vec<OsString> = std::env::args_os().collect();
+        if words.get(1).is_some_and(|first| implies_run(first)) {
+            words.insert(1, "run".into());
+        }
+        Self::parse_from(words)
+    }
+}
+
+/// Whether the first argument belongs to `run`, as it does when a shebang line starts a script.
+fn implies_run(first: &OsStr) -> bool {
+    let mut root = Arguments::command();
+    if root.find_subcommand(first).is_some() {
+        return false;
+    }
+    match root.try_get_matches_from_mut([OsStr::new("evloop"), first]).map_err(|error| error.kind()) {
+        Ok(_) | Err(ErrorKind::DisplayHelp | ErrorKind::DisplayVersion) => false,
+        // A bare word that names no file is most likely a mistyped command, and clap has a hint for that.
+        Err(_) => {
+            let is_word = first.as_encoded_bytes().iter().all(u8::is_ascii_alphabetic);
+            !is_word || Path::new(first).exists()
+        }
+    }
 }
 
 #[derive(Subcommand)]
@@ -37,6 +85,11 @@ pub(super) enum Command {
     Convert {
         #[command(flatten)]
         input: Input,
+    },
+    /// Print a script that completes evloop's commands and options in a shell
+    Completions {
+        /// The shell that will load the script
+        shell: Shell,
     },
 }
 

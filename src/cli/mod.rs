@@ -7,7 +7,8 @@ mod run;
 mod signals;
 mod streams;
 
-use clap::Parser;
+use clap::CommandFactory;
+use clap_complete::Shell;
 
 pub use allocator::Allocator;
 
@@ -24,7 +25,7 @@ const REFUSED: i32 = 2;
 
 /// Does what the process's arguments say, and gives the exit code.
 pub fn main() -> i32 {
-    perform(Arguments::parse().command).unwrap_or_else(|error| {
+    perform(Arguments::read().command).unwrap_or_else(|error| {
         streams::complain(&error);
         REFUSED
     })
@@ -42,7 +43,15 @@ fn perform(command: Command) -> Result<i32, Error> {
             Ok(streams::print(&Runtime::new().compile(&name, &text)?.disassemble(0)))
         }
         Command::Convert { input } => Ok(streams::print(&convert(&input.load()?)?)),
+        Command::Completions { shell } => Ok(streams::print(&completions(shell))),
     }
+}
+
+fn completions(shell: Shell) -> String {
+    // clap_complete panics if a write fails, as one to a closed pipe would.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "evloop", &mut script);
+    String::from_utf8_lossy(&script).into_owned()
 }
 
 fn convert(script: &Script) -> Result<String, Error> {
