@@ -20,6 +20,9 @@ mod convert;
 mod data;
 mod diagnostic;
 mod event_loop;
+#[cfg(fuzzing)]
+#[doc(hidden)]
+pub mod fuzzing;
 mod host;
 mod interrupt;
 mod limits;

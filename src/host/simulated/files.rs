@@ -36,6 +36,14 @@ impl Files {
     }
 
     fn load(&self, path: &str) -> io::Result<Entry> {
+        // A fuzzer makes up paths, and must neither wander over the disk nor depend on it.
+        if cfg!(fuzzing) {
+            return Ok(match path {
+                "." => Entry::Directory,
+                "example.txt" => Entry::File(Rc::new(b"some text\n".to_vec())),
+                _ => Entry::Failure(libc::ENOENT),
+            });
+        }
         let metadata = std::fs::metadata(path)?;
         Ok(match metadata.file_type() {
             kind if kind.is_dir() => Entry::Directory,
