@@ -2,11 +2,13 @@
 
 mod against_node;
 mod cases;
+mod commands;
 mod convert;
 mod docs;
 mod examples;
 mod generated;
 mod generator;
 mod language;
+mod library;
 mod process;
 mod support;
