@@ -18,7 +18,27 @@ impl fmt::Display for FunctionKind {
 impl Program {
     /// Lists the functions from entry `from` on, in source order.
     pub fn disassemble(&self, from: u32) -> String {
-        let mut functions: Vec<&FunctionInfo> = self.functions.iter().filter(|f| f.entry >= from).collect();
+        self.list_all(self.functions.iter().filter(|function| function.entry >= from).collect())
+    }
+
+    /// Lists the script that was compiled last, if there is one.
+    pub fn disassemble_latest(&self) -> Option<String> {
+        let (_, earlier) = self.functions.split_last()?;
+        let previous = earlier.iter().rfind(|function| function.kind == FunctionKind::Main);
+        Some(self.disassemble(previous.map_or(0, |main| main.entry + 1)))
+    }
+
+    /// Lists the latest function of this name, if there is one, and those inside it.
+    pub fn disassemble_named(&self, name: &str) -> Option<String> {
+        let kind = FunctionKind::Named(name.to_owned());
+        let outer = self.functions.iter().rfind(|function| function.kind == kind)?.span;
+        let inside = |f: &&FunctionInfo| {
+            f.kind != FunctionKind::Main && (outer.start..outer.end).contains(&f.span.start)
+        };
+        Some(self.list_all(self.functions.iter().filter(inside).collect()))
+    }
+
+    fn list_all(&self, mut functions: Vec<&FunctionInfo>) -> String {
         functions.sort_by_key(|function| (function.span.start, function.kind != FunctionKind::Main));
         let mut text = String::new();
         for function in functions {

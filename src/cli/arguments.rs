@@ -15,6 +15,7 @@ const USAGE: &str = "evloop <COMMAND>\n       evloop [OPTIONS] <FILE>    (short 
 
 const EXAMPLES_AND_EXIT_CODES: &str = "\
 Examples:
+  evloop                               Open the prompt
   evloop order.el                      Run a program
   evloop order.el --virtual --node 18  Run it as Node 18 would, without waiting
   evloop -e 'tick { log 2 }; log 1'    Run this text
@@ -39,8 +40,13 @@ impl Arguments {
     /// Reads the process's arguments. Ends the process after help, the version or a wrong call.
     pub fn read() -> Self {
         let mut words: Vec<OsString> = std::env::args_os().collect();
-        if words.get(1).is_some_and(|first| implies_run(first)) {
-            words.insert(1, "run".into());
+        if words.len() == 1 {
+            words.push("repl".into());
+        } else if words.get(1).is_some_and(|first| implies_run(first)) {
+            let with_repl = [&words[..1], &["repl".into()], &words[1..]].concat();
+            // Options with no program are for the prompt.
+            let command = if Self::try_parse_from(with_repl).is_ok() { "repl" } else { "run" };
+            words.insert(1, command.into());
         }
         Self::parse_from(words)
     }
@@ -68,6 +74,11 @@ pub(super) enum Command {
     Run {
         #[command(flatten)]
         input: Input,
+        #[command(flatten)]
+        settings: Settings,
+    },
+    /// Open the interactive prompt, as `evloop` alone does
+    Repl {
         #[command(flatten)]
         settings: Settings,
     },

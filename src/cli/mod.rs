@@ -3,6 +3,7 @@
 mod allocator;
 mod arguments;
 mod input;
+mod repl;
 mod run;
 mod signals;
 mod streams;
@@ -34,6 +35,7 @@ pub fn main() -> i32 {
 fn perform(command: Command) -> Result<i32, Error> {
     match command {
         Command::Run { input, settings } => run::run(&input.load()?, &settings.runtime()),
+        Command::Repl { settings } => repl::repl(settings.runtime()),
         Command::Check { input } => {
             let Script { name, text } = input.load()?;
             Runtime::new().compile(&name, &text).map(|_| 0)

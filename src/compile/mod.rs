@@ -12,7 +12,7 @@ mod functions;
 mod statements;
 mod variables;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use crate::bytecode::{Constant, FunctionKind, Op, Program, Register};
 use crate::diagnostic::Diagnostic;
@@ -40,8 +40,7 @@ pub(crate) fn compile(
 ) -> Result<(), Vec<Diagnostic>> {
     let base = program.sources.add(name, text);
     let tree = parse(text, base)?;
-    let known_globals: FxHashSet<String> = program.globals.keys().cloned().collect();
-    let resolution = resolve(&tree, &known_globals)?;
+    let resolution = resolve(&tree, &program.globals)?;
     let mut compiler = Compiler {
         places: vec![Place::Undeclared; resolution.variables().len()],
         first_constant: program.constants.len(),

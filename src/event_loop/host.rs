@@ -39,6 +39,8 @@ pub(crate) trait Host: Clock {
     /// Milliseconds since the program started, for the guest.
     fn elapsed_ms(&mut self) -> f64;
     fn random(&mut self) -> f64;
+    /// Sets the clock forward to where that of another host stood.
+    fn continue_from(&mut self, _time: Self::Time) {}
     /// Notes something that takes time in Node. Real time passes by itself.
     fn spend(&mut self, _activity: Activity) {}
 }
@@ -59,6 +61,7 @@ pub(crate) enum Wait<T> {
 pub(crate) enum Event<F> {
     /// A request is back from one round trip.
     Trip(Box<Request<F>>),
+    Input,
 }
 
 /// What a simulated clock charges for.

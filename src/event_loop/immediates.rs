@@ -4,7 +4,7 @@
 
 use std::collections::VecDeque;
 
-use super::Task;
+use super::{Queue, Task, Waiting};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct ImmediateId(pub u64);
@@ -83,6 +83,15 @@ impl Immediates {
 
     pub fn tasks(&self) -> impl Iterator<Item = Task> {
         self.queue.iter().filter(|(_, state)| *state != State::Cleared).map(|&(task, _)| task)
+    }
+
+    pub fn waiting(&self) -> impl Iterator<Item = Waiting> {
+        let live = self.queue.iter().filter(|(_, state)| *state != State::Cleared);
+        live.map(|&(task, state)| Waiting {
+            queue: Queue::Immediates,
+            task,
+            referenced: state == State::Referenced,
+        })
     }
 
     pub fn bytes(&self) -> usize {

@@ -11,6 +11,7 @@ pub(crate) mod process;
 mod profile;
 mod request;
 mod scheduler;
+mod steering;
 mod system_error;
 mod timers;
 
@@ -21,6 +22,7 @@ pub(crate) use immediates::ImmediateId;
 pub use profile::Profile;
 pub(crate) use request::{Call, Completion, FileSystem, Reply, Request, Shape};
 pub(crate) use scheduler::{Scan, Scheduler};
+pub(crate) use steering::{Queue, Steer, Waiting};
 pub(crate) use system_error::SystemError;
 pub(crate) use timers::{TimerId, TimerSpec, Wheel};
 
@@ -48,6 +50,8 @@ pub(crate) enum Step {
     Completion(Box<Completion>),
     /// Poll may be about to sleep, so buffered output should go out.
     Sleep,
+    /// A prompt has something to say.
+    Input,
     BeforeExit,
     Exit,
 }
@@ -74,6 +78,8 @@ pub(crate) struct Loop<H: Host> {
     turn: u64,
     /// The opening timers phase is followed by the other phases whether or not anything is alive.
     just_entered: bool,
+    /// An open prompt keeps the loop alive, as a terminal that is being read does in Node.
+    attended: bool,
     /// The last step ended in an uncaught exception.
     threw: bool,
     microtasks_waiting: bool,
@@ -104,6 +110,7 @@ impl<H: Host> Loop<H> {
             progress: Progress::Starting,
             turn: 0,
             just_entered: false,
+            attended: false,
             threw: false,
             microtasks_waiting: false,
             drain_due: false,
@@ -164,6 +171,9 @@ impl<H: Host> Loop<H> {
     }
 
     fn is_alive(&self) -> bool {
-        self.immediates.any_referenced() || self.timers.any_referenced() || !self.requests.is_empty()
+        self.immediates.any_referenced()
+            || self.timers.any_referenced()
+            || !self.requests.is_empty()
+            || self.attended
     }
 }

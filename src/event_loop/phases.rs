@@ -67,6 +67,7 @@ impl<H: Host> Loop<H> {
         }
         loop {
             match self.ready.pop_front()? {
+                Event::Input => return Some(self.callback(Step::Input, true)),
                 Event::Trip(request) => match request.advance() {
                     Advance::Again(request) => {
                         self.host.submit(request);

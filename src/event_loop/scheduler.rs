@@ -1,6 +1,10 @@
 //! The loop as a guest sees it, whatever the host.
 
-use super::{Activity, Call, Host, ImmediateId, Loop, Request, Step, Task, TimerId, TimerSpec};
+use std::any::Any;
+
+use super::{
+    Activity, Call, Host, ImmediateId, Loop, Request, Steer, Step, Task, TimerId, TimerSpec, Waiting,
+};
 
 /// Which of the loop's tasks a guest's collector wants to see.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -10,7 +14,7 @@ pub(crate) enum Scan {
     Recent,
 }
 
-pub(crate) trait Scheduler {
+pub(crate) trait Scheduler: Any {
     /// Ends the running step and gives the next.
     fn next_step(&mut self, microtasks_waiting: bool) -> Step;
     /// Says that an uncaught exception is leaving the running step.
@@ -34,12 +38,15 @@ pub(crate) trait Scheduler {
     fn random(&mut self) -> f64;
     fn spend(&mut self, activity: Activity);
 
+    fn steer(&mut self, steer: Steer);
+    fn waiting(&self) -> Vec<Waiting>;
+
     fn visit_tasks(&mut self, scan: Scan, visit: &mut dyn FnMut(Task));
     /// The memory that waiting work takes.
     fn bytes(&self) -> usize;
 }
 
-impl<H: Host> Scheduler for Loop<H> {
+impl<H: Host + 'static> Scheduler for Loop<H> {
     fn next_step(&mut self, microtasks_waiting: bool) -> Step {
         self.advance(microtasks_waiting)
     }
@@ -99,6 +106,14 @@ impl<H: Host> Scheduler for Loop<H> {
 
     fn spend(&mut self, activity: Activity) {
         self.host.spend(activity);
+    }
+
+    fn steer(&mut self, steer: Steer) {
+        self.change_course(steer);
+    }
+
+    fn waiting(&self) -> Vec<Waiting> {
+        self.list_waiting()
     }
 
     fn visit_tasks(&mut self, scan: Scan, visit: &mut dyn FnMut(Task)) {

@@ -9,7 +9,7 @@ mod scopes;
 mod tests;
 mod walk;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use crate::builtin::Builtin;
 use crate::diagnostic::Diagnostic;
@@ -19,7 +19,7 @@ use crate::syntax::ast;
 /// `known_globals` are the top-level names of earlier REPL entries, which `program` may declare again.
 pub(crate) fn resolve(
     program: &ast::Block,
-    known_globals: &FxHashSet<String>,
+    known_globals: &FxHashMap<String, u32>,
 ) -> Result<Resolution, Vec<Diagnostic>> {
     walk::Walker::new(known_globals).program(program)
 }

@@ -1,6 +1,6 @@
 //! Goes through the tree in the order of the text.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::scopes::Scopes;
 use super::{Binding, Resolution, VariableId, VariableKind, errors};
@@ -11,7 +11,7 @@ use crate::syntax::ast::*;
 use crate::syntax::habits;
 
 pub(super) struct Walker<'a> {
-    known_globals: &'a FxHashSet<String>,
+    known_globals: &'a FxHashMap<String, u32>,
     scopes: Scopes<'a>,
     context: Context,
     errors: Vec<Diagnostic>,
@@ -40,7 +40,7 @@ pub(super) enum Role {
 }
 
 impl<'a> Walker<'a> {
-    pub fn new(known_globals: &'a FxHashSet<String>) -> Self {
+    pub fn new(known_globals: &'a FxHashMap<String, u32>) -> Self {
         Self {
             known_globals,
             scopes: Scopes::default(),
@@ -316,7 +316,7 @@ impl<'a> Walker<'a> {
             }
             self.scopes.capture(id);
             Binding::Variable(id)
-        } else if self.known_globals.contains(&name.text) {
+        } else if self.known_globals.contains_key(&name.text) {
             Binding::KnownGlobal
         } else {
             Binding::Builtin(Builtin::named(&name.text)?)
@@ -344,7 +344,7 @@ impl<'a> Walker<'a> {
         if !self.next_error_is_shown() {
             return Vec::new();
         }
-        self.scopes.visible_names().chain(self.known_globals.iter().map(String::as_str)).collect()
+        self.scopes.visible_names().chain(self.known_globals.keys().map(String::as_str)).collect()
     }
 }
 

@@ -3,6 +3,7 @@
 mod capture;
 mod error;
 
+use std::any::Any;
 use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -14,7 +15,7 @@ use crate::bytecode::Program;
 use crate::compile::{Unit, compile};
 use crate::data::{Native, Value};
 use crate::event_loop::process::{Output, Process, Runner};
-use crate::event_loop::{Loop, Profile, Scheduler};
+use crate::event_loop::{Host, Loop, Profile, Scheduler};
 use crate::host::{RealHost, SimulatedHost};
 use crate::interrupt::Interrupt;
 use crate::limits::Limits;
@@ -33,7 +34,7 @@ pub struct Runtime {
     pub(crate) limits: Limits,
     /// Collects garbage after every allocation.
     pub(crate) stress: bool,
-    natives: Vec<(String, Native)>,
+    pub(crate) natives: Vec<(String, Native)>,
 }
 
 #[derive(Debug, Clone)]
@@ -150,18 +151,48 @@ impl Runtime {
     }
 
     pub(crate) fn process(&self, output: Output, interrupt: Interrupt) -> Result<Process, Error> {
-        let mut limits = self.limits;
-        let scheduler: Box<dyn Scheduler> = match self.clock {
+        Ok(Process::new(self.scheduler(&interrupt)?, self.profile, self.limits_in_force(), output, interrupt))
+    }
+
+    /// Moves a running process to this runtime's clock. Gives false if it has I/O in progress.
+    pub(crate) fn adopt(&self, process: &mut Process) -> Result<bool, Error> {
+        fn hand_over<A, B>(old: &mut dyn Any, new: &mut dyn Any) -> bool
+        where
+            A: Host + 'static,
+            B: Host<Time = A::Time, Queue = A::Queue> + 'static,
+        {
+            let loops = old.downcast_mut::<Loop<A>>().zip(new.downcast_mut::<Loop<B>>());
+            loops.is_some_and(|(old, new)| new.take_over(old))
+        }
+        let mut scheduler = self.scheduler(&process.interrupt)?;
+        let moved = match self.clock {
+            Clock::Real => hand_over::<SimulatedHost, RealHost>(&mut *process.scheduler, &mut *scheduler),
+            _ => hand_over::<RealHost, SimulatedHost>(&mut *process.scheduler, &mut *scheduler),
+        };
+        if moved {
+            (process.scheduler, process.limits) = (scheduler, self.limits_in_force());
+        }
+        Ok(moved)
+    }
+
+    fn limits_in_force(&self) -> Limits {
+        if matches!(self.clock, Clock::Real) {
+            Limits { steps: u64::MAX, ..self.limits }
+        } else {
+            self.limits
+        }
+    }
+
+    fn scheduler(&self, interrupt: &Interrupt) -> Result<Box<dyn Scheduler>, Error> {
+        Ok(match self.clock {
             Clock::Real => {
-                limits.steps = u64::MAX;
                 let host = RealHost::new(self.threads, interrupt.clone())
                     .map_err(|error| Error::plain(format!("cannot start the event loop: {error}")))?;
                 Box::new(Loop::new(host, self.profile))
             }
             Clock::Simulated { seed } => {
-                Box::new(Loop::new(SimulatedHost::new(self.threads, seed, limits.memory), self.profile))
+                Box::new(Loop::new(SimulatedHost::new(self.threads, seed, self.limits.memory), self.profile))
             }
-        };
-        Ok(Process::new(scheduler, self.profile, limits, output, interrupt))
+        })
     }
 }

@@ -49,7 +49,6 @@ pub(crate) fn parse(text: &str, base: u32) -> Result<ast::Block, Vec<Diagnostic>
 }
 
 /// Whether more lines could complete `text`: a bracket is open, or it ends in an operator.
-#[cfg(test)]
 pub(crate) fn is_incomplete(text: &str) -> bool {
     let mut open_brackets = 0_usize;
     let mut last = Token::LineBreak;
@@ -66,6 +65,12 @@ pub(crate) fn is_incomplete(text: &str) -> bool {
         last = token;
     }
     open_brackets > 0 || last.is_infix()
+}
+
+/// Whether `line` can only be the rest of a statement on the line above.
+pub(crate) fn continues_statement(line: &str) -> bool {
+    let first = lexer::lex(line, 0).next().map(|lexeme| lexeme.token);
+    matches!(first, Some(Token::Dot | Token::Catch | Token::Else | Token::Finally))
 }
 
 /// The tokens for the parser, unless an error leaves it unclear where statements begin and end.

@@ -82,6 +82,10 @@ impl Guest for Vm {
         !self.jobs.is_empty()
     }
 
+    fn forget_jobs(&mut self) {
+        self.jobs.clear();
+    }
+
     fn emit(&mut self, notice: Notice<'_>) -> Flow<bool> {
         let (event, argument) = match notice {
             Notice::BeforeExit(code) => (ProcessEvent::BeforeExit, f64::from(code).into()),

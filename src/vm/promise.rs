@@ -55,6 +55,39 @@ pub(super) struct Job {
     pub argument: Value,
 }
 
+/// What a job is going to do.
+pub(super) enum Purpose {
+    Run(Value),
+    /// The block is for the other outcome.
+    Skip(Value),
+    Resume(Object),
+    Gather(Object),
+    CallThen(Value),
+    Adopt,
+    Pass,
+    Restore,
+}
+
+impl Job {
+    pub fn purpose(self) -> Purpose {
+        let (object, action) = (self.subject.pointee(), self.subject.low_bits());
+        match (action, object.kind()) {
+            (action::ADOPT, _) => Purpose::Adopt,
+            (action::CALL_THEN, _) => Purpose::CallThen(self.argument),
+            (_, Kind::Coroutine) => Purpose::Resume(object),
+            (_, Kind::Member) => Purpose::Gather(object),
+            _ => match (Promise(object).role(), action) {
+                (role::PASS, _) => Purpose::Pass,
+                (role::RESTORE_VALUE | role::RESTORE_REASON, _) => Purpose::Restore,
+                (role::THEN, action::REJECT) | (role::CATCH, action::FULFIL) => {
+                    Purpose::Skip(object.get(BLOCK))
+                }
+                _ => Purpose::Run(object.get(BLOCK)),
+            },
+        }
+    }
+}
+
 /// How a promise was settled.
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Settlement {

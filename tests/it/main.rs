@@ -11,4 +11,6 @@ mod generator;
 mod language;
 mod library;
 mod process;
+mod repl;
 mod support;
+mod terminal;

@@ -3,29 +3,40 @@
 use super::{Chore, Flow, Guest, Notice, Pace, Runner, Stop};
 use crate::event_loop::Task;
 
-/// Which queue a drain is emptying. Neither interrupts the other.
+/// One part of a drain. Neither queue interrupts the other.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Draining {
-    Ticks,
+pub(crate) enum Part {
+    /// With the first of them.
+    Ticks(Task),
     Jobs,
+    Rejections,
 }
 
 impl<G: Guest> Runner<G> {
-    /// Runs the next part of a drain. Gives where it stands, or `None` if there was nothing left.
+    /// What the drain does next, if it is not over.
     #[inline]
-    pub(super) fn continue_drain(&mut self, from: Draining, pace: Pace) -> Flow<Option<Draining>> {
+    pub(super) fn next_part(&mut self, in_jobs: bool) -> Option<Part> {
         let first_tick = self.guest.process().ticks.front().copied();
-        if (from == Draining::Jobs || first_tick.is_none()) && self.guest.has_jobs() {
-            self.guest.run_jobs(pace)?;
-            return Ok(Some(Draining::Jobs));
+        if (in_jobs || first_tick.is_none()) && self.guest.has_jobs() {
+            return Some(Part::Jobs);
         }
-        match first_tick {
-            Some(Task::CHORE) => self.run_chore()?,
-            Some(_) => self.guest.run_ticks(pace)?,
-            None if self.guest.process().rejections.is_empty() => return Ok(None),
-            None => self.report_rejections()?,
+        first_tick
+            .map(Part::Ticks)
+            .or_else(|| (!self.guest.process().rejections.is_empty()).then_some(Part::Rejections))
+    }
+
+    #[inline]
+    pub(super) fn run_part(&mut self, part: Part, pace: Pace) -> Flow {
+        match part {
+            Part::Ticks(Task::CHORE) => self.run_chore(),
+            Part::Ticks(_) => self.guest.run_ticks(pace),
+            Part::Jobs => match self.guest.run_jobs(pace) {
+                // The engine reports a microtask's exception itself, and goes on with the next.
+                Err(Stop::Threw) => self.handle_uncaught(),
+                flow => flow,
+            },
+            Part::Rejections => self.report_rejections(),
         }
-        Ok(Some(Draining::Ticks))
     }
 
     fn run_chore(&mut self) -> Flow {

@@ -1,9 +1,10 @@
 //! What the loop asks of a language. A guest runs callbacks; it never decides their order.
 
-use std::ops::DerefMut;
+use std::ops::{Deref, DerefMut};
 
 use super::Process;
 use crate::event_loop::{Completion, Task};
+use crate::source::{Sources, Span};
 
 /// Why guest code ended early.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -57,6 +58,7 @@ pub(crate) trait Guest {
     fn run_ticks(&mut self, pace: Pace) -> Flow;
     fn run_jobs(&mut self, pace: Pace) -> Flow;
     fn has_jobs(&mut self) -> bool;
+    fn forget_jobs(&mut self);
 
     /// Calls the listeners in order, and tells whether there were any.
     fn emit(&mut self, notice: Notice<'_>) -> Flow<bool>;
@@ -66,4 +68,22 @@ pub(crate) trait Guest {
     fn raise_rejection(&mut self, promise: Task);
     /// Words for standard error on why the program stopped, at the line where it did.
     fn describe(&mut self, stop: Stop) -> String;
+}
+
+/// A callback in the program's own terms.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Origin {
+    /// As in "the `tick` block".
+    pub what: String,
+    /// Where its code is, if it has any and the guest knows.
+    pub span: Option<Span>,
+}
+
+/// A guest that can say what it has queued.
+pub(crate) trait Inspect: Guest {
+    fn origin_of(&mut self, task: Task) -> Origin;
+    fn job_count(&mut self) -> usize;
+    /// Of the waiting promise job at `index`.
+    fn origin_of_job(&mut self, index: usize) -> Origin;
+    fn sources(&self) -> impl Deref<Target = Sources>;
 }

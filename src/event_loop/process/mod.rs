@@ -10,13 +10,16 @@ mod output;
 mod overrun;
 mod rejections;
 mod runner;
+mod stepping;
 
 use std::collections::VecDeque;
 
-pub(crate) use guest::{Flow, Guest, Notice, Pace, Stop, Warning};
+pub(crate) use drain::Part;
+pub(crate) use guest::{Flow, Guest, Inspect, Notice, Origin, Pace, Stop, Warning};
 pub(crate) use handles::TimerHandle;
 pub(crate) use output::Output;
 pub(crate) use runner::Runner;
+pub(crate) use stepping::Action;
 
 use super::{Activity, Call, Profile, Scan, Scheduler, Task};
 use crate::interrupt::Interrupt;
@@ -44,7 +47,11 @@ pub(crate) struct Process {
     pub output: Output,
     pub rejections: Rejections,
     pub exit_code: Option<i32>,
-    interrupt: Interrupt,
+    /// At a prompt, an uncaught error or a limit is reported and the loop goes on.
+    pub forgiving: bool,
+    /// How often a forgiving process has been stopped at a limit or by an interrupt.
+    pub abandoned: u32,
+    pub interrupt: Interrupt,
     ticks: VecDeque<Task>,
     /// One for each `Task::CHORE` in `ticks`.
     chores: VecDeque<Chore>,
@@ -70,6 +77,8 @@ impl Process {
             output,
             rejections: Rejections::default(),
             exit_code: None,
+            forgiving: false,
+            abandoned: 0,
             interrupt,
             ticks: VecDeque::new(),
             chores: VecDeque::new(),
@@ -90,6 +99,16 @@ impl Process {
     #[inline]
     pub fn next_tick(&mut self) -> Option<Task> {
         if *self.ticks.front()? == Task::CHORE { None } else { self.ticks.pop_front() }
+    }
+
+    pub fn ticks(&self) -> &VecDeque<Task> {
+        &self.ticks
+    }
+
+    /// Forgets an interrupt and the steps taken so far.
+    pub fn start_afresh(&mut self) {
+        self.interrupt.withdraw();
+        self.steps = 0;
     }
 
     fn queue_chore(&mut self, chore: Chore) {

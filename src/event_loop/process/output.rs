@@ -24,7 +24,7 @@ impl Output {
         Self { buffer: Vec::new(), stdout, stderr, last_flush: Instant::now(), failure: None, colour }
     }
 
-    pub(super) fn print(&mut self, text: &[u8]) -> Flow {
+    pub fn print(&mut self, text: &[u8]) -> Flow {
         self.buffer.extend_from_slice(text);
         if self.buffer.len() >= CAPACITY { self.flush() } else { Ok(()) }
     }

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use super::drain::Draining;
+use super::drain::Part;
 use super::{CALLBACK_STEPS, Flow, Guest, Notice, Pace, Stop};
 use crate::event_loop::{Step, Task};
 
@@ -11,15 +11,20 @@ const LISTENER_FAILED: i32 = 7;
 
 pub(crate) struct Runner<G> {
     pub guest: G,
+    /// In a drain that is taken one callback at a time: whether the last one was a promise job.
+    pub(super) draining: Option<bool>,
 }
 
 impl<G: Guest> Runner<G> {
     pub fn new(guest: G) -> Self {
-        Self { guest }
+        Self { guest, draining: None }
     }
 
     /// Runs the program to its end and gives the exit code.
     pub fn run(&mut self) -> i32 {
+        if let ControlFlow::Break(code) = self.finish_drain() {
+            return code;
+        }
         loop {
             let step = self.next_step();
             if let ControlFlow::Break(code) = self.perform(step) {
@@ -29,7 +34,7 @@ impl<G: Guest> Runner<G> {
     }
 
     #[inline]
-    fn next_step(&mut self) -> Step {
+    pub(super) fn next_step(&mut self) -> Step {
         let has_jobs = self.guest.has_jobs();
         let mut process = self.guest.process();
         let microtasks_waiting = has_jobs || !process.ticks.is_empty() || !process.rejections.is_empty();
@@ -37,11 +42,12 @@ impl<G: Guest> Runner<G> {
     }
 
     #[inline]
-    fn perform(&mut self, step: Step) -> ControlFlow<i32> {
+    pub(super) fn perform(&mut self, step: Step) -> ControlFlow<i32> {
         self.guest.process().steps += CALLBACK_STEPS;
         let flow = match step {
             Step::Timer(task) | Step::Immediate(task) => self.guest.run_callback(task),
-            Step::Drain => self.drain(),
+            Step::Drain => self.drain(false),
+            Step::Input => Ok(()),
             Step::Completion(completion) => self.guest.complete(*completion),
             Step::Main => self.guest.run_main(),
             Step::Sleep => {
@@ -54,24 +60,37 @@ impl<G: Guest> Runner<G> {
             }
             Step::Exit => self.exit_naturally(),
         };
+        self.conclude(flow)
+    }
+
+    /// Deals with whatever ended a step early. Breaks with the exit code if the process is over.
+    #[inline]
+    pub fn conclude(&mut self, flow: Flow) -> ControlFlow<i32> {
         match flow {
             Ok(()) => ControlFlow::Continue(()),
             Err(stop) => self.recover(stop),
         }
     }
 
-    fn drain(&mut self) -> Flow {
-        let mut at = Draining::Ticks;
-        while let Some(next) = self.continue_drain(at, Pace::All)? {
-            at = next;
+    pub(super) fn drain(&mut self, mut in_jobs: bool) -> Flow {
+        while let Some(part) = self.next_part(in_jobs) {
+            self.run_part(part, Pace::All)?;
+            in_jobs = part == Part::Jobs;
         }
         Ok(())
     }
 
     #[cold]
     fn recover(&mut self, mut stop: Stop) -> ControlFlow<i32> {
+        self.draining = None;
         loop {
             let flow = match stop {
+                Stop::Interrupted | Stop::OutOfMemory | Stop::OutOfSteps
+                    if self.guest.process().forgiving =>
+                {
+                    self.abandon_microtasks(stop);
+                    Ok(())
+                }
                 Stop::Threw => {
                     self.guest.process().scheduler.unwind();
                     self.handle_uncaught()
@@ -90,12 +109,16 @@ impl<G: Guest> Runner<G> {
     /// Gives the current error to its listeners, or ends the process. It never gives `Stop::Threw`.
     pub(super) fn handle_uncaught(&mut self) -> Flow {
         match self.guest.emit(Notice::UncaughtException) {
-            Ok(true) => {
+            Ok(heard) if heard || self.guest.process().forgiving => {
+                if !heard {
+                    let report = self.guest.describe(Stop::Threw);
+                    self.guest.process().output.print_error(&report);
+                }
                 // Node's way to make sure that the drain that was skipped happens after all.
                 self.guest.process().scheduler.set_immediate(Task::NOTHING);
                 Ok(())
             }
-            Ok(false) => {
+            Ok(_) => {
                 let report = self.guest.describe(Stop::Threw);
                 if !self.guest.process().exiting {
                     self.guest.process().exit_code = Some(1);

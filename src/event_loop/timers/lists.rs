@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 use slab::Slab;
 
 use super::{Scan, Task, TimerSpec};
+use crate::event_loop::{Queue, Waiting};
 
 const NONE: u32 = u32::MAX;
 const REFERENCED: u32 = 1;
@@ -202,6 +203,21 @@ impl<T: Copy> Lists<T> {
         if scan == Scan::All {
             self.timers.iter().for_each(|timer| visit(timer.task));
         }
+    }
+
+    pub fn waiting(&self) -> Vec<Waiting> {
+        let mut lists: Vec<&List> = self.lists.iter().map(|(_, list)| list).collect();
+        lists.sort_by_key(|list| list.duration);
+        let timer = |slot: u32| self.timers.get(slot as usize);
+        let members = |list: &List| {
+            let ms = list.duration;
+            std::iter::successors(timer(list.head), move |last| timer(last.next)).map(move |timer| Waiting {
+                queue: Queue::Timers { ms, repeats: timer.stamp & REPEATS != 0 },
+                task: timer.task,
+                referenced: timer.stamp & REFERENCED != 0,
+            })
+        };
+        lists.into_iter().flat_map(members).collect()
     }
 
     pub fn bytes(&self) -> usize {

@@ -17,7 +17,7 @@ pub(crate) use sorted::SortedQueue;
 pub(crate) use wheel::Wheel;
 
 use super::host::Time;
-use super::{Clock, Scan, Task, Wait};
+use super::{Clock, Scan, Task, Wait, Waiting};
 use lists::Lists;
 use pass::Pass;
 
@@ -107,6 +107,10 @@ impl<T: Time, Q: ListQueue<T>> Timers<T, Q> {
 
     pub fn visit_tasks(&mut self, scan: Scan, visit: &mut dyn FnMut(Task)) {
         self.lists.visit_tasks(scan, visit);
+    }
+
+    pub fn waiting(&self) -> Vec<Waiting> {
+        self.lists.waiting()
     }
 
     pub fn bytes(&self) -> usize {

@@ -25,6 +25,8 @@ const BUSY_SLICE: Duration = Duration::from_millis(10);
 
 pub(crate) struct RealHost {
     started: Instant,
+    /// What the clock showed at `started`.
+    first_ms: u64,
     poll: Poll,
     events: Events,
     pool: Pool,
@@ -38,12 +40,20 @@ impl RealHost {
         let waker = Arc::new(Waker::new(poll.registry(), WAKER)?);
         interrupt.wake_with(Arc::clone(&waker));
         let (events, pool) = (Events::with_capacity(MAX_EVENTS), Pool::new(threads, waker));
-        Ok(Self { started: Instant::now(), poll, events, pool, interrupt, random: fastrand::Rng::new() })
+        Ok(Self {
+            started: Instant::now(),
+            first_ms: 0,
+            poll,
+            events,
+            pool,
+            interrupt,
+            random: fastrand::Rng::new(),
+        })
     }
 
     /// Sleeps until a request is back, the deadline has passed or the run is interrupted.
     fn sleep(&mut self, deadline: Option<Instant>) {
-        while !self.interrupt.is_requested() && self.pool.prepare_to_sleep() {
+        while !self.interrupt.is_requested() && !self.interrupt.has_input() && self.pool.prepare_to_sleep() {
             let timeout = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
             if timeout == Some(Duration::ZERO) {
                 break;
@@ -61,7 +71,7 @@ impl Clock for RealHost {
     #[inline]
     fn read_clock(&mut self) -> u64 {
         let elapsed = self.started.elapsed();
-        elapsed.as_secs() * 1000 + u64::from(elapsed.subsec_millis())
+        self.first_ms + elapsed.as_secs() * 1000 + u64::from(elapsed.subsec_millis())
     }
 
     fn is_before(&mut self, first: u64, second: u64) -> bool {
@@ -81,13 +91,16 @@ impl Host for RealHost {
     fn poll(&mut self, wait: Wait<u64>, ready: &mut VecDeque<Event<File>>) {
         match wait {
             Wait::Timed { wake, loop_time } if wake > loop_time => {
-                let deadline = Duration::from_millis(self.read_clock() + (wake - loop_time));
+                let deadline = Duration::from_millis(self.read_clock() - self.first_ms + (wake - loop_time));
                 self.sleep(Some(self.started + deadline));
             }
             Wait::Forever => self.sleep(None),
             _ => {}
         }
         self.pool.take_finished(|request| ready.push_back(Event::Trip(request)));
+        if self.interrupt.take_input() {
+            ready.push_back(Event::Input);
+        }
     }
 
     fn busy(&mut self, ms: u64) {
@@ -100,7 +113,11 @@ impl Host for RealHost {
     }
 
     fn elapsed_ms(&mut self) -> f64 {
-        self.started.elapsed().as_secs_f64() * 1000.0
+        self.first_ms as f64 + self.started.elapsed().as_secs_f64() * 1000.0
+    }
+
+    fn continue_from(&mut self, time: u64) {
+        self.first_ms = time;
     }
 
     fn random(&mut self) -> f64 {

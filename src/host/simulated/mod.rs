@@ -117,6 +117,10 @@ impl Host for SimulatedHost {
         self.random.f64()
     }
 
+    fn continue_from(&mut self, time: u64) {
+        self.now += time * MS;
+    }
+
     fn spend(&mut self, activity: Activity) {
         let (cost, bit) = (costs::cost_of(activity), 1 << activity as u32);
         self.now += self.vary(if self.warm & bit == 0 { cost.first } else { cost.later });

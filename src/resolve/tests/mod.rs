@@ -2,8 +2,6 @@
 
 mod messages;
 
-use rustc_hash::FxHashSet;
-
 use super::{Binding, Variable, VariableKind, resolve};
 use crate::builtin::Builtin;
 use crate::syntax::ast::StatementKind;
@@ -37,7 +35,7 @@ fn captures(text: &str) -> Vec<String> {
 /// The line on which each use of `x` was declared, in the order of the text.
 #[track_caller]
 fn declaring_lines(text: &str) -> Vec<usize> {
-    let resolution = resolve(&parse(text, 0).unwrap(), &FxHashSet::default()).unwrap();
+    let resolution = resolve(&parse(text, 0).unwrap(), &Default::default()).unwrap();
     let line = |(at, _)| match resolution.bindings[&(at as u32 + 4)] {
         Binding::Variable(id) => text[..resolution.variable(id).declared_at.end as usize].lines().count(),
         other => panic!("{other:?}"),
@@ -145,7 +143,7 @@ fn what_has_a_value_from_the_start_is_never_captured_early() {
 #[test]
 fn a_name_is_the_programs_then_an_earlier_entrys_then_built_in() {
     let program = parse("let len; log len, max, min; max = 1", 0).unwrap();
-    let known = ["len", "max"].map(str::to_owned).into_iter().collect();
+    let known = ["len", "max"].map(str::to_owned).into_iter().zip(0..).collect();
     let resolution = resolve(&program, &known).unwrap();
     let StatementKind::Log(values) = &program[1].kind else { panic!() };
     let bindings: Vec<_> = values.iter().map(|value| resolution.bindings[&value.span.start]).collect();

@@ -6,8 +6,6 @@ mod messages;
 mod rules;
 mod size;
 
-use rustc_hash::FxHashSet;
-
 use super::{ast, parse};
 use crate::diagnostic::{Diagnostic, render};
 use crate::resolve::{Resolution, resolve};
@@ -21,7 +19,7 @@ pub(crate) fn analyse(text: &str) -> Result<(ast::Block, Resolution), String> {
     let base = sources.add("test.el", text);
     let draw = |errors: Vec<Diagnostic>| render(&errors, &sources, false);
     let program = parse(text, base).map_err(draw)?;
-    let resolution = resolve(&program, &FxHashSet::default()).map_err(draw)?;
+    let resolution = resolve(&program, &Default::default()).map_err(draw)?;
     Ok((program, resolution))
 }
 

@@ -1,0 +1,64 @@
+//! Takes a guest through the loop one callback at a time, for whoever watches it.
+
+use std::ops::ControlFlow;
+
+use super::drain::Part;
+use super::{Guest, Pace, Runner, Stop};
+use crate::event_loop::Step;
+
+/// A step of the loop other than a drain, or one callback of a drain.
+#[derive(Debug, Clone)]
+pub(crate) enum Action {
+    Step(Step),
+    Drain(Part),
+}
+
+impl<G: Guest> Runner<G> {
+    /// Decides what comes next. The caller must then [`Runner::take`] it.
+    pub fn upcoming(&mut self) -> Action {
+        loop {
+            if let Some(part) = self.draining.take().and_then(|in_jobs| self.next_part(in_jobs)) {
+                self.draining = Some(part == Part::Jobs);
+                return Action::Drain(part);
+            }
+            match self.next_step() {
+                Step::Drain => self.draining = Some(false),
+                step => return Action::Step(step),
+            }
+        }
+    }
+
+    /// Breaks with the exit code if the process is over.
+    pub fn take(&mut self, action: Action) -> ControlFlow<i32> {
+        match action {
+            Action::Step(step) => self.perform(step),
+            Action::Drain(part) => {
+                let flow = self.run_part(part, Pace::One);
+                self.conclude(flow)
+            }
+        }
+    }
+
+    /// Runs whatever ticks and promise jobs there are, at full speed.
+    pub fn drain_now(&mut self) -> ControlFlow<i32> {
+        self.draining.get_or_insert(false);
+        self.finish_drain()
+    }
+
+    pub fn finish_drain(&mut self) -> ControlFlow<i32> {
+        let flow = self.draining.take().map_or(Ok(()), |in_jobs| self.drain(in_jobs));
+        self.conclude(flow)
+    }
+
+    /// Gets a prompt out of a runaway callback, or out of a chain of ticks or promise jobs.
+    pub(super) fn abandon_microtasks(&mut self, stop: Stop) {
+        let report = self.guest.describe(stop);
+        self.guest.forget_jobs();
+        let mut process = self.guest.process();
+        process.output.print_error(&report);
+        process.abandoned += 1;
+        process.ticks.clear();
+        process.chores.clear();
+        process.start_afresh();
+    }
+}

@@ -1,0 +1,76 @@
+//! Says which piece of the program a waiting task or promise job stands for.
+
+use std::ops::Deref;
+
+use super::Vm;
+use super::heap::Kind;
+use super::promise::Purpose;
+use super::value::Value;
+use crate::builtin::Builtin;
+use crate::bytecode::Op;
+use crate::event_loop::Task;
+use crate::event_loop::process::{Inspect, Origin};
+use crate::source::Sources;
+
+impl Vm {
+    fn origin_at(&self, what: impl Into<String>, instruction: u32) -> Origin {
+        Origin { what: what.into(), span: Some(self.program.spans[instruction as usize]) }
+    }
+
+    fn origin_of_function(&self, function: Value) -> Origin {
+        let closure = function.is_object().then(|| function.pointee()).filter(|f| f.kind() == Kind::Closure);
+        match closure.and_then(|closure| self.program.function_at(closure.extra())) {
+            Some(function) => Origin { what: function.kind.to_string(), span: Some(function.span) },
+            None => Origin { what: "a built-in function".to_owned(), span: None },
+        }
+    }
+}
+
+impl Inspect for Vm {
+    fn origin_of(&mut self, task: Task) -> Origin {
+        let task = Value::from(task);
+        if let Some(promise) = task.promise() {
+            let what = match self.program.code[promise.site() as usize] {
+                Op::Builtin { builtin, .. } => format!("the promise of `{}`", builtin.name()),
+                _ => "a promise".to_owned(),
+            };
+            return self.origin_at(what, promise.site());
+        }
+        self.origin_of_function(task.of_kind(Kind::Blocks).map_or(task, |blocks| blocks.get(0)))
+    }
+
+    fn job_count(&mut self) -> usize {
+        self.jobs.len()
+    }
+
+    fn origin_of_job(&mut self, index: usize) -> Origin {
+        let hidden = |what: &str| Origin { what: what.to_owned(), span: None };
+        match self.jobs[index].purpose() {
+            Purpose::Run(block) => self.origin_of_function(block),
+            Purpose::Skip(block) => {
+                let Origin { what, span } = self.origin_of_function(block);
+                Origin { what: format!("passing over {what}"), span }
+            }
+            Purpose::CallThen(function) => {
+                Origin { what: "calling a thenable's `then`".to_owned(), ..self.origin_of_function(function) }
+            }
+            Purpose::Resume(coroutine) => {
+                let name =
+                    self.program.function_at(coroutine.extra()).map(|function| function.kind.to_string());
+                self.origin_at(format!("{} after `await`", name.unwrap_or_default()), coroutine.extra() - 1)
+            }
+            Purpose::Gather(member) => {
+                let gathering = member.get(0).pointee();
+                let name = Builtin::ALL[usize::from(gathering.flags())].name();
+                self.origin_at(format!("`{name}` noting a result"), gathering.get(0).known_promise().site())
+            }
+            Purpose::Adopt => hidden("a promise starting to follow another"),
+            Purpose::Pass => hidden("a promise taking the result of the one it follows"),
+            Purpose::Restore => hidden("`finally` bringing back the earlier result"),
+        }
+    }
+
+    fn sources(&self) -> impl Deref<Target = Sources> {
+        &self.program.sources
+    }
+}
