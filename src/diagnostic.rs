@@ -38,9 +38,10 @@ impl Diagnostic {
         self
     }
 
-    /// Adds a fact below the source.
+    /// Adds a fact below the source, and above any advice.
     pub fn note(mut self, text: impl Into<String>) -> Self {
-        self.footers.push((Level::NOTE, text.into()));
+        let before_advice = self.footers.partition_point(|(level, _)| *level == Level::NOTE);
+        self.footers.insert(before_advice, (Level::NOTE, text.into()));
         self
     }
 

@@ -8,6 +8,7 @@ use clap::{Args, CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
 
 use super::input::Input;
+use super::limits::RunLimits;
 use crate::event_loop::Profile;
 use crate::runtime::{DEFAULT_THREADS, MAX_THREADS, Runtime};
 
@@ -121,6 +122,8 @@ pub(super) struct Settings {
     /// Collect garbage after every allocation
     #[arg(long, hide = true)]
     gc_stress: bool,
+    #[command(flatten)]
+    limits: RunLimits,
 }
 
 impl Settings {
@@ -128,7 +131,7 @@ impl Settings {
         // libuv takes one thread when it cannot read the number.
         let inherited = || Some(std::env::var("UV_THREADPOOL_SIZE").ok()?.trim().parse().unwrap_or(1));
         let threads = self.threads.map(usize::from).or_else(inherited).unwrap_or(DEFAULT_THREADS);
-        let mut runtime = Runtime::new().profile(self.node).threads(threads);
+        let mut runtime = Runtime::new().profile(self.node).threads(threads).limits(self.limits.limits());
         runtime.stress = self.gc_stress;
         match self.seed {
             Some(seed) => runtime.seed(seed),

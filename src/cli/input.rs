@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use crate::limits::Limits;
-use crate::runtime::Error;
+use super::limits::SourceLimit;
+use crate::runtime::{Error, Runtime};
 
 #[derive(Args)]
 pub(super) struct Input {
@@ -17,6 +17,8 @@ pub(super) struct Input {
     /// Take the program from this text
     #[arg(short, long, value_name = "TEXT", conflicts_with = "file", allow_hyphen_values = true)]
     eval: Option<String>,
+    #[command(flatten)]
+    limit: SourceLimit,
 }
 
 pub(super) struct Script {
@@ -25,9 +27,18 @@ pub(super) struct Script {
 }
 
 impl Input {
+    /// Lets `runtime` compile as much as `load` accepts.
+    pub fn admit(&self, mut runtime: Runtime) -> Runtime {
+        runtime.limits.source_size = self.limit.bytes();
+        runtime
+    }
+
     pub fn load(self) -> Result<Script, Error> {
-        let limit = Limits::default().source_size;
+        let limit = self.limit.bytes();
         match self.file {
+            None if self.eval.as_ref().is_some_and(|text| text.len() > limit) => {
+                Err(Error::too_large("<eval>", limit))
+            }
             None => Ok(Script { name: "<eval>".to_owned(), text: self.eval.unwrap_or_default() }),
             Some(path) if path == Path::new("-") => {
                 Script::read("<stdin>".to_owned(), Ok(io::stdin()), limit)

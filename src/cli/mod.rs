@@ -3,6 +3,7 @@
 mod allocator;
 mod arguments;
 mod input;
+mod limits;
 mod repl;
 mod run;
 mod signals;
@@ -34,15 +35,20 @@ pub fn main() -> i32 {
 
 fn perform(command: Command) -> Result<i32, Error> {
     match command {
-        Command::Run { input, settings } => run::run(&input.load()?, &settings.runtime()),
+        Command::Run { input, settings } => {
+            let runtime = input.admit(settings.runtime());
+            run::run(&input.load()?, &runtime)
+        }
         Command::Repl { settings } => repl::repl(settings.runtime()),
         Command::Check { input } => {
+            let runtime = input.admit(Runtime::new());
             let Script { name, text } = input.load()?;
-            Runtime::new().compile(&name, &text).map(|_| 0)
+            runtime.compile(&name, &text).map(|_| 0)
         }
         Command::Disasm { input } => {
+            let runtime = input.admit(Runtime::new());
             let Script { name, text } = input.load()?;
-            Ok(streams::print(&Runtime::new().compile(&name, &text)?.disassemble(0)))
+            Ok(streams::print(&runtime.compile(&name, &text)?.disassemble(0)))
         }
         Command::Convert { input } => Ok(streams::print(&convert(&input.load()?)?)),
         Command::Completions { shell } => Ok(streams::print(&completions(shell))),

@@ -14,6 +14,14 @@ pub(crate) enum Scan {
     Recent,
 }
 
+/// How much work waits in the loop.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Backlog {
+    pub timers: usize,
+    pub immediates: usize,
+    pub requests: usize,
+}
+
 pub(crate) trait Scheduler: Any {
     /// Ends the running step and gives the next.
     fn next_step(&mut self, microtasks_waiting: bool) -> Step;
@@ -44,6 +52,8 @@ pub(crate) trait Scheduler: Any {
     fn visit_tasks(&mut self, scan: Scan, visit: &mut dyn FnMut(Task));
     /// The memory that waiting work takes.
     fn bytes(&self) -> usize;
+    /// Takes as long as there is work to count.
+    fn backlog(&self) -> Backlog;
 }
 
 impl<H: Host + 'static> Scheduler for Loop<H> {
@@ -119,6 +129,14 @@ impl<H: Host + 'static> Scheduler for Loop<H> {
     fn visit_tasks(&mut self, scan: Scan, visit: &mut dyn FnMut(Task)) {
         self.timers.visit_tasks(scan, visit);
         self.immediates.tasks().chain(self.requests.iter().map(|(_, &task)| task)).for_each(visit);
+    }
+
+    fn backlog(&self) -> Backlog {
+        Backlog {
+            timers: self.timers.count_waiting(),
+            immediates: self.immediates.tasks().count(),
+            requests: self.requests.len(),
+        }
     }
 
     fn bytes(&self) -> usize {

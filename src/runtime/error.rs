@@ -3,6 +3,7 @@
 use std::fmt;
 
 use crate::diagnostic::{Diagnostic, render, render_plain};
+use crate::limits::Size;
 use crate::source::Sources;
 
 /// Why a program could not start. It displays as the report that the command would print.
@@ -25,7 +26,10 @@ impl Error {
     }
 
     pub(crate) fn too_large(name: &str, limit: usize) -> Self {
-        Self::plain(format!("{name} is larger than the limit of {} MiB for a source file", limit >> 20))
+        Self::plain(format!(
+            "{name} is larger than the limit of {}; `--max-source-size` raises it",
+            Size(limit)
+        ))
     }
 
     pub(crate) fn render(&self, colour: bool) -> String {

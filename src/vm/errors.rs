@@ -10,6 +10,8 @@ use crate::bytecode::{Field, prelude};
 use crate::event_loop::SystemError;
 use crate::event_loop::process::{Flow, Stop};
 
+pub(super) const STACK_OVERFLOW: &str = "Maximum call stack size exceeded";
+
 /// The current error.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Thrown {

@@ -191,7 +191,7 @@ impl Vm {
         }
         match self.stack.grow(at, frame, self.process.limits.call_depth as usize) {
             Some(at) => Ok(self.stack.go_to(at, self.site)),
-            None => Err(self.fail("RangeError", "Maximum call stack size exceeded")),
+            None => Err(self.fail("RangeError", super::errors::STACK_OVERFLOW)),
         }
     }
 }

@@ -352,6 +352,7 @@ impl Vm {
     /// Gives where the job's bytecode starts, or the next job if it has none.
     #[inline(always)]
     pub(super) fn start_job(&mut self, job: Job) -> Cursor {
+        self.process.note_job();
         if job.subject.low_bits() == action::FULFIL {
             let reaction = job.subject.pointee();
             if reaction.kind() == Kind::Coroutine {

@@ -1,10 +1,11 @@
 //! Words for why a program stopped: the line, the calls that led there, and what scheduled them.
 
 use super::Vm;
-use super::errors::Thrown;
-use crate::bytecode::{FunctionInfo, FunctionKind, Program};
+use super::errors::{STACK_OVERFLOW, Thrown};
+use crate::bytecode::{FunctionInfo, FunctionKind, Op, Program};
 use crate::diagnostic::{Diagnostic, render};
-use crate::event_loop::process::Stop;
+use crate::event_loop::process::{Scene, Stop, Suspect, Trigger};
+use crate::limits::Count;
 use crate::source::Span;
 
 /// How many calls, and how many scheduling blocks, a report lists.
@@ -24,23 +25,67 @@ impl Vm {
         }
         let span = trace.first().map_or(self.program.start(), |&at| self.program.spans[at as usize]);
         let shown = |value| self.show_briefly(value, true, MOST_BYTES_OF_A_VALUE);
+        let history = self.program.history(&trace);
         let diagnostic = match (stop, rejection) {
-            (Stop::Threw, None) => Diagnostic::new(format!("uncaught {}", shown(value)), span),
-            (Stop::Threw, Some(reason)) => {
-                Diagnostic::new(format!("unhandled rejection: {}", shown(reason)), span)
-                    .label("rejected here")
-                    .hint("add a `.catch { }` to the promise, or `await` it inside a `try`")
+            (Stop::Threw, None) => {
+                let thrown = shown(value);
+                let diagnostic = Diagnostic::new(format!("uncaught {thrown}"), span);
+                self.advice(&thrown, trace.len()).into_iter().fold(diagnostic, Diagnostic::hint)
             }
-            _ => self.process.limit_report(stop, span, self.culprit(&trace).as_deref()),
+            (Stop::Threw, Some(reason)) => {
+                let reason = shown(reason);
+                let general = "add a `.catch { }` to the promise, or `await` it inside a `try`";
+                Diagnostic::new(format!("unhandled rejection: {reason}"), span)
+                    .label("rejected here")
+                    .hint(self.depth_advice(&reason).unwrap_or_else(|| general.to_owned()))
+            }
+            _ => self.process.limit_report(stop, &self.scene(span, &trace)),
         };
-        let diagnostic = self.program.history(&trace).into_iter().fold(diagnostic, Diagnostic::note);
+        let diagnostic = history.into_iter().fold(diagnostic, Diagnostic::note);
         render(&[diagnostic], &self.program.sources, self.process.output.colour)
     }
 
-    /// The callback that was running, as in "the `tick` block at line 3".
-    fn culprit(&self, trace: &[u32]) -> Option<String> {
-        let function = self.program.function_at(*trace.last()?)?;
-        Some(self.program.name_with_place(function))
+    fn advice(&self, thrown: &str, calls: usize) -> Option<String> {
+        // A request's instruction also throws for a wrong argument, which its `catch` never sees.
+        let failed_request = calls == 1
+            && matches!(self.program.code[self.thrown.site as usize], Op::Request { .. })
+            && !thrown.starts_with("TypeError");
+        let add_catch = "to handle a failure, add `catch as error { }` after the block";
+        self.depth_advice(thrown).or_else(|| failed_request.then(|| add_catch.to_owned()))
+    }
+
+    fn depth_advice(&self, thrown: &str) -> Option<String> {
+        let limit = Count(self.process.limits.call_depth.into());
+        (thrown.strip_prefix("RangeError: ") == Some(STACK_OVERFLOW)).then(|| {
+            format!("calls may nest {limit} deep; if this recursion would end, raise `--max-call-depth`")
+        })
+    }
+
+    fn scene(&self, span: Span, trace: &[u32]) -> Scene {
+        let program = &*self.program;
+        let running = trace.last().and_then(|&at| program.function_at(at));
+        let suspects = std::iter::successors(running, |inner| program.enclosing(inner)).map(|function| {
+            Suspect { name: program.name_with_place(function), trigger: trigger(&function.kind) }
+        });
+        Scene {
+            span,
+            suspects: suspects.take(MOST_LISTED).collect(),
+            waiting_jobs: self.jobs.len(),
+            calls: trace.len(),
+            stack_bytes: self.stack.bytes(),
+            bytes_in_use: self.bytes_in_use(),
+        }
+    }
+}
+
+fn trigger(kind: &FunctionKind) -> Trigger {
+    match kind {
+        FunctionKind::Block("tick") => Trigger::Tick,
+        FunctionKind::Block("then" | ".then" | ".catch" | ".finally") => Trigger::Promise,
+        FunctionKind::Block("timeout") => Trigger::Timeout,
+        FunctionKind::Block("interval") => Trigger::Interval,
+        FunctionKind::Block("immediate") => Trigger::Immediate,
+        _ => Trigger::Other,
     }
 }
 
@@ -79,7 +124,7 @@ impl Program {
         {
             let times = 1 + std::iter::from_fn(|| calls.next_if_eq(&call)).count();
             let Some(callee) = self.function_at(call[0]) else { continue };
-            let times = if times > 1 { format!(" ({times} times)") } else { String::new() };
+            let times = if times > 1 { format!(" ({} times)", Count(times as u64)) } else { String::new() };
             lines.push(format!(
                 "in {}, called at {}{times}",
                 callee.kind,
@@ -87,16 +132,19 @@ impl Program {
             ));
         }
         if calls.len() > 0 {
-            lines.push(format!("in {} more calls", calls.len()));
+            lines.push(format!("in {} more calls", Count(calls.len() as u64)));
         }
         let outermost = trace.last().and_then(|&at| self.function_at(at));
+        // A callback that is not a block is an async function that has resumed, or a thenable's `then`.
+        let is_named = |function: &&FunctionInfo| matches!(function.kind, FunctionKind::Named(_));
+        lines.extend(outermost.filter(is_named).map(|function| format!("in {}", function.kind)));
         let is_block = |function: &&FunctionInfo| matches!(function.kind, FunctionKind::Block(_));
         let blocks = std::iter::successors(outermost, |inner| self.enclosing(inner)).take_while(is_block);
         for (index, block) in blocks.take(MOST_LISTED).enumerate() {
             let scheduler = self.enclosing(block).map_or(FunctionKind::Main, |outer| outer.kind.clone());
-            let subject = if index == 0 { format!("in {}", block.kind) } else { "which was".to_owned() };
-            let comma = if index == 0 { "," } else { "" };
-            lines.push(format!("{subject}{comma} scheduled at {} by {scheduler}", self.place(block.span)));
+            let subject = if index == 0 { format!("in {},", block.kind) } else { "which was".to_owned() };
+            let verb = if matches!(block.kind, FunctionKind::Block("on")) { "added" } else { "scheduled" };
+            lines.push(format!("{subject} {verb} at {} by {scheduler}", self.place(block.span)));
         }
         lines
     }

@@ -18,12 +18,14 @@ pub(crate) use drain::Part;
 pub(crate) use guest::{Flow, Guest, Inspect, Notice, Origin, Pace, Stop, Warning};
 pub(crate) use handles::TimerHandle;
 pub(crate) use output::Output;
+pub(crate) use overrun::{Scene, Suspect, Trigger};
 pub(crate) use runner::Runner;
 pub(crate) use stepping::Action;
 
 use super::{Activity, Call, Profile, Scan, Scheduler, Task};
 use crate::interrupt::Interrupt;
 use crate::limits::Limits;
+use overrun::Pulses;
 use rejections::Rejections;
 
 /// Steps of computation that a simulated clock charges for at once.
@@ -57,6 +59,7 @@ pub(crate) struct Process {
     chores: VecDeque<Chore>,
     steps: u64,
     computed: u64,
+    pulses: Pulses,
     exiting: bool,
     warned_of_negative_delay: bool,
     warned_of_nan_delay: bool,
@@ -84,6 +87,7 @@ impl Process {
             chores: VecDeque::new(),
             steps: 0,
             computed: 0,
+            pulses: Pulses::default(),
             exiting: false,
             warned_of_negative_delay: false,
             warned_of_nan_delay: false,
@@ -98,7 +102,17 @@ impl Process {
     /// The next tick, unless it is one of Node's own, which the drain runs itself.
     #[inline]
     pub fn next_tick(&mut self) -> Option<Task> {
-        if *self.ticks.front()? == Task::CHORE { None } else { self.ticks.pop_front() }
+        if *self.ticks.front()? == Task::CHORE {
+            return None;
+        }
+        self.pulses.tick.beat = true;
+        self.ticks.pop_front()
+    }
+
+    /// A guest calls this as it starts a promise job.
+    #[inline]
+    pub fn note_job(&mut self) {
+        self.pulses.job.beat = true;
     }
 
     pub fn ticks(&self) -> &VecDeque<Task> {
@@ -141,6 +155,7 @@ impl Process {
     pub fn checkpoint(&mut self, steps: u64) -> Flow {
         self.steps += steps;
         self.computed += steps;
+        self.pulses.sample(self.steps);
         if self.computed >= COMPUTE_QUANTUM {
             self.computed -= COMPUTE_QUANTUM;
             self.scheduler.spend(Activity::Compute);

@@ -1,18 +1,153 @@
-//! Words for a program that was stopped at a limit.
+//! Words for a program that was stopped at a limit, and for what brought it there.
 
 use super::{Process, Stop};
 use crate::diagnostic::Diagnostic;
+use crate::limits::{Count, Size};
 use crate::source::Span;
 
+/// A queue with an entry for every so many bytes of the limit is worth naming when memory is full.
+const BYTES_PER_NOTABLE_ENTRY: usize = 1024;
+/// The cause is judged by what began in the last of this many parts of the run.
+const PARTS_OF_A_RUN: u64 = 4;
+
+/// What makes a callback run.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Trigger {
+    Tick,
+    Promise,
+    Timeout,
+    Interval,
+    Immediate,
+    Other,
+}
+
+pub(crate) struct Suspect {
+    /// As in "the `tick` block at line 3".
+    pub name: String,
+    pub trigger: Trigger,
+}
+
+/// What only the guest knows of the moment at which it stopped.
+pub(crate) struct Scene {
+    pub span: Span,
+    /// The callback that was running, then those that scheduled it, as far as they are known.
+    pub suspects: Vec<Suspect>,
+    pub waiting_jobs: usize,
+    pub calls: usize,
+    pub stack_bytes: usize,
+    /// All that counts against the limit.
+    pub bytes_in_use: usize,
+}
+
+/// When one kind of work last began. Noting it is a single store, since ticks and jobs are hot.
+#[derive(Default)]
+pub(super) struct Pulse {
+    pub beat: bool,
+    last_seen: Option<u64>,
+}
+
+#[derive(Default)]
+pub(super) struct Pulses {
+    pub loop_step: Pulse,
+    pub tick: Pulse,
+    pub job: Pulse,
+}
+
+impl Pulses {
+    pub fn sample(&mut self, steps: u64) {
+        for pulse in [&mut self.loop_step, &mut self.tick, &mut self.job] {
+            if std::mem::take(&mut pulse.beat) {
+                pulse.last_seen = Some(steps);
+            }
+        }
+    }
+}
+
 impl Process {
-    /// `culprit` names the callback that was running, as in "the `tick` block at line 3".
-    pub fn limit_report(&self, stop: Stop, span: Span, culprit: Option<&str>) -> Diagnostic {
-        let label = format!("stopped here, in {}", culprit.unwrap_or("the event loop"));
-        let message = match stop {
-            Stop::OutOfMemory => format!("out of memory: the limit is {} MiB", self.limits.memory >> 20),
-            Stop::OutOfSteps => format!("the program did not end within {} steps", self.limits.steps),
-            _ => "interrupted".to_owned(),
+    pub fn limit_report(&self, stop: Stop, scene: &Scene) -> Diagnostic {
+        let report = |message: String| Diagnostic::new(message, scene.span).label("stopped here");
+        match stop {
+            Stop::OutOfMemory => report(format!("out of memory: {}", self.what_fills_memory(scene)))
+                .hint(format!("the limit is {}; `--max-memory` raises it", Size(self.limits.memory))),
+            Stop::OutOfSteps => report(self.what_never_ends(scene)).hint(format!(
+                "a simulated run stops after {} steps; if this one would end, raise `--max-steps`",
+                Count(self.limits.steps)
+            )),
+            _ => report("interrupted".to_owned()),
+        }
+    }
+
+    fn what_never_ends(&self, scene: &Scene) -> String {
+        let since = self.steps - self.steps / PARTS_OF_A_RUN;
+        let lately = |pulse: &Pulse| pulse.last_seen.is_some_and(|seen| seen > since);
+        let find = |trigger| scene.suspects.iter().find(|suspect| suspect.trigger == trigger);
+        let running = scene.suspects.first().map_or("a callback", |suspect| &suspect.name);
+        let blame = |trigger| find(trigger).map_or(running, |suspect| &suspect.name);
+        if lately(&self.pulses.loop_step) {
+            let repeating = [Trigger::Timeout, Trigger::Immediate];
+            let requeued = scene.suspects.iter().find(|suspect| repeating.contains(&suspect.trigger));
+            let cause = match (find(Trigger::Interval), requeued) {
+                (Some(interval), _) => format!("{} is never cancelled", interval.name),
+                (None, Some(suspect)) => format!("{} is queued again and again", suspect.name),
+                (None, None) => format!("{running} runs again and again"),
+            };
+            return format!("{cause}, so the program never ends");
+        }
+        let [ticks, jobs, others @ ..] = self.waiting(scene);
+        let (cause, starved_microtasks) = match (lately(&self.pulses.tick), lately(&self.pulses.job)) {
+            (true, true) => (format!("ticks and promise jobs keep queuing each other in {running}"), vec![]),
+            (true, false) => (format!("{} keeps queuing itself", blame(Trigger::Tick)), vec![jobs]),
+            (false, true) => {
+                (format!("the promise chain through {} never ends", blame(Trigger::Promise)), vec![ticks])
+            }
+            (false, false) => (format!("{running} never finishes"), vec![ticks, jobs]),
         };
-        Diagnostic::new(message, span).label(label)
+        let starved: Vec<_> =
+            starved_microtasks.into_iter().chain(others).filter(|queue| queue.length > 0).collect();
+        let mut names: Vec<_> = starved.iter().map(Queue::counted).collect();
+        match (names.pop(), &starved[..]) {
+            (None, _) => cause,
+            (Some(only), [Queue { length: 1, .. }]) => format!("{cause}, so {only} never runs"),
+            (Some(only), [_]) => format!("{cause}, so {only} never run"),
+            (Some(last), _) => format!("{cause}, so {} and {last} never run", names.join(", ")),
+        }
+    }
+
+    fn what_fills_memory(&self, scene: &Scene) -> String {
+        let limit = self.limits.memory;
+        let longest = self.waiting(scene).into_iter().max_by_key(|queue| queue.length);
+        if scene.stack_bytes > limit / 2 {
+            format!("{} calls are in progress", Count(scene.calls as u64))
+        } else if scene.bytes_in_use <= limit {
+            "a single value grows too large".to_owned()
+        } else if let Some(queue) = longest.filter(|queue| queue.length > 1 + limit / BYTES_PER_NOTABLE_ENTRY)
+        {
+            format!("{} are waiting to run", queue.counted())
+        } else {
+            "the program holds on to too many values".to_owned()
+        }
+    }
+
+    fn waiting(&self, scene: &Scene) -> [Queue; 5] {
+        let backlog = self.scheduler.backlog();
+        [
+            ("tick", self.ticks.len()),
+            ("promise job", scene.waiting_jobs),
+            ("timer", backlog.timers),
+            ("immediate", backlog.immediates),
+            ("I/O callback", backlog.requests),
+        ]
+        .map(|(noun, length)| Queue { noun, length })
+    }
+}
+
+struct Queue {
+    noun: &'static str,
+    length: usize,
+}
+
+impl Queue {
+    fn counted(&self) -> String {
+        format!("{} {}{}", Count(self.length as u64), self.noun, if self.length == 1 { "" } else { "s" })
     }
 }

@@ -44,6 +44,7 @@ impl<G: Guest> Runner<G> {
     #[inline]
     pub(super) fn perform(&mut self, step: Step) -> ControlFlow<i32> {
         self.guest.process().steps += CALLBACK_STEPS;
+        self.guest.process().pulses.loop_step.beat = true;
         let flow = match step {
             Step::Timer(task) | Step::Immediate(task) => self.guest.run_callback(task),
             Step::Drain => self.drain(false),

@@ -220,6 +220,10 @@ impl<T: Copy> Lists<T> {
         lists.into_iter().flat_map(members).collect()
     }
 
+    pub fn count_waiting(&self) -> usize {
+        self.timers.iter().filter(|timer| timer.list != NONE).count()
+    }
+
     pub fn bytes(&self) -> usize {
         // A list also has an entry in the map and one in the queue.
         self.timers.len() * size_of::<Timer<T>>() + self.lists.len() * 64

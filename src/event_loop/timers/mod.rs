@@ -113,6 +113,10 @@ impl<T: Time, Q: ListQueue<T>> Timers<T, Q> {
         self.lists.waiting()
     }
 
+    pub fn count_waiting(&self) -> usize {
+        self.lists.count_waiting()
+    }
+
     pub fn bytes(&self) -> usize {
         self.lists.bytes()
     }
