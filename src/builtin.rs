@@ -1,4 +1,4 @@
-//! The names that every program starts with: built-in functions and process events.
+//! The names that every program starts with: built-in functions and events.
 
 macro_rules! builtins {
     ($($variant:ident $name:literal $least:literal..=$most:literal,)*) => {
@@ -51,47 +51,78 @@ builtins! {
     Sleep "sleep" 1..=1,
     NextImmediate "nextImmediate" 0..=0,
     ReadFile "readFile" 1..=1,
+    End "end" 1..=1,
+    Destroy "destroy" 1..=1,
+    Close "close" 1..=1,
+    Pause "pause" 1..=1,
+    Resume "resume" 1..=1,
 }
 
 impl Builtin {
+    /// The list has those that only compute first.
+    pub fn needs_the_loop(self) -> bool {
+        self as u8 > Self::Error as u8
+    }
+
     pub fn named(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|builtin| builtin.name() == name)
     }
 }
 
-/// What `on NAME { }` can listen for. The names are Node's.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum ProcessEvent {
-    BeforeExit,
-    Exit,
-    UncaughtException,
-    UnhandledRejection,
-    RejectionHandled,
-    Warning,
+macro_rules! events {
+    ($(#[$doc:meta])* $kind:ident { $($variant:ident $name:literal,)* }) => {
+        $(#[$doc])*
+        #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+        pub(crate) enum $kind { $($variant,)* }
+
+        impl $kind {
+            pub const ALL: [Self; [$($name,)*].len()] = [$(Self::$variant,)*];
+
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$variant => $name,)* }
+            }
+
+            pub fn named(name: &str) -> Option<Self> {
+                Self::ALL.into_iter().find(|event| event.name() == name)
+            }
+        }
+    };
 }
 
-impl ProcessEvent {
-    pub const ALL: [Self; 6] = [
-        Self::BeforeExit,
-        Self::Exit,
-        Self::UncaughtException,
-        Self::UnhandledRejection,
-        Self::RejectionHandled,
-        Self::Warning,
-    ];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::BeforeExit => "beforeExit",
-            Self::Exit => "exit",
-            Self::UncaughtException => "uncaughtException",
-            Self::UnhandledRejection => "unhandledRejection",
-            Self::RejectionHandled => "rejectionHandled",
-            Self::Warning => "warning",
-        }
+events! {
+    /// What `on NAME { }` can listen for. The names are Node's.
+    ProcessEvent {
+        BeforeExit "beforeExit",
+        Exit "exit",
+        UncaughtException "uncaughtException",
+        UnhandledRejection "unhandledRejection",
+        RejectionHandled "rejectionHandled",
+        Warning "warning",
     }
+}
 
-    pub fn named(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|event| event.name() == name)
+events! {
+    /// What `on socket.NAME { }` and `on server.NAME { }` can listen for.
+    StreamEvent {
+        Listening "listening",
+        Connection "connection",
+        Connect "connect",
+        Data "data",
+        Drain "drain",
+        End "end",
+        Finish "finish",
+        Error "error",
+        Close "close",
+    }
+}
+
+impl StreamEvent {
+    /// Whether a server has it, and whether a socket has it.
+    pub fn owners(self) -> (bool, bool) {
+        match self {
+            Self::Listening | Self::Connection => (true, false),
+            Self::Error | Self::Close => (true, true),
+            _ => (false, true),
+        }
     }
 }

@@ -2,10 +2,12 @@
 
 mod disassemble;
 mod op;
+mod reach;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use op::{FIRST_PARAMETER, Op, Register};
+pub(crate) use reach::Need;
 
 use crate::builtin::Builtin;
 use crate::source::{Sources, Span};
@@ -49,6 +51,10 @@ known_fields! {
     Promise "promise",
     Resolve "resolve",
     Reject "reject",
+    Port "port",
+    Size "size",
+    IsFile "isFile",
+    IsDirectory "isDirectory",
 }
 
 #[derive(Debug, Clone)]
@@ -98,6 +104,8 @@ pub(crate) struct Program {
     pub fields: Vec<String>,
     pub field_numbers: FxHashMap<String, u16>,
     pub globals: FxHashMap<String, u32>,
+    /// Those that are assigned to anywhere.
+    pub reassigned_globals: FxHashSet<u32>,
     /// The most that any function needs.
     pub max_registers: Register,
     /// The entry of the script compiled last.
@@ -133,6 +141,7 @@ impl Default for Program {
             fields: KNOWN_FIELDS.iter().map(|&name| name.to_owned()).collect(),
             field_numbers: KNOWN_FIELDS.iter().map(|&name| name.to_owned()).zip(0..).collect(),
             globals: FxHashMap::default(),
+            reassigned_globals: FxHashSet::default(),
             max_registers: 8,
             main: 0,
         }

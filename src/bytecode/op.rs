@@ -3,7 +3,7 @@
 //! Register 0 holds the function being run and receives its result, register 1 says where to
 //! return, and parameters start at register 2. A jump's offset counts from the next instruction.
 
-use crate::builtin::{Builtin, ProcessEvent};
+use crate::builtin::{Builtin, ProcessEvent, StreamEvent};
 use crate::syntax::ast::{BinaryOp, Form, HandleOp, Link};
 
 pub(crate) type Register = u16;
@@ -25,7 +25,7 @@ pub(crate) enum Op {
     SetGlobal { from: Register, global: u32 },
     InitGlobal { from: Register, global: u32 },
     /// A cell holds a variable that closures share.
-    NewCell { to: Register },
+    NewCell { reassigned: bool, to: Register },
     InitCell { cell: Register, from: Register },
     GetCell { to: Register, cell: Register },
     SetCell { cell: Register, from: Register },
@@ -117,6 +117,7 @@ pub(crate) enum Op {
     Handle { op: HandleOp, handle: Register },
     Busy { ms: Register },
     Listen { event: ProcessEvent, listener: Register },
+    ListenTo { event: StreamEvent, emitter: Register, listener: Register },
 
     /// The rest stand only in the prelude, where callbacks return to.
     Halt,

@@ -22,7 +22,7 @@ impl<'a> Compiler<'a> {
                     _ => Op::Interval { kept, to, delay, callback },
                 }
             }
-            Form::Read => {
+            _ => {
                 let first = self.callback(body, words);
                 if let Some(catch) = catch {
                     self.callback(catch, "catch");

@@ -1,7 +1,7 @@
 //! Compiles blocks and the statements that do not jump.
 
 use super::Compiler;
-use crate::builtin::ProcessEvent;
+use crate::builtin::{ProcessEvent, StreamEvent};
 use crate::bytecode::{Op, Register};
 use crate::source::Span;
 use crate::syntax::ast::{BinaryOp, Block, Expr, Statement, StatementKind, Target};
@@ -59,7 +59,13 @@ impl<'a> Compiler<'a> {
                 let handle = self.operand(handle);
                 self.emit(Op::Handle { op: *op, handle }, span);
             }
-            StatementKind::On { event, listener, .. } => {
+            StatementKind::On { emitter: Some(emitter), event, listener } => {
+                let (emitter, listener) = (self.operand(emitter), self.callback(listener, "on"));
+                if let Some(event) = StreamEvent::named(&event.text) {
+                    self.emit(Op::ListenTo { event, emitter, listener }, span);
+                }
+            }
+            StatementKind::On { emitter: None, event, listener } => {
                 let listener = self.callback(listener, "on");
                 if let Some(event) = ProcessEvent::named(&event.text) {
                     self.emit(Op::Listen { event, listener }, span);

@@ -88,7 +88,8 @@ impl<'a> Compiler<'a> {
     fn new_cell(&mut self, name: &Name) -> Register {
         let to = self.temporary(name.span);
         self.frame.above_variables = self.frame.free;
-        self.emit(Op::NewCell { to }, name.span);
+        let reassigned = self.resolution.variable(self.declared(name)).reassigned;
+        self.emit(Op::NewCell { reassigned, to }, name.span);
         to
     }
 
@@ -145,7 +146,10 @@ impl<'a> Compiler<'a> {
         let op = match self.access(name) {
             Some(Access::Own(Place::Register(to))) => return self.copy(to, from, name.span),
             Some(Access::Own(Place::Cell(cell))) => Op::SetCell { cell, from },
-            Some(Access::Own(Place::Global(global))) => Op::SetGlobal { from, global },
+            Some(Access::Own(Place::Global(global))) => {
+                self.program.reassigned_globals.insert(global);
+                Op::SetGlobal { from, global }
+            }
             Some(Access::CapturedCell(capture)) => Op::SetCapturedCell { capture, from },
             other => unreachable!("`{}` is assigned through {other:?}", name.text),
         };

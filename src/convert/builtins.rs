@@ -15,7 +15,7 @@ pub(super) fn result_of(builtin: Builtin, first: Type, items: Type) -> Type {
         Join | Str => Type::STRING,
         Split | Keys => Type::list_of(Type::STRING),
         Error => Type::ERROR,
-        Exit | ExitCode => Type::NIL,
+        Exit | ExitCode | End | Destroy | Close | Pause | Resume => Type::NIL,
         Deferred => Type::DEFERRED,
         Resolve | Reject | All | Race | Any | AllSettled | Sleep | NextImmediate | ReadFile => Type::PROMISE,
     }
@@ -29,6 +29,11 @@ pub(super) fn helper_of(builtin: Builtin) -> &'static str {
         Error => "makeError",
         Resolve => "promiseResolve",
         Reject => "promiseReject",
+        End => "endSocket",
+        Destroy => "destroySocket",
+        Close => "closeServer",
+        Pause => "pauseSocket",
+        Resume => "resumeSocket",
         _ => builtin.name(),
     }
 }

@@ -1,7 +1,7 @@
 //! Writes the scheduling forms, and the statements that act on their handles.
 
 use super::Writer;
-use super::code::Code;
+use super::code::{self, Code};
 use super::types::Type;
 use crate::syntax::ast::*;
 
@@ -18,7 +18,37 @@ impl Writer<'_> {
                 let callback = self.error_first_callback(schedule);
                 format!("{}.readFile({path}, \"utf8\", {callback})", self.helpers.require("fs"))
             }
+            Form::Write => self.helped("writeTo", schedule),
+            Form::Append => self.helped("appendTo", schedule),
+            Form::Stat => self.helped("statOf", schedule),
+            Form::Remove => self.helped("removeFile", schedule),
+            Form::Listen => self.stream("listenOn", schedule),
+            Form::Connect => self.stream("connectTo", schedule),
+            Form::Work => {
+                let call = code::commas(&self.exprs(&schedule.arguments));
+                format!(
+                    "{}([{call}], {})",
+                    self.helpers.require("workOn"),
+                    self.error_first_callback(schedule)
+                )
+            }
         })
+    }
+
+    fn helped(&mut self, helper: &'static str, schedule: &Schedule) -> String {
+        let (arguments, callback) =
+            (code::commas(&self.exprs(&schedule.arguments)), self.error_first_callback(schedule));
+        // A failed write to a socket is its `error` event too, so without a `catch` it is not thrown.
+        let catches = if schedule.form == Form::Write && schedule.catch.is_some() { ", true" } else { "" };
+        format!("{}({arguments}, {callback}{catches})", self.helpers.require(helper))
+    }
+
+    fn stream(&mut self, helper: &'static str, schedule: &Schedule) -> String {
+        let host = if schedule.arguments.len() == 1 { ", \"127.0.0.1\"" } else { "" };
+        let (arguments, block) = (code::commas(&self.exprs(&schedule.arguments)), self.arrow(&schedule.body));
+        let catch: String =
+            schedule.catch.iter().map(|catch| format!(".on(\"error\", {})", self.arrow(catch))).collect();
+        format!("{}({arguments}{host}, {block}){catch}", self.helpers.require(helper))
     }
 
     fn timer(&mut self, function: &str, keyword: &str, schedule: &Schedule) -> String {
@@ -58,8 +88,8 @@ impl Writer<'_> {
     pub(super) fn handle(&mut self, op: HandleOp, handle: &Expr) -> Code {
         let (keyword, wanted, check) = match op {
             HandleOp::Cancel => return self.cancel(handle),
-            HandleOp::Ref => ("ref", Type::TIMER | Type::IMMEDIATE, "asHandle"),
-            HandleOp::Unref => ("unref", Type::TIMER | Type::IMMEDIATE, "asHandle"),
+            HandleOp::Ref => ("ref", Type::TIMER | Type::IMMEDIATE | Type::STREAM, "asReferable"),
+            HandleOp::Unref => ("unref", Type::TIMER | Type::IMMEDIATE | Type::STREAM, "asReferable"),
             HandleOp::Refresh => ("refresh", Type::TIMER, "asTimer"),
         };
         self.expecting(wanted, check, keyword, handle).followed_by(&format!(".{keyword}()"))

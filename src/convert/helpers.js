@@ -7,6 +7,8 @@
 
 const fs = require("fs");
 
+const net = require("net");
+
 const startTime = Date.now();
 
 const errorFields = new WeakMap();
@@ -19,6 +21,9 @@ function kindOf(value) {
   if (value instanceof Promise) return "a promise";
   if (value.constructor.name === "Timeout") return "a timer";
   if (value.constructor.name === "Immediate") return "an immediate";
+  if (value.constructor.name === "Server") return "a server";
+  if (value.constructor.name === "Socket") return "a socket";
+  if (value instanceof Uint8Array) return "a chunk";
   return "a record";
 }
 
@@ -72,12 +77,31 @@ function asHandle(who, value) {
   return value;
 }
 
+function asReferable(who, value) {
+  return kindOf(value) === "a server" || kindOf(value) === "a socket" ? value : asHandle(who, value);
+}
+
+function asKind(who, wanted, value) {
+  if (kindOf(value) !== wanted) throw needs(who, wanted, value);
+  return value;
+}
+
+function asData(who, value) {
+  return value instanceof Uint8Array ? value : asString(who, value);
+}
+
+function asAddress(who, port, host = "127.0.0.1") {
+  if (!net.isIP(asString(who, host))) throw new TypeError(who + " needs a numeric address, not " + JSON.stringify(host));
+  if (asNumber(who, port) !== (port & 0xffff)) throw new RangeError(who + " needs a port from 0 to 65535, not " + port);
+  return { port, host };
+}
+
 function log(...values) {
   console.log(values.map(show).join(" "));
 }
 
 function show(value) {
-  return typeof value === "string" ? value : showInside([], value);
+  return typeof value === "string" || value instanceof Uint8Array ? String(value) : showInside([], value);
 }
 
 function showInside(parents, value) {
@@ -194,6 +218,7 @@ function fieldsOf(value) {
 }
 
 function getField(record, name) {
+  if (name === "port" && kindOf(record) === "a server") return (record.address() || {}).port;
   const fields = fieldsOf(record);
   if (!fields) throw new TypeError("cannot read the field " + name + " of " + kindOf(record));
   return fields[propertyOf(name)];
@@ -242,7 +267,7 @@ function cancel(handle) {
 }
 
 function len(sequence) {
-  return asSequence("len", sequence).length;
+  return (sequence instanceof Uint8Array ? sequence : asSequence("len", sequence)).length;
 }
 
 function push(list, item) {
@@ -396,4 +421,68 @@ function nextImmediate() {
 
 function readFile(path) {
   return fs.promises.readFile(asString("readFile", path), "utf8");
+}
+
+function writeTo(target, data, callback, catches) {
+  if (kindOf(target) !== "a socket") return fs.writeFile(asString("write", target), asData("write", data), callback);
+  return target.write(asData("write", data), (error) => {
+    if (catches || !error) callback(error);
+  });
+}
+
+function appendTo(path, data, callback) {
+  fs.appendFile(asString("append", path), asData("append", data), callback);
+}
+
+function statOf(path, callback) {
+  fs.stat(asString("stat", path), (error, stats) => {
+    callback(error, stats && { size: stats.size, isFile: stats.isFile(), isDirectory: stats.isDirectory() });
+  });
+}
+
+function removeFile(path, callback) {
+  fs.unlink(asString("remove", path), callback);
+}
+
+function listenOn(port, host, onConnection) {
+  return net.createServer(onConnection).listen(asAddress("listen", port, host));
+}
+
+function connectTo(port, host, onConnect) {
+  const socket = net.connect(asAddress("connect", port, host), () => onConnect(socket));
+  return socket;
+}
+
+function endSocket(socket) {
+  asKind("end", "a socket", socket).end();
+}
+
+function destroySocket(socket) {
+  asKind("destroy", "a socket", socket).destroy();
+}
+
+function pauseSocket(socket) {
+  asKind("pause", "a socket", socket).pause();
+}
+
+function resumeSocket(socket) {
+  asKind("resume", "a socket", socket).resume();
+}
+
+function closeServer(server) {
+  asKind("close", "a server", server).close();
+}
+
+// An approximation: one round trip to the pool, and then the call, on this thread and with no copies.
+function workOn([callee, ...values], callback) {
+  if (typeof callee !== "function") throw needs("work", "a function of the program", callee);
+  fs.access(".", () => {
+    let result;
+    try {
+      result = callee(...values);
+    } catch (error) {
+      return callback(error);
+    }
+    callback(null, result);
+  });
 }

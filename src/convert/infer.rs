@@ -308,6 +308,11 @@ impl<'a> Inference<'a> {
                     Form::Immediate => (Type::NIL, Type::IMMEDIATE),
                     Form::Timeout | Form::Interval => (Type::NIL, Type::TIMER),
                     Form::Read => (Type::STRING, Type::NIL),
+                    Form::Write => (Type::NIL, Type::NIL | Type::BOOLEAN),
+                    Form::Append | Form::Remove => (Type::NIL, Type::NIL),
+                    Form::Stat => (Type::RECORD, Type::NIL),
+                    Form::Listen | Form::Connect => (Type::STREAM, Type::STREAM),
+                    Form::Work => (Type::ANY, Type::NIL),
                 };
                 self.function(&schedule.body, received);
                 schedule.catch.iter().for_each(|catch| _ = self.function(catch, Type::ERROR));

@@ -26,6 +26,8 @@ impl Type {
     pub const PROMISE: Self = Self::kind(9);
     pub const TIMER: Self = Self::kind(10);
     pub const IMMEDIATE: Self = Self::kind(11);
+    /// A server or a socket.
+    pub const STREAM: Self = Self::kind(12);
 
     /// What JavaScript turns into the same text as `.el` does.
     pub const PRINTABLE: Self = Self::STRING.or(Self::NUMBER).or(Self::BOOLEAN);

@@ -3,7 +3,8 @@
 use std::collections::VecDeque;
 use std::fmt::Debug;
 
-use super::request::Request;
+use super::requests::Request;
+use super::sockets::{Network, Readiness, SocketId};
 use super::timers::ListQueue;
 
 /// A reading of the loop's millisecond clock. Only its [`Clock`] can compare two.
@@ -30,6 +31,7 @@ pub(crate) trait Host: Clock {
     /// An open file, between the round trips of a request.
     type File;
 
+    fn network(&mut self) -> &mut impl Network;
     /// Hands a request to the pool for its next round trip.
     fn submit(&mut self, request: Box<Request<Self::File>>);
     /// Waits as told, then appends one snapshot of what is ready.
@@ -61,6 +63,8 @@ pub(crate) enum Wait<T> {
 pub(crate) enum Event<F> {
     /// A request is back from one round trip.
     Trip(Box<Request<F>>),
+    /// A socket has become ready. It is not reported again until it has been found not to be.
+    Socket(SocketId, Readiness),
     Input,
 }
 
@@ -71,6 +75,9 @@ pub(crate) enum Activity {
     SetTimer,
     SetImmediate,
     Request,
+    Listen,
+    Connect,
+    Send,
     EnterLoop,
     Turn,
     RunTimer,

@@ -9,8 +9,9 @@ mod immediates;
 mod phases;
 pub(crate) mod process;
 mod profile;
-mod request;
+mod requests;
 mod scheduler;
+mod sockets;
 mod steering;
 mod system_error;
 mod timers;
@@ -20,17 +21,21 @@ use std::collections::VecDeque;
 pub(crate) use host::{Activity, Clock, Event, Host, Wait};
 pub(crate) use immediates::ImmediateId;
 pub use profile::Profile;
-pub(crate) use request::{Call, Completion, FileSystem, Reply, Request, Shape};
+pub(crate) use requests::{
+    Call, Completion, FileInfo, FileSystem, Job, Opaque, OpenFor, Reply, Request, Shape,
+};
 pub(crate) use scheduler::{Scan, Scheduler};
+pub(crate) use sockets::{Happening, Network, Order, Readiness, SocketEvent, SocketId};
 pub(crate) use steering::{Queue, Steer, Waiting};
 pub(crate) use system_error::SystemError;
 pub(crate) use timers::{TimerId, TimerSpec, Wheel};
 
 use immediates::Immediates;
+use sockets::Sockets;
 use timers::Timers;
 
 /// A callback, as the guest names it. The loop only stores it and hands it back.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Task(pub u64);
 
 impl Task {
@@ -48,6 +53,7 @@ pub(crate) enum Step {
     Timer(Task),
     Immediate(Task),
     Completion(Box<Completion>),
+    Socket(Box<SocketEvent>),
     /// Poll may be about to sleep, so buffered output should go out.
     Sleep,
     /// A prompt has something to say.
@@ -62,6 +68,8 @@ pub(crate) enum Phase {
     Timers,
     Pending,
     Poll,
+    /// The pending phase again, straight after poll.
+    PendingAgain,
     Check,
     Close,
     BeforeExit,
@@ -89,6 +97,9 @@ pub(crate) struct Loop<H: Host> {
     immediates: Immediates,
     /// The tasks of unfinished requests, which keep the loop alive.
     requests: slab::Slab<Task>,
+    sockets: Sockets,
+    /// Passes made over the pending queue in this phase.
+    pending_passes: u8,
     /// What is left of poll's snapshot.
     ready: VecDeque<Event<H::File>>,
 }
@@ -117,6 +128,8 @@ impl<H: Host> Loop<H> {
             timers: Timers::default(),
             immediates: Immediates::default(),
             requests: slab::Slab::new(),
+            sockets: Sockets::default(),
+            pending_passes: 0,
             ready: VecDeque::new(),
         }
     }
@@ -132,10 +145,11 @@ impl<H: Host> Loop<H> {
             let step = match self.phase {
                 Phase::Main => self.main_script(threw),
                 Phase::Timers => self.timers_phase(threw),
-                // Only sockets use these two. Idle and prepare, before poll, run no user code.
-                Phase::Pending | Phase::Close => None,
+                Phase::Pending | Phase::PendingAgain => self.pending_phase(),
+                // Idle and prepare come here, and run no code of the program.
                 Phase::Poll => self.poll_phase(),
                 Phase::Check => self.check_phase(threw),
+                Phase::Close => self.close_phase(),
                 Phase::BeforeExit => self.before_exit(),
                 Phase::Exit => Some(Step::Exit),
             };
@@ -162,7 +176,8 @@ impl<H: Host> Loop<H> {
                 if goes_on || self.is_alive() { Phase::Pending } else { Phase::BeforeExit }
             }
             Phase::Pending => Phase::Poll,
-            Phase::Poll => Phase::Check,
+            Phase::Poll => Phase::PendingAgain,
+            Phase::PendingAgain => Phase::Check,
             Phase::Check => Phase::Close,
             Phase::Close if tests_after_timers || self.is_alive() => Phase::Timers,
             Phase::Close => Phase::BeforeExit,
@@ -174,6 +189,7 @@ impl<H: Host> Loop<H> {
         self.immediates.any_referenced()
             || self.timers.any_referenced()
             || !self.requests.is_empty()
+            || self.sockets.any_active()
             || self.attended
     }
 }

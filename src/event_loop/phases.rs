@@ -1,8 +1,8 @@
 //! Each phase of the loop. A function gives the phase's next step, or `None` once it is over.
 
-use super::request::Advance;
+use super::requests::Advance;
 use super::timers::PassStep;
-use super::{Activity, Event, Host, Loop, Progress, Step, Task, Wait};
+use super::{Activity, Event, Host, Loop, Phase, Progress, Step, Task, Wait};
 
 impl<H: Host> Loop<H> {
     pub(super) fn main_script(&mut self, threw: bool) -> Option<Step> {
@@ -55,6 +55,40 @@ impl<H: Host> Loop<H> {
     }
 
     #[inline]
+    pub(super) fn pending_phase(&mut self) -> Option<Step> {
+        if self.progress == Progress::Starting {
+            if !self.sockets.any_pending() {
+                return None;
+            }
+            (self.progress, self.pending_passes) = (Progress::Running, 0);
+        }
+        let most = if self.phase == Phase::Pending { 1 } else { self.profile.pending_passes_after_poll() };
+        loop {
+            if let Some(step) = self.socket_step() {
+                return Some(step);
+            }
+            if self.pending_passes == most || !self.sockets.start_pending_pass() {
+                return None;
+            }
+            self.pending_passes += 1;
+        }
+    }
+
+    #[inline]
+    pub(super) fn close_phase(&mut self) -> Option<Step> {
+        if std::mem::replace(&mut self.progress, Progress::Running) == Progress::Starting {
+            self.sockets.start_close_phase();
+        }
+        self.socket_step()
+    }
+
+    #[inline]
+    fn socket_step(&mut self) -> Option<Step> {
+        let event = self.sockets.next_event(self.host.network(), self.profile)?;
+        Some(self.callback(Step::Socket(event), true))
+    }
+
+    #[inline]
     pub(super) fn poll_phase(&mut self) -> Option<Step> {
         if self.progress != Progress::Running {
             let wait = self.poll_wait();
@@ -64,9 +98,14 @@ impl<H: Host> Loop<H> {
             }
             self.progress = Progress::Running;
             self.host.poll(wait, &mut self.ready);
+            self.sockets.complete_snapshot(&mut self.ready);
         }
         loop {
+            if let Some(step) = self.socket_step() {
+                return Some(step);
+            }
             match self.ready.pop_front()? {
+                Event::Socket(id, _) => self.sockets.serve(id),
                 Event::Input => return Some(self.callback(Step::Input, true)),
                 Event::Trip(request) => match request.advance() {
                     Advance::Again(request) => {
@@ -87,7 +126,11 @@ impl<H: Host> Loop<H> {
     }
 
     fn poll_wait(&self) -> Wait<H::Time> {
-        if self.immediates.any_referenced() || !self.is_alive() { Wait::No } else { self.timers.wait() }
+        if self.immediates.any_referenced() || self.sockets.any_urgent() || !self.is_alive() {
+            Wait::No
+        } else {
+            self.timers.wait()
+        }
     }
 
     #[inline]
@@ -128,7 +171,7 @@ impl<H: Host> Loop<H> {
         self.threw = true;
         self.timers.finish_running(&mut self.host);
         // `drain_due` is still set only if an immediate threw, and not the drain after it.
-        if self.phase == super::Phase::Check
+        if self.phase == Phase::Check
             && self.drain_due
             && self.immediates.batch_is_over()
             && self.profile.restarts_check_after_last_throws()

@@ -84,6 +84,25 @@ impl Profile {
         self >= Node24
     }
 
+    pub(crate) fn pending_passes_after_poll(self) -> u8 {
+        if self >= Node18 { 8 } else { 0 }
+    }
+
+    /// From libuv 1.45 a server takes one connection in each poll phase.
+    pub(crate) fn accepts_all_at_once(self) -> bool {
+        self <= Node18
+    }
+
+    /// How much a stream buffers, in either direction, before it pushes back.
+    pub(crate) fn high_water_mark(self) -> usize {
+        if self >= Node22 { 64 * KIB } else { 16 * KIB }
+    }
+
+    /// Whether a large write asks the writer to wait even if the system takes all of it at once.
+    pub(crate) fn judges_writes_before_trying(self) -> bool {
+        self <= Node20
+    }
+
     /// The largest file that is opened, read or written, and closed in a single round trip.
     pub(crate) fn one_trip_limit(self) -> Option<usize> {
         (self >= Node26).then_some(512 * KIB)

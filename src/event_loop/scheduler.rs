@@ -3,7 +3,8 @@
 use std::any::Any;
 
 use super::{
-    Activity, Call, Host, ImmediateId, Loop, Request, Steer, Step, Task, TimerId, TimerSpec, Waiting,
+    Activity, Call, Host, ImmediateId, Loop, Order, Request, SocketId, Steer, Step, SystemError, Task,
+    TimerId, TimerSpec, Waiting,
 };
 
 /// Which of the loop's tasks a guest's collector wants to see.
@@ -40,6 +41,8 @@ pub(crate) trait Scheduler: Any {
     fn reference_immediate(&mut self, id: ImmediateId, referenced: bool);
 
     fn request(&mut self, task: Task, call: Call);
+    /// Gives the port for `Listen`, and for `Write` how many bytes the system took at once.
+    fn order(&mut self, socket: SocketId, order: Order<'_>) -> Result<usize, SystemError>;
 
     fn busy(&mut self, ms: u64);
     fn elapsed_ms(&mut self) -> f64;
@@ -102,6 +105,16 @@ impl<H: Host + 'static> Scheduler for Loop<H> {
         self.host.submit(Box::new(Request::new(key, call, self.profile)));
     }
 
+    fn order(&mut self, socket: SocketId, order: Order<'_>) -> Result<usize, SystemError> {
+        match order {
+            Order::Listen(_) => self.host.spend(Activity::Listen),
+            Order::Connect(_) => self.host.spend(Activity::Connect),
+            Order::Write(_) => self.host.spend(Activity::Send),
+            _ => {}
+        }
+        self.sockets.obey(self.host.network(), socket, order)
+    }
+
     fn busy(&mut self, ms: u64) {
         self.host.busy(ms);
     }
@@ -141,6 +154,6 @@ impl<H: Host + 'static> Scheduler for Loop<H> {
 
     fn bytes(&self) -> usize {
         let request = size_of::<Request<H::File>>() + 4 * size_of::<Task>();
-        self.timers.bytes() + self.immediates.bytes() + self.requests.len() * request
+        self.timers.bytes() + self.immediates.bytes() + self.requests.len() * request + self.sockets.bytes()
     }
 }

@@ -46,7 +46,7 @@ impl<H: Host> Loop<H> {
 
     /// Takes the place of a loop on another host, unless that host is in the middle of something.
     pub fn take_over<G: Host<Time = H::Time, Queue = H::Queue>>(&mut self, old: &mut Loop<G>) -> bool {
-        if !old.requests.is_empty() {
+        if !old.requests.is_empty() || old.sockets.any_open() {
             return false;
         }
         std::mem::swap(&mut self.timers, &mut old.timers);

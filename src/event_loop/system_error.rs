@@ -1,6 +1,7 @@
 //! Failed system calls, with Node's codes and wording.
 
 use std::io;
+use std::net::SocketAddr;
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(crate) struct SystemError {
@@ -23,6 +24,8 @@ const ERRORS: &[(i32, &str, &str)] = errors! {
     ECONNABORTED "software caused connection abort",
     ECONNREFUSED "connection refused",
     ECONNRESET "connection reset by peer",
+    ECANCELED "operation canceled",
+    EDQUOT "disk quota exceeded",
     EEXIST "file already exists",
     EFBIG "file too large",
     EHOSTUNREACH "host is unreachable",
@@ -67,6 +70,24 @@ impl SystemError {
 
     pub fn on_file(error: &io::Error, call: &str, path: &str) -> Self {
         Self::new(error, &format!("{call} '{path}'"))
+    }
+
+    /// `address` is there for a connection that could not be made.
+    pub fn on_socket(error: &io::Error, call: &str, address: Option<SocketAddr>) -> Self {
+        let (code, text) = code_and_text(error);
+        let message = match address.map(|address| (address.ip(), address.port())) {
+            None => format!("{call} {code}"),
+            Some((ip, 0)) if call == "listen" => format!("{call} {code}: {text} {ip}"),
+            Some((ip, port)) if call == "listen" => format!("{call} {code}: {text} {ip}:{port}"),
+            Some((ip, 0)) => format!("{call} {code} {ip}"),
+            Some((ip, port)) => format!("{call} {code} {ip}:{port}"),
+        };
+        Self { code, message }
+    }
+
+    /// One of Node's own, not the system's.
+    pub fn of_node(code: &'static str, message: &str) -> Self {
+        Self { code, message: message.into() }
     }
 
     pub fn file_too_large(size: usize, limit: usize) -> Self {

@@ -1,7 +1,8 @@
 //! The two worlds that the loop runs in: the real one and a simulated one.
 
+mod metadata;
 mod real;
 mod simulated;
 
 pub(crate) use real::RealHost;
-pub(crate) use simulated::SimulatedHost;
+pub(crate) use simulated::{Files, SimulatedHost};

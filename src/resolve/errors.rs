@@ -2,7 +2,7 @@
 
 use super::VariableKind;
 use super::walk::{Context, Role};
-use crate::builtin::{Builtin, ProcessEvent};
+use crate::builtin::Builtin;
 use crate::diagnostic::{Diagnostic, did_you_mean, quote};
 use crate::source::Span;
 use crate::syntax::ast::Name;
@@ -114,17 +114,13 @@ pub(super) fn return_at_top_level(statement: Span) -> Diagnostic {
         .hint("`exit()` ends the program")
 }
 
-pub(super) fn unknown_event(event: &Name) -> Diagnostic {
-    let names = ProcessEvent::ALL.map(ProcessEvent::name);
-    let error = Diagnostic::new(format!("the process has no event {}", quote(&event.text)), event.span);
-    match did_you_mean(&event.text, names.into_iter()) {
+/// `owner` is what has the events called `names`.
+pub(super) fn unknown_event(owner: &str, names: &[&str], event: &Name) -> Diagnostic {
+    let error = Diagnostic::new(format!("{owner} has no event {}", quote(&event.text)), event.span);
+    match did_you_mean(&event.text, names.iter().copied()) {
         Some(meant) => suggest(error, meant),
         None => error.note(format!("its events are {}", names.join(", "))),
     }
-}
-
-pub(super) fn event_of_value(emitter: Span) -> Diagnostic {
-    Diagnostic::new("only the process has events", emitter).hint("name the event alone: `on exit { ... }`")
 }
 
 pub(super) fn prototype_field(span: Span) -> Diagnostic {

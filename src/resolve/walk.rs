@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::scopes::Scopes;
 use super::{Binding, Resolution, VariableId, VariableKind, errors};
-use crate::builtin::{Builtin, ProcessEvent};
+use crate::builtin::{Builtin, ProcessEvent, StreamEvent};
 use crate::diagnostic::{Diagnostic, MOST_SHOWN};
 use crate::source::Span;
 use crate::syntax::ast::*;
@@ -147,11 +147,14 @@ impl<'a> Walker<'a> {
                 finally.iter().for_each(|body| self.block(&[], body));
             }
             StatementKind::On { emitter, event, listener } => {
-                if let Some(emitter) = emitter {
-                    self.errors.push(errors::event_of_value(emitter.span));
-                } else if ProcessEvent::named(&event.text).is_none() {
-                    self.errors.push(errors::unknown_event(event));
+                let (owner, names): (_, &[_]) = match emitter {
+                    Some(_) => ("a socket or a server", &StreamEvent::ALL.map(StreamEvent::name)),
+                    None => ("the process", &ProcessEvent::ALL.map(ProcessEvent::name)),
+                };
+                if !names.contains(&event.text.as_str()) {
+                    self.errors.push(errors::unknown_event(owner, names, event));
                 }
+                emitter.iter().for_each(|emitter| self.expr(emitter));
                 self.function(listener, Role::SchedulingBlock);
             }
             StatementKind::Throw(value)

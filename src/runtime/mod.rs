@@ -1,6 +1,5 @@
 //! Puts a guest, the loop and a host together.
 
-mod capture;
 mod error;
 
 use std::any::Any;
@@ -8,15 +7,14 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
-pub(crate) use capture::Capture;
 pub use error::Error;
 
 use crate::bytecode::Program;
 use crate::compile::{Unit, compile};
 use crate::data::{Native, Value};
-use crate::event_loop::process::{Output, Process, Runner};
+use crate::event_loop::process::{Capture, Output, Process, Runner};
 use crate::event_loop::{Host, Loop, Profile, Scheduler};
-use crate::host::{RealHost, SimulatedHost};
+use crate::host::{Files, RealHost, SimulatedHost};
 use crate::interrupt::Interrupt;
 use crate::limits::Limits;
 use crate::vm::Vm;
@@ -191,7 +189,9 @@ impl Runtime {
                 Box::new(Loop::new(host, self.profile))
             }
             Clock::Simulated { seed } => {
-                Box::new(Loop::new(SimulatedHost::new(self.threads, seed, self.limits.memory), self.profile))
+                let mut files = Files::new(self.limits.memory);
+                files.interrupt = interrupt.clone();
+                Box::new(Loop::new(SimulatedHost::new(self.threads, seed, files), self.profile))
             }
         })
     }

@@ -190,6 +190,14 @@ pub(crate) enum Form {
     Timeout,
     Interval,
     Read,
+    Write,
+    Append,
+    Stat,
+    Remove,
+    Listen,
+    Connect,
+    /// Its arguments are the function, then those of the call.
+    Work,
 }
 
 impl BinaryOp {

@@ -60,21 +60,19 @@ pub(crate) enum Token {
     #[token("timeout", |_| Form::Timeout)]
     #[token("interval", |_| Form::Interval)]
     #[token("read", |_| Form::Read)]
+    #[token("write", |_| Form::Write)]
+    #[token("append", |_| Form::Append)]
+    #[token("stat", |_| Form::Stat)]
+    #[token("remove", |_| Form::Remove)]
+    #[token("listen", |_| Form::Listen)]
+    #[token("connect", |_| Form::Connect)]
+    #[token("work", |_| Form::Work)]
     Form(Form),
     #[token("cancel", |_| HandleOp::Cancel)]
     #[token("ref", |_| HandleOp::Ref)]
     #[token("unref", |_| HandleOp::Unref)]
     #[token("refresh", |_| HandleOp::Refresh)]
     Handle(HandleOp),
-    /// A keyword that has no meaning yet.
-    #[token("append")]
-    #[token("connect")]
-    #[token("listen")]
-    #[token("remove")]
-    #[token("stat")]
-    #[token("work")]
-    #[token("write")]
-    Reserved,
 
     #[token("(")] OpenParen,
     #[token(")")] CloseParen,

@@ -154,11 +154,11 @@ impl Failure<'_> {
         }
     }
 
-    /// `let timeout = 5`, `read = 1`, `work f(x) { }`.
+    /// `let timeout = 5`, `read = 1`.
     fn keyword_as_name(&self) -> Option<Diagnostic> {
         let found = self.token(self.at);
         let is_keyword = |index: usize| self.input.is_keyword(self.statement[index]);
-        let index = if found == Token::Reserved || (self.wants_only_name() && is_keyword(self.at)) {
+        let index = if self.wants_only_name() && is_keyword(self.at) {
             self.at
         } else if self.at == 1
             && matches!(found, Token::Assign | Token::Update(_))
@@ -172,12 +172,7 @@ impl Failure<'_> {
             return None;
         }
         let error = Diagnostic::new(format!("`{}` is a reserved word", self.text(index)), self.span(index));
-        Some(match found {
-            Token::Reserved if !self.wants_only_name() => {
-                error.note("it has no meaning yet, and cannot be a name")
-            }
-            _ => error.hint("choose another name"),
-        })
+        Some(error.hint("choose another name"))
     }
 
     /// `for (;;)`, `catch (e)`, `log(a, b)`.

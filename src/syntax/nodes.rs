@@ -32,21 +32,33 @@ pub(super) struct Shape {
     pub keyword: &'static str,
     /// What each argument is.
     pub arguments: &'static [&'static str],
-    /// Whether it hands a result to its block, and an error to a `catch`.
-    pub has_result: bool,
+    /// Whether it can fail, and so have a `catch`.
+    pub can_fail: bool,
     pub example: &'static str,
 }
 
+/// The one argument that may be left out.
+const HOST: &str = "a host";
+
 pub(super) fn shape(form: Form) -> Shape {
-    let (keyword, arguments, has_result, example): (_, &[_], _, _) = match form {
+    let (keyword, arguments, can_fail, example): (_, &[_], _, _) = match form {
         Form::Tick => ("tick", &[], false, "tick { ... }"),
         Form::Then => ("then", &[], false, "then { ... }"),
         Form::Immediate => ("immediate", &[], false, "immediate { ... }"),
         Form::Timeout => ("timeout", &["a delay"], false, "timeout 10 { ... }"),
         Form::Interval => ("interval", &["a delay"], false, "interval 10 { ... }"),
         Form::Read => ("read", &["a path"], true, "read \"notes.txt\" as text { ... }"),
+        Form::Write => {
+            ("write", &["a path or a socket", "the text"], true, "write \"notes.txt\", text { ... }")
+        }
+        Form::Append => ("append", &["a path", "the text"], true, "append \"notes.txt\", text { ... }"),
+        Form::Stat => ("stat", &["a path"], true, "stat \"notes.txt\" as info { ... }"),
+        Form::Remove => ("remove", &["a path"], true, "remove \"notes.txt\" { ... }"),
+        Form::Listen => ("listen", &["a port", HOST], true, "listen 8000 as socket { ... }"),
+        Form::Connect => ("connect", &["a port", HOST], true, "connect 8000 as socket { ... }"),
+        Form::Work => ("work", &["a call"], true, "work fib(30) as result { ... }"),
     };
-    Shape { keyword, arguments, has_result, example }
+    Shape { keyword, arguments, can_fail, example }
 }
 
 impl Form {
@@ -62,9 +74,9 @@ pub(super) fn schedule(
     callback: Callback,
     catch: Option<Function>,
 ) -> Built<ExprKind> {
-    let Shape { keyword, arguments: wanted, has_result, example } = shape(form);
+    let Shape { keyword, arguments: wanted, can_fail, example } = shape(form);
     let usage = || format!("write `{example}`");
-    if let Some(missing) = wanted.get(arguments.len()) {
+    if let Some(missing) = wanted.get(arguments.len()).filter(|&&missing| missing != HOST) {
         return Err(Diagnostic::new(format!("`{keyword}` needs {missing}"), keyword_span).hint(usage()));
     }
     if let Some(extra) = arguments.get(wanted.len()) {
@@ -74,7 +86,8 @@ pub(super) fn schedule(
             Diagnostic::new(format!("`{keyword}` takes {takes} before its block"), extra.span).hint(usage())
         );
     }
-    if !has_result && let Some(name) = &callback.name {
+    let receives = can_fail && !matches!(form, Form::Write | Form::Append | Form::Remove);
+    if !receives && let Some(name) = &callback.name {
         let hint = match form {
             Form::Then => "to chain on a promise, put a dot first: `.then as value { ... }`".into(),
             _ => usage(),
@@ -83,7 +96,7 @@ pub(super) fn schedule(
             Diagnostic::new(format!("the block of `{keyword}` receives no value"), name.span).hint(hint)
         );
     }
-    if !has_result && let Some(catch) = &catch {
+    if !can_fail && let Some(catch) = &catch {
         let hint = match form {
             Form::Then => "to chain on its promise, put a dot first: `.catch as error { ... }`",
             _ => "put `try { ... } catch as error { ... }` inside the block",
@@ -91,6 +104,14 @@ pub(super) fn schedule(
         let span = Span::new(catch.span.start, catch.span.start + "catch".len() as u32);
         return Err(Diagnostic::new(format!("`{keyword}` cannot have a `catch`"), span).hint(hint));
     }
+    let arguments = match form {
+        Form::Work => {
+            arguments.into_iter().map(split_call).next().unwrap_or(Ok(Vec::new())).map_err(|span| {
+                Diagnostic::new("`work` needs a call", span).label("this is not a call").hint(usage())
+            })?
+        }
+        _ => arguments,
+    };
     let body = callback.into_function(keyword_span.start);
     Ok(ExprKind::Schedule(Box::new(Schedule { form, arguments, body, catch })))
 }
@@ -142,23 +163,34 @@ pub(super) fn try_statement(
     Ok(StatementKind::Try { body, catch, finally })
 }
 
-/// Splits the last index or field off an expression.
 fn into_target(whole: Expr) -> Option<Target> {
-    let (head, mut suffixes) = match whole.kind {
-        ExprKind::Variable(name) => return Some(Target::Variable(name)),
-        ExprKind::Postfix(head, suffixes) => (head, suffixes),
-        _ => return None,
-    };
+    if let ExprKind::Variable(name) = whole.kind {
+        return Some(Target::Variable(name));
+    }
+    match split_suffix(whole)? {
+        (object, SuffixKind::Index(index)) => Some(Target::Index(object, index)),
+        (object, SuffixKind::Field(name)) => Some(Target::Field(object, name)),
+        (_, SuffixKind::Call(_) | SuffixKind::Link(..)) => None,
+    }
+}
+
+/// The function, then the arguments.
+fn split_call(whole: Expr) -> Result<Vec<Expr>, Span> {
+    let span = whole.span;
+    match split_suffix(whole) {
+        Some((callee, SuffixKind::Call(arguments))) => Ok([callee].into_iter().chain(arguments).collect()),
+        _ => Err(span),
+    }
+}
+
+fn split_suffix(whole: Expr) -> Option<(Expr, SuffixKind)> {
+    let ExprKind::Postfix(head, mut suffixes) = whole.kind else { return None };
     let last = suffixes.pop()?;
     let object = match suffixes.last().map(|suffix| suffix.span.end) {
         Some(end) => expr(whole.span.start, ExprKind::Postfix(head, suffixes), end),
         None => *head,
     };
-    match last.kind {
-        SuffixKind::Index(index) => Some(Target::Index(object, index)),
-        SuffixKind::Field(name) => Some(Target::Field(object, name)),
-        SuffixKind::Call(_) | SuffixKind::Link(..) => None,
-    }
+    Some((object, last.kind))
 }
 
 /// Appends to a list. Most lists have one item, for which `Vec` would make room for four.

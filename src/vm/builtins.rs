@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::Vm;
+use super::heap::Kind;
 use super::list::List;
 use super::perform::Arguments;
 use super::promise::Promise;
@@ -31,6 +32,7 @@ impl Vm {
     pub(super) fn call_builtin(&mut self, builtin: Builtin, arguments: Arguments) -> Flow<Value> {
         let (name, first, second) = (builtin.name(), arguments.get(0), arguments.get(1));
         Ok(match builtin {
+            Builtin::Len if first.of_kind(Kind::Bytes).is_some() => first.pointee().bytes().len().into(),
             Builtin::Len => self.length_for(name, first)?.into(),
             Builtin::Push => self.push(first, second)?,
             Builtin::Pop => self.list_for(name, first)?.pop().unwrap_or(Value::NIL),
@@ -92,6 +94,9 @@ impl Vm {
                 self.check_count(8 * inputs.len())?;
                 self.charge(8 * inputs.len());
                 self.combine(builtin, inputs).into()
+            }
+            Builtin::End | Builtin::Destroy | Builtin::Close | Builtin::Pause | Builtin::Resume => {
+                self.use_stream(builtin, first).map(|()| Value::NIL)?
             }
             Builtin::Sleep | Builtin::NextImmediate | Builtin::ReadFile => {
                 self.promised(builtin, first)?.into()

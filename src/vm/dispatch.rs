@@ -99,8 +99,14 @@ impl Vm {
                         continue;
                     }
                 }
-                Op::NewCell { to } => {
-                    at.set(to, Value::object(Tag::Other, self.heap.create(Kind::Cell, 0, 0, [Value::UNSET])));
+                Op::NewCell { reassigned, to } => {
+                    at.set(
+                        to,
+                        Value::object(
+                            Tag::Other,
+                            self.heap.create(Kind::Cell, reassigned.into(), 0, [Value::UNSET]),
+                        ),
+                    );
                     after_allocating!();
                 }
                 Op::InitCell { cell, from } => {

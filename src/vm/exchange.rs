@@ -80,8 +80,7 @@ impl Vm {
     fn import_record(&mut self, fields: &[(String, data::Value)]) -> Record {
         let record = Record::new(&mut self.heap, fields.len());
         for (name, value) in fields {
-            let known = self.program.field_numbers.get(name).map(|&number| self.names[usize::from(number)]);
-            let (name, value) = (known.unwrap_or_else(|| self.heap.text(name)), self.import(value));
+            let (name, value) = (self.name_or_text(name), self.import(value));
             record.set(&mut self.heap, name, value);
         }
         record

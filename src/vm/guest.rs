@@ -8,7 +8,7 @@ use super::promise::SUBJECT;
 use super::value::{Tag, Value};
 use crate::builtin::ProcessEvent;
 use crate::bytecode::{CALLBACK_FRAME, prelude};
-use crate::event_loop::process::{Flow, Guest, Notice, Pace, Process, Stop};
+use crate::event_loop::process::{Flow, Guest, Notice, Pace, Process, Signal, Stop};
 use crate::event_loop::{Completion, Task};
 
 impl Vm {
@@ -26,6 +26,8 @@ impl Vm {
             "a promise" => "#<Promise>".to_owned(),
             "a timer" => "#<Timeout>".to_owned(),
             "an immediate" => "#<Immediate>".to_owned(),
+            "a server" => "#<Server>".to_owned(),
+            "a socket" => "#<Socket>".to_owned(),
             _ => self.show_briefly(reason, false, self.max_value_bytes()),
         };
         let message = format!(
@@ -61,6 +63,10 @@ impl Guest for Vm {
 
     fn complete(&mut self, completion: Completion) -> Flow {
         self.deliver(completion)
+    }
+
+    fn signal(&mut self, emitter: Task, signal: Signal) -> Flow {
+        self.emit_on(Value::from(emitter).pointee(), signal)
     }
 
     #[inline]

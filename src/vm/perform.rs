@@ -6,7 +6,7 @@ use super::promise::{SUBJECT, Settlement};
 use super::stack::Cursor;
 use super::value::{Tag, Value};
 use crate::builtin::Builtin;
-use crate::bytecode::{CALLBACK_FRAME, FIRST_PARAMETER, Op, Register, prelude};
+use crate::bytecode::{CALLBACK_FRAME, FIRST_PARAMETER, Field, Op, Register, prelude};
 use crate::event_loop::process::{Flow, Stop};
 use crate::syntax::ast::BinaryOp;
 
@@ -95,6 +95,11 @@ impl Vm {
             Op::SetIndex { list, index, from } => {
                 self.set_index(at.get(list), at.get(index), at.get(from))?
             }
+            Op::GetField { to, record, field }
+                if field == Field::Port as u16 && at.get(record).port().is_some() =>
+            {
+                at.set(to, at.get(record).port().unwrap_or(Value::NIL));
+            }
             Op::GetField { record, field, .. } => {
                 return Err(self.lacks_fields("read", field, at.get(record)));
             }
@@ -125,6 +130,9 @@ impl Vm {
             Op::Busy { ms } => {
                 let ms = self.number_for("busy", at.get(ms))?;
                 self.process.busy(ms)?;
+            }
+            Op::ListenTo { event, emitter, listener } => {
+                self.listen_to(at.get(emitter), event, at.get(listener))?
             }
             Op::Listen { event, listener } => self.listeners[event as usize].push(at.get(listener)),
 

@@ -1,16 +1,15 @@
-//! What a program asks of the loop: timers, immediates, requests, and the handles of those.
+//! What a program asks of the loop: timers, immediates, and the handles of those.
 //!
 //! A task is a value: a block to run, a pair of blocks, or a promise to settle.
 
 use super::Vm;
 use super::heap::{Kind, Object};
-use super::perform::Arguments;
 use super::promise::Promise;
 use super::value::{Tag, Value};
 use crate::builtin::Builtin;
+use crate::event_loop::ImmediateId;
 use crate::event_loop::process::{Flow, TimerHandle};
-use crate::event_loop::{Completion, ImmediateId, Reply};
-use crate::syntax::ast::{Form, HandleOp};
+use crate::syntax::ast::HandleOp;
 
 const ID: usize = 0;
 const TIMER_BLOCK: usize = 1;
@@ -40,6 +39,10 @@ impl Vm {
     pub(super) fn use_handle(&mut self, op: HandleOp, handle: Value) -> Flow {
         if let Some(timer) = handle.of_kind(Kind::Timer) {
             self.use_timer(op, timer);
+            return Ok(());
+        }
+        if let Some(id) = handle.stream_id().filter(|_| matches!(op, HandleOp::Ref | HandleOp::Unref)) {
+            self.process.reference_stream(id, op == HandleOp::Ref);
             return Ok(());
         }
         let immediate = handle.of_kind(Kind::Immediate).map(|object| ImmediateId(object.get(ID).bits()));
@@ -79,47 +82,10 @@ impl Vm {
             Builtin::NextImmediate => _ = self.process.scheduler.set_immediate(task),
             _ => {
                 let path = self.text_for(builtin.name(), argument)?;
-                self.process.read_file(task, path.to_string(), true);
+                let call = self.process.read_call(path.to_string(), true);
+                self.process.scheduler.request(task, call);
             }
         }
         Ok(promise)
-    }
-
-    /// `blocks` are the form's block and its `catch` block, or nil.
-    pub(super) fn request(&mut self, form: Form, blocks: [Value; 2], arguments: Arguments) -> Flow<Value> {
-        let path = self.text_for(form.keyword(), arguments.get(0))?;
-        let task = Value::object(Tag::Other, self.heap.create(Kind::Blocks, 0, self.site, blocks));
-        self.process.read_file(task.into(), path.to_string(), false);
-        Ok(Value::NIL)
-    }
-
-    pub(super) fn deliver(&mut self, Completion { task, result }: Completion) -> Flow {
-        let task = Value::from(task);
-        let result = match result {
-            Ok(Reply::Data(bytes)) => Ok(self.text_from_bytes(&bytes)?),
-            Err(error) => Err(self.system_error(&error)),
-        };
-        if let Some(promise) = task.promise() {
-            match result {
-                Ok(value) => self.fulfil(promise, value),
-                Err(error) => self.reject(promise, error, promise.site()),
-            }
-            return self.collect_if_idle_and_due();
-        }
-        let blocks = task.pointee();
-        match (result, blocks.get(1)) {
-            (Ok(value), _) => self.call_block(blocks.get(0), value),
-            (Err(error), Value::NIL) => Err(self.throw(error, blocks.extra())),
-            (Err(error), catch) => self.call_block(catch, error),
-        }
-    }
-
-    fn text_from_bytes(&mut self, bytes: &[u8]) -> Flow<Value> {
-        self.check_count(bytes.len() / size_of::<Value>())?;
-        Ok(match str::from_utf8(bytes) {
-            // Much faster than the lossy conversion, even when that has nothing to replace.
-            Ok(text) => self.heap.text(text),
-            Err(_) => self.heap.text(&String::from_utf8_lossy(bytes)),
-        })
     }
 }

@@ -1,6 +1,7 @@
 //! Values as `log` prints them.
 
 use super::Vm;
+use super::heap::Kind;
 use super::value::Value;
 use crate::bytecode::Field;
 use crate::event_loop::process::{Flow, Stop};
@@ -42,7 +43,10 @@ impl Printer<'_> {
     fn bare(&mut self, value: Value) -> Flow {
         match value.text() {
             Some(text) => self.put(&text),
-            None => self.item(value),
+            None => match value.of_kind(Kind::Bytes) {
+                Some(chunk) => self.put(&String::from_utf8_lossy(chunk.bytes())),
+                None => self.item(value),
+            },
         }
     }
 

@@ -102,6 +102,13 @@ impl Heap {
         self.join_texts(&[text], count_units(text), 0)
     }
 
+    /// A chunk, as a socket gives it.
+    pub(super) fn bytes(&mut self, bytes: &[u8]) -> Value {
+        let object = self.allocate(Kind::Bytes, 0, 0, 1 + bytes.len().div_ceil(size_of::<Value>()));
+        object.append_bytes(bytes);
+        Value::object(Tag::Other, object)
+    }
+
     #[inline]
     fn join_texts(&mut self, parts: &[&str], units: usize, spare: usize) -> Value {
         let bytes = parts.iter().map(|part| part.len()).sum::<usize>() + spare;

@@ -115,6 +115,11 @@ impl Value {
         Object::at(self.0 & ADDRESS)
     }
 
+    /// The same kind of value, for a copy of its object.
+    pub fn pointing_at(self, object: Object) -> Self {
+        Self(self.0 & !ADDRESS | object.address())
+    }
+
     #[inline]
     pub fn low_bits(self) -> u8 {
         (self.0 & LOW_BITS) as u8
@@ -151,6 +156,9 @@ impl Value {
                 Kind::Promise => "a promise",
                 Kind::Timer => "a timer",
                 Kind::Immediate => "an immediate",
+                Kind::Server => "a server",
+                Kind::Socket => "a socket",
+                Kind::Bytes => "a chunk",
                 _ if self.record().is_some_and(|record| record.is_error()) => "an error",
                 _ => "a record",
             },

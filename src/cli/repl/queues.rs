@@ -57,6 +57,7 @@ pub(super) fn describe(guest: &mut impl Inspect, action: &Action) -> String {
         Action::Step(Step::Timer(task)) => ("timers", task_in_words(guest, *task)),
         Action::Step(Step::Immediate(task)) => ("check", task_in_words(guest, *task)),
         Action::Step(Step::Completion(completion)) => ("poll", task_in_words(guest, completion.task)),
+        Action::Step(Step::Socket(_)) => ("socket", "telling a socket's listeners".to_owned()),
         Action::Step(_) => ("loop", "Node's own work".to_owned()),
     };
     format!("[{} ms, {queue}] {words}", guest.process().scheduler.elapsed_ms().floor())

@@ -47,6 +47,8 @@ impl<G: Guest> Runner<G> {
                 self.guest.process().output.print_error(&format!("{}: {}\n", warning.name, warning.message));
                 self.guest.emit(Notice::Warning(&warning)).map(drop)
             }
+            Some(Chore::Stream(id, errand)) => self.run_errand(id, errand),
+            Some(Chore::CallBack(task, error)) => self.call_back(task, error),
             None => Ok(()),
         }
     }

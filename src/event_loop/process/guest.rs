@@ -2,7 +2,7 @@
 
 use std::ops::{Deref, DerefMut};
 
-use super::Process;
+use super::{Process, Signal};
 use crate::event_loop::{Completion, Task};
 use crate::source::{Sources, Span};
 
@@ -54,6 +54,8 @@ pub(crate) trait Guest {
     /// Runs a timer or an immediate.
     fn run_callback(&mut self, task: Task) -> Flow;
     fn complete(&mut self, completion: Completion) -> Flow;
+    /// Calls the listeners of a server or a socket.
+    fn signal(&mut self, emitter: Task, signal: Signal) -> Flow;
     /// Runs what [`Process::next_tick`] gives.
     fn run_ticks(&mut self, pace: Pace) -> Flow;
     fn run_jobs(&mut self, pace: Pace) -> Flow;

@@ -3,6 +3,7 @@
 //! That is the tick queue and the drain, handles, rejections, warnings and the ways to exit.
 //! Nothing here depends on timing: given the same steps, a process does the same things.
 
+mod capture;
 mod drain;
 mod guest;
 mod handles;
@@ -11,9 +12,11 @@ mod overrun;
 mod rejections;
 mod runner;
 mod stepping;
+mod streams;
 
 use std::collections::VecDeque;
 
+pub(crate) use capture::Capture;
 pub(crate) use drain::Part;
 pub(crate) use guest::{Flow, Guest, Inspect, Notice, Origin, Pace, Stop, Warning};
 pub(crate) use handles::TimerHandle;
@@ -21,12 +24,14 @@ pub(crate) use output::Output;
 pub(crate) use overrun::{Scene, Suspect, Trigger};
 pub(crate) use runner::Runner;
 pub(crate) use stepping::Action;
+pub(crate) use streams::{Endpoint, Signal};
 
-use super::{Activity, Call, Profile, Scan, Scheduler, Task};
+use super::{Activity, Call, Profile, Scan, Scheduler, SocketId, SystemError, Task};
 use crate::interrupt::Interrupt;
 use crate::limits::Limits;
 use overrun::Pulses;
 use rejections::Rejections;
+use streams::{Errand, Streams};
 
 /// Steps of computation that a simulated clock charges for at once.
 const COMPUTE_QUANTUM: u64 = 1 << 20;
@@ -40,6 +45,17 @@ const MAX_FILE_BYTES: usize = i32::MAX as usize;
 #[derive(Debug)]
 enum Chore {
     Warn(Warning),
+    Stream(SocketId, Errand),
+    CallBack(Task, Option<SystemError>),
+}
+
+impl Chore {
+    fn task(&self) -> Option<Task> {
+        match *self {
+            Self::Stream(_, Errand::Emit(task, _)) | Self::CallBack(task, _) => Some(task),
+            _ => None,
+        }
+    }
 }
 
 pub(crate) struct Process {
@@ -57,6 +73,7 @@ pub(crate) struct Process {
     ticks: VecDeque<Task>,
     /// One for each `Task::CHORE` in `ticks`.
     chores: VecDeque<Chore>,
+    streams: Streams,
     steps: u64,
     computed: u64,
     pulses: Pulses,
@@ -85,6 +102,7 @@ impl Process {
             interrupt,
             ticks: VecDeque::new(),
             chores: VecDeque::new(),
+            streams: Streams::default(),
             steps: 0,
             computed: 0,
             pulses: Pulses::default(),
@@ -134,9 +152,8 @@ impl Process {
         self.queue_chore(Chore::Warn(Warning { name, message }));
     }
 
-    pub fn read_file(&mut self, task: Task, path: String, promised: bool) {
-        let max_bytes = MAX_FILE_BYTES.min(self.limits.memory);
-        self.scheduler.request(task, Call::Read { path, promised, max_bytes });
+    pub fn read_call(&self, path: String, promised: bool) -> Call {
+        Call::Read { path, promised, max_bytes: MAX_FILE_BYTES.min(self.limits.memory) }
     }
 
     pub fn print(&mut self, text: &[u8]) -> Flow {
@@ -175,11 +192,15 @@ impl Process {
     pub fn bytes(&self) -> usize {
         // A warning's text is about this long.
         let chores = self.chores.len() * (size_of::<Chore>() + 96);
-        (self.ticks.capacity() + self.rejections.len()) * size_of::<Task>() + chores + self.scheduler.bytes()
+        (self.ticks.capacity() + self.rejections.len()) * size_of::<Task>()
+            + chores
+            + self.streams.bytes()
+            + self.scheduler.bytes()
     }
 
     pub fn visit_tasks(&mut self, scan: Scan, visit: &mut dyn FnMut(Task)) {
         self.ticks.iter().copied().chain(self.rejections.tasks()).for_each(&mut *visit);
+        self.chores.iter().filter_map(Chore::task).chain(self.streams.tasks()).for_each(&mut *visit);
         self.scheduler.visit_tasks(scan, visit);
     }
 }

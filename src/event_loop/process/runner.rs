@@ -50,6 +50,7 @@ impl<G: Guest> Runner<G> {
             Step::Drain => self.drain(false),
             Step::Input => Ok(()),
             Step::Completion(completion) => self.guest.complete(*completion),
+            Step::Socket(event) => self.hear(*event),
             Step::Main => self.guest.run_main(),
             Step::Sleep => {
                 let mut process = self.guest.process();

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use super::drain::Part;
 use super::{Guest, Pace, Runner, Stop};
-use crate::event_loop::Step;
+use crate::event_loop::{Step, Task};
 
 /// A step of the loop other than a drain, or one callback of a drain.
 #[derive(Debug, Clone)]
@@ -57,8 +57,7 @@ impl<G: Guest> Runner<G> {
         let mut process = self.guest.process();
         process.output.print_error(&report);
         process.abandoned += 1;
-        process.ticks.clear();
-        process.chores.clear();
+        process.ticks.retain(|&task| task == Task::CHORE);
         process.start_afresh();
     }
 }

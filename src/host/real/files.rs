@@ -1,29 +1,51 @@
-//! The file system calls that worker threads make.
+//! What worker threads do: calls to the file system, and jobs.
 
-use std::fs::File;
-use std::io::{self, Read};
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
 
-use crate::event_loop::{FileSystem, Shape};
+use super::RealHost;
+use crate::event_loop::{FileInfo, FileSystem, Job, Loop, Opaque, OpenFor, Profile, Shape};
+use crate::host::metadata::{info_of, shape_of};
+use crate::interrupt::Interrupt;
 
-pub(super) struct Disk;
+pub(super) struct Disk {
+    /// Ends the jobs that are still running when the loop is gone.
+    pub abandoned: Interrupt,
+}
 
-impl FileSystem for Disk {
+impl FileSystem for &Disk {
     type File = File;
 
-    fn open(&mut self, path: &str) -> io::Result<File> {
-        File::open(path)
+    fn open(&mut self, path: &str, purpose: OpenFor) -> io::Result<File> {
+        match purpose {
+            OpenFor::Reading => File::open(path),
+            OpenFor::Writing => File::create(path),
+            OpenFor::Appending => File::options().append(true).create(true).open(path),
+        }
     }
 
     fn shape(&mut self, file: &File) -> io::Result<Shape> {
-        let metadata = file.metadata()?;
-        Ok(match metadata.file_type() {
-            kind if kind.is_file() => Shape::Regular { size: metadata.len() },
-            kind if kind.is_dir() => Shape::Directory,
-            _ => Shape::Stream,
-        })
+        file.metadata().map(|metadata| shape_of(&metadata))
     }
 
     fn read(&mut self, file: &mut File, into: &mut [u8]) -> io::Result<usize> {
         file.read(into)
+    }
+
+    fn write(&mut self, file: &mut File, data: &[u8]) -> io::Result<usize> {
+        file.write(data)
+    }
+
+    fn stat(&mut self, path: &str) -> io::Result<FileInfo> {
+        fs::metadata(path).map(|metadata| info_of(&metadata))
+    }
+
+    fn remove(&mut self, path: &str) -> io::Result<()> {
+        fs::remove_file(path)
+    }
+
+    fn run_job(&mut self, job: &Job) -> io::Result<Opaque> {
+        let host = RealHost::new(1, self.abandoned.clone())?;
+        Ok(job.run(|| Box::new(Loop::new(host, Profile::default())), &self.abandoned).0.clone())
     }
 }

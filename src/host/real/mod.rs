@@ -2,6 +2,7 @@
 
 mod files;
 mod handover;
+mod network;
 mod pool;
 mod sync;
 
@@ -13,8 +14,9 @@ use std::time::{Duration, Instant};
 
 use mio::{Events, Poll, Token, Waker};
 
-use crate::event_loop::{Clock, Event, Host, Request, Wait, Wheel};
+use crate::event_loop::{Clock, Event, Host, Network, Readiness, Request, SocketId, Wait, Wheel};
 use crate::interrupt::Interrupt;
+use network::Tcp;
 use pool::Pool;
 
 const WAKER: Token = Token(usize::MAX);
@@ -27,7 +29,7 @@ pub(crate) struct RealHost {
     started: Instant,
     /// What the clock showed at `started`.
     first_ms: u64,
-    poll: Poll,
+    tcp: Tcp,
     events: Events,
     pool: Pool,
     interrupt: Interrupt,
@@ -43,7 +45,7 @@ impl RealHost {
         Ok(Self {
             started: Instant::now(),
             first_ms: 0,
-            poll,
+            tcp: Tcp::new(poll),
             events,
             pool,
             interrupt,
@@ -51,17 +53,35 @@ impl RealHost {
         })
     }
 
-    /// Sleeps until a request is back, the deadline has passed or the run is interrupted.
-    fn sleep(&mut self, deadline: Option<Instant>) {
-        while !self.interrupt.is_requested() && !self.interrupt.has_input() && self.pool.prepare_to_sleep() {
+    /// Sleeps until something is ready, the deadline has passed or the run is interrupted. Tells
+    /// whether it has asked the poller.
+    fn sleep(&mut self, deadline: Option<Instant>, ready: &mut VecDeque<Event<File>>) -> bool {
+        let mut has_asked = false;
+        while ready.is_empty()
+            && !self.interrupt.is_requested()
+            && !self.interrupt.has_input()
+            && self.pool.prepare_to_sleep()
+        {
             let timeout = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
             if timeout == Some(Duration::ZERO) {
                 break;
             }
-            // A signal is the only reason for a valid poller to fail, and then it sleeps on.
-            _ = self.poll.poll(&mut self.events, timeout);
+            self.ask_poller(timeout, ready);
+            has_asked = true;
         }
         self.pool.woke_up();
+        has_asked
+    }
+
+    fn ask_poller(&mut self, timeout: Option<Duration>, ready: &mut VecDeque<Event<File>>) {
+        // A signal is the only reason for a valid poller to fail, and then it has no events.
+        _ = self.tcp.poll.poll(&mut self.events, timeout);
+        for event in self.events.iter().filter(|event| event.token() != WAKER) {
+            let ended = event.is_read_closed() || event.is_error();
+            let writable = event.is_writable() || event.is_write_closed() || event.is_error();
+            let readiness = Readiness { readable: event.is_readable() || ended, writable, ended };
+            ready.push_back(Event::Socket(SocketId(event.token().0 as u64), readiness));
+        }
     }
 }
 
@@ -83,19 +103,26 @@ impl Host for RealHost {
     type Queue = Wheel;
     type File = File;
 
+    fn network(&mut self) -> &mut impl Network {
+        &mut self.tcp
+    }
+
     fn submit(&mut self, request: Box<Request<File>>) {
         self.pool.submit(request);
     }
 
     #[inline]
     fn poll(&mut self, wait: Wait<u64>, ready: &mut VecDeque<Event<File>>) {
-        match wait {
+        let has_asked = match wait {
             Wait::Timed { wake, loop_time } if wake > loop_time => {
                 let deadline = Duration::from_millis(self.read_clock() - self.first_ms + (wake - loop_time));
-                self.sleep(Some(self.started + deadline));
+                self.sleep(Some(self.started + deadline), ready)
             }
-            Wait::Forever => self.sleep(None),
-            _ => {}
+            Wait::Forever => self.sleep(None, ready),
+            _ => false,
+        };
+        if !has_asked && self.tcp.is_in_use() {
+            self.ask_poller(Some(Duration::ZERO), ready);
         }
         self.pool.take_finished(|request| ready.push_back(Event::Trip(request)));
         if self.interrupt.take_input() {

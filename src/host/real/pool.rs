@@ -11,6 +11,7 @@ use mio::Waker;
 use super::files::Disk;
 use super::handover::{Handover, Signals};
 use crate::event_loop::Request;
+use crate::interrupt::Interrupt;
 
 /// About what a sleep and a wake-up cost together.
 const SPIN: Duration = Duration::from_micros(50);
@@ -26,6 +27,7 @@ struct Shared {
     handover: Handover<Job>,
     workers: Box<[Worker]>,
     waker: Arc<Waker>,
+    disk: Disk,
 }
 
 struct Worker {
@@ -42,7 +44,12 @@ impl Pool {
             parker: parker.into(),
             started: AtomicBool::new(false),
         });
-        let shared = Shared { handover: Handover::new(threads), workers: workers.collect(), waker };
+        let shared = Shared {
+            handover: Handover::new(threads),
+            workers: workers.collect(),
+            waker,
+            disk: Disk { abandoned: Interrupt::default() },
+        };
         Self { shared: Arc::new(shared), unfinished: 0 }
     }
 
@@ -78,6 +85,7 @@ impl Pool {
 impl Drop for Pool {
     /// Does not wait: a worker may be stuck in a read that never ends.
     fn drop(&mut self) {
+        self.shared.disk.abandoned.request();
         self.shared.handover.close();
         self.shared.workers.iter().for_each(|worker| worker.unparker.unpark());
     }
@@ -89,7 +97,7 @@ impl Signals for Arc<Shared> {
             return self.workers[worker].unparker.unpark();
         }
         let shared = Arc::clone(self);
-        let work = move || shared.handover.work(worker, &shared, |job| job.run_trip(&mut Disk));
+        let work = move || shared.handover.work(worker, &shared, |job| job.run_trip(&mut &shared.disk));
         if let Err(error) = std::thread::Builder::new().name(format!("evloop-worker-{worker}")).spawn(work) {
             // libuv gives up here too: a request has no way to report it.
             eprintln!("error: cannot start a worker thread: {error}");

@@ -1,87 +1,184 @@
-//! Files as a simulated run sees them: each is read from the disk once.
+//! The files of a simulated run: those on the disk, under whatever the run has written or removed.
 
+use std::collections::BTreeMap;
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::io::{self, Read};
-use std::rc::Rc;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::FxBuildHasher;
 
-use crate::event_loop::{FileSystem, Shape};
+use super::SimulatedHost;
+use super::disk::{Disk, Entry};
+use crate::event_loop::{FileInfo, FileSystem, Job, Loop, Opaque, OpenFor, Profile, Shape};
+use crate::interrupt::Interrupt;
+
+const REGULAR_MODE: u32 = 0o100_644;
 
 #[derive(Debug, Clone)]
-enum Entry {
-    File(Rc<Vec<u8>>),
-    /// Too large to hold. Only its size can be asked for.
-    Huge(u64),
-    Directory,
-    /// A device or a pipe: reading one is a side effect, and may never end.
-    Special,
-    Failure(i32),
+pub(crate) struct Files {
+    disk: Disk,
+    /// `None` for a file that has been removed.
+    changed: BTreeMap<PathBuf, Option<Contents>>,
+    bytes_written: usize,
+    /// Of one file that is read, and of all that are written.
+    max_bytes: usize,
+    /// Stops a job.
+    pub interrupt: Interrupt,
+}
+
+#[derive(Debug, Clone, Default)]
+struct Contents {
+    data: Arc<Vec<u8>>,
+    /// Stands for the data in a hash.
+    fingerprint: u64,
 }
 
 #[derive(Debug, Clone)]
 pub(crate) struct OpenFile {
-    entry: Entry,
-    position: usize,
+    entry: Arc<Entry>,
+    shape: Shape,
+    /// What is read once the file has been removed.
+    as_opened: Option<Arc<Vec<u8>>>,
+    /// `None` when appending.
+    position: Option<usize>,
 }
 
-#[derive(Debug, Clone)]
-pub(super) struct Files {
-    entries: FxHashMap<String, Entry>,
-    max_bytes: u64,
+impl Hash for Files {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.changed
+            .iter()
+            .for_each(|(place, file)| (place, file.as_ref().map(|file| file.fingerprint)).hash(state));
+    }
+}
+
+impl Hash for OpenFile {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (self.position, self.shape).hash(state);
+    }
+}
+
+fn failure<T>(number: i32) -> io::Result<T> {
+    Err(io::Error::from_raw_os_error(number))
 }
 
 impl Files {
     pub fn new(max_bytes: usize) -> Self {
-        Self { entries: FxHashMap::default(), max_bytes: max_bytes as u64 }
+        let (disk, changed, interrupt) = Default::default();
+        Self { disk, changed, bytes_written: 0, max_bytes, interrupt }
     }
 
-    fn load(&self, path: &str) -> io::Result<Entry> {
-        // A fuzzer makes up paths, and must neither wander over the disk nor depend on it.
-        if cfg!(fuzzing) {
-            return Ok(match path {
-                "." => Entry::Directory,
-                "example.txt" => Entry::File(Rc::new(b"some text\n".to_vec())),
-                _ => Entry::Failure(libc::ENOENT),
-            });
+    /// Gives a job's result and its length in simulated milliseconds.
+    pub fn compute<'a>(&self, job: &'a Job) -> &'a (Opaque, f64) {
+        job.run(
+            || Box::new(Loop::new(SimulatedHost::new(1, None, Self::new(0)), Profile::default())),
+            &self.interrupt,
+        )
+    }
+
+    fn info(&self, entry: &Entry) -> io::Result<FileInfo> {
+        match self.changed.get(&entry.place) {
+            Some(Some(Contents { data, .. })) => {
+                let size = data.len() as u64;
+                Ok(FileInfo { shape: Shape::Regular { size }, size, mode: REGULAR_MODE, modified_ms: 0 })
+            }
+            Some(None) => failure(libc::ENOENT),
+            None => entry.info.or_else(failure),
         }
-        let metadata = std::fs::metadata(path)?;
-        Ok(match metadata.file_type() {
-            kind if kind.is_dir() => Entry::Directory,
-            _ if path == "/dev/null" => Entry::File(Rc::default()),
-            kind if !kind.is_file() => Entry::Special,
-            _ if metadata.len() > self.max_bytes => Entry::Huge(metadata.len()),
-            _ => Entry::File(Rc::new(std::fs::read(path)?)),
-        })
+    }
+
+    fn data(&self, entry: &Entry) -> io::Result<Option<Arc<Vec<u8>>>> {
+        match self.changed.get(&entry.place) {
+            Some(file) => Ok(file.as_ref().map(|file| Arc::clone(&file.data))),
+            None => entry.contents().map(Some).or_else(failure),
+        }
+    }
+
+    fn replace(&mut self, place: &Path, file: Option<Contents>) {
+        let size = |file: &Option<Contents>| file.as_ref().map_or(0, |file| file.data.len());
+        self.bytes_written += size(&file);
+        self.bytes_written -= self.changed.insert(place.to_owned(), file).as_ref().map_or(0, size);
     }
 }
 
 impl FileSystem for Files {
     type File = OpenFile;
 
-    fn open(&mut self, path: &str) -> io::Result<OpenFile> {
-        if !self.entries.contains_key(path) {
-            let failure = |error: io::Error| Entry::Failure(error.raw_os_error().unwrap_or(libc::EINVAL));
-            self.entries.insert(path.to_owned(), self.load(path).unwrap_or_else(failure));
+    fn open(&mut self, path: &str, purpose: OpenFor) -> io::Result<OpenFile> {
+        let entry = self.disk.look_up(path);
+        let (mut shape, mut as_opened) = (Shape::Regular { size: 0 }, None);
+        match (self.info(&entry).map(|info| info.shape), purpose) {
+            (Ok(Shape::Stream), _) if entry.place == Path::new("/dev/null") => shape = Shape::Stream,
+            // Using a device or a pipe is a side effect, and may never end.
+            (Ok(Shape::Stream), _) => return failure(libc::ENOTSUP),
+            (Ok(Shape::Directory), OpenFor::Reading) => shape = Shape::Directory,
+            (Ok(Shape::Directory), _) => return failure(libc::EISDIR),
+            (Ok(_), OpenFor::Writing) => self.replace(&entry.place, Some(Contents::default())),
+            (Ok(Shape::Regular { size }), OpenFor::Reading) if size > self.max_bytes as u64 => {}
+            (Ok(Shape::Regular { size }), _) if size > self.max_bytes as u64 => return failure(libc::EFBIG),
+            (Ok(_), OpenFor::Reading) => as_opened = self.data(&entry)?,
+            (Ok(_), OpenFor::Appending) if self.changed.contains_key(&entry.place) => {}
+            (Ok(_), OpenFor::Appending) => {
+                let file = self.data(&entry)?.map(|data| Contents { data, fingerprint: 1 });
+                self.replace(&entry.place, file);
+            }
+            (Err(error), OpenFor::Reading) => return Err(error),
+            (Err(error), _) if error.kind() != io::ErrorKind::NotFound || !entry.has_folder => {
+                return Err(error);
+            }
+            (Err(_), _) => self.replace(&entry.place, Some(Contents::default())),
         }
-        match &self.entries[path] {
-            Entry::Failure(number) => Err(io::Error::from_raw_os_error(*number)),
-            Entry::Special => Err(io::Error::from_raw_os_error(libc::ENOTSUP)),
-            entry => Ok(OpenFile { entry: entry.clone(), position: 0 }),
-        }
+        Ok(OpenFile { entry, shape, as_opened, position: (purpose != OpenFor::Appending).then_some(0) })
     }
 
     fn shape(&mut self, file: &OpenFile) -> io::Result<Shape> {
-        Ok(match &file.entry {
-            Entry::File(data) => Shape::Regular { size: data.len() as u64 },
-            Entry::Huge(size) => Shape::Regular { size: *size },
-            _ => Shape::Directory,
-        })
+        Ok(self.info(&file.entry).map_or(file.shape, |info| info.shape))
     }
 
     fn read(&mut self, file: &mut OpenFile, into: &mut [u8]) -> io::Result<usize> {
-        let Entry::File(data) = &file.entry else { return Err(io::Error::from_raw_os_error(libc::EISDIR)) };
-        let count = data.get(file.position..).unwrap_or_default().read(into)?;
-        file.position += count;
+        let data = match file.shape {
+            Shape::Directory => return failure(libc::EISDIR),
+            Shape::Stream => return Ok(0),
+            Shape::Regular { .. } => {
+                self.data(&file.entry)?.or_else(|| file.as_opened.clone()).unwrap_or_default()
+            }
+        };
+        let position = file.position.get_or_insert(0);
+        let count = data.get(*position..).unwrap_or_default().read(into)?;
+        *position += count;
         Ok(count)
+    }
+
+    fn write(&mut self, file: &mut OpenFile, more: &[u8]) -> io::Result<usize> {
+        let Some(Some(contents)) = self.changed.get_mut(&file.entry.place) else { return Ok(more.len()) };
+        let start = file.position.unwrap_or(contents.data.len());
+        let growth = (start + more.len()).saturating_sub(contents.data.len());
+        if self.bytes_written + growth > self.max_bytes {
+            return failure(libc::ENOSPC);
+        }
+        self.bytes_written += growth;
+        contents.fingerprint = FxBuildHasher.hash_one((contents.fingerprint, start, more));
+        let data = Arc::make_mut(&mut contents.data);
+        data.resize(data.len() + growth, 0);
+        data[start..start + more.len()].copy_from_slice(more);
+        file.position = file.position.map(|position| position + more.len());
+        Ok(more.len())
+    }
+
+    fn stat(&mut self, path: &str) -> io::Result<FileInfo> {
+        self.info(&self.disk.look_up(path))
+    }
+
+    fn remove(&mut self, path: &str) -> io::Result<()> {
+        let entry = self.disk.look_up(path);
+        if self.info(&entry)?.shape == Shape::Directory {
+            return failure(libc::EISDIR);
+        }
+        self.replace(&entry.place, None);
+        Ok(())
+    }
+
+    fn run_job(&mut self, job: &Job) -> io::Result<Opaque> {
+        Ok(self.compute(job).0.clone())
     }
 }

@@ -4,12 +4,16 @@
 //! faster or slower, and that stalls now and then.
 
 mod costs;
+mod disk;
 mod files;
+mod network;
 
 use std::collections::{BTreeMap, VecDeque};
 
-use crate::event_loop::{Activity, Clock, Event, Host, Request, Wait, Wheel};
-use files::{Files, OpenFile};
+use crate::event_loop::{Activity, Call, Clock, Event, Host, Network, Request, Wait, Wheel};
+pub(crate) use files::Files;
+use files::OpenFile;
+use network::Loopback;
 
 const MS: u64 = 1000;
 
@@ -30,10 +34,11 @@ pub(crate) struct SimulatedHost {
     running: BTreeMap<(u64, u64), Job>,
     submitted: u64,
     files: Files,
+    network: Loopback,
 }
 
 impl SimulatedHost {
-    pub fn new(threads: usize, seed: Option<u64>, max_file_bytes: usize) -> Self {
+    pub fn new(threads: usize, seed: Option<u64>, files: Files) -> Self {
         let mut jitter = seed.map(fastrand::Rng::with_seed);
         let [start, wall_start] =
             [costs::START, costs::WALL_START].map(|usual| jitter.as_mut().map_or(usual, |rng| rng.u64(..MS)));
@@ -46,7 +51,8 @@ impl SimulatedHost {
             workers: vec![0; threads],
             running: BTreeMap::new(),
             submitted: 0,
-            files: Files::new(max_file_bytes),
+            network: Loopback::default(),
+            files,
         }
     }
 
@@ -78,8 +84,13 @@ impl Host for SimulatedHost {
     type Queue = Wheel;
     type File = OpenFile;
 
+    fn network(&mut self) -> &mut impl Network {
+        &mut self.network
+    }
+
     fn submit(&mut self, job: Job) {
-        let length = self.vary(costs::TRIP);
+        let computing = if let Call::Job(job) = job.call() { self.files.compute(job).1 } else { 0.0 };
+        let length = self.vary(costs::TRIP) + (computing * MS as f64).min(1e15) as u64;
         if let Some(free_at) = self.workers.iter_mut().min() {
             *free_at = self.now.max(*free_at) + length;
             self.submitted += 1;
@@ -89,6 +100,7 @@ impl Host for SimulatedHost {
 
     fn poll(&mut self, wait: Wait<u64>, ready: &mut VecDeque<Event<OpenFile>>) {
         let deadline = match wait {
+            _ if !self.network.news.is_empty() => Some(self.now),
             Wait::No => Some(self.now),
             Wait::Timed { wake, loop_time } => Some(self.now + wake.saturating_sub(loop_time) * MS),
             Wait::Forever => None,
@@ -100,6 +112,7 @@ impl Host for SimulatedHost {
             job.run_trip(&mut self.files);
             ready.push_back(Event::Trip(job));
         }
+        ready.extend(self.network.news.drain(..).map(|(id, readiness)| Event::Socket(id, readiness)));
     }
 
     fn busy(&mut self, ms: u64) {

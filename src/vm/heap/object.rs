@@ -29,8 +29,11 @@ pub(in crate::vm) enum Kind {
     Immediate,
     /// The block and the `catch` block of a request.
     Blocks,
+    Server,
+    Socket,
     /// From here on the slots hold bytes, not values.
     Text,
+    Bytes,
     Table,
 }
 
@@ -153,11 +156,30 @@ impl Object {
     /// Adds to a flat text, whose `extra` is its length in bytes.
     #[inline]
     pub fn append_text(self, text: &str) {
+        assert!(self.kind() == Kind::Text);
+        self.append(text.as_bytes());
+    }
+
+    pub fn append_bytes(self, bytes: &[u8]) {
+        assert!(self.kind() == Kind::Bytes);
+        self.append(bytes);
+    }
+
+    #[inline]
+    fn append(self, bytes: &[u8]) {
         let length = self.extra() as usize;
-        assert!(self.kind() == Kind::Text && length + text.len() <= self.byte_capacity());
+        assert!(length + bytes.len() <= self.byte_capacity());
         // SAFETY: there is room, and nothing can refer to bytes that have not been written yet.
-        unsafe { self.slot(1).cast::<u8>().add(length).copy_from_nonoverlapping(text.as_ptr(), text.len()) };
-        self.set_extra((length + text.len()) as u32);
+        unsafe {
+            self.slot(1).cast::<u8>().add(length).copy_from_nonoverlapping(bytes.as_ptr(), bytes.len())
+        };
+        self.set_extra((length + bytes.len()) as u32);
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        assert!(self.kind() == Kind::Bytes);
+        // SAFETY: the length is what `append` has written, and those bytes never change.
+        unsafe { std::slice::from_raw_parts(self.slot(1).cast(), self.extra() as usize) }
     }
 
     /// The characters of a flat text, or those of a view: the start of the text in its second slot.

@@ -1,0 +1,55 @@
+//! Destroying a socket and closing a server.
+
+use super::{Errand, Signal};
+use crate::event_loop::process::{Flow, Guest, Process, Runner};
+use crate::event_loop::{Order, SocketId, SystemError};
+
+impl Process {
+    /// An error is emitted from a tick, and `Close` in the close phase.
+    pub fn destroy(&mut self, id: SocketId, error: Option<SystemError>) {
+        let Some(stream) = self.live(id) else { return };
+        stream.destroyed = true;
+        stream.error = stream.error.take().or(error.clone());
+        let server = stream.accepted_by;
+        self.queue_errand(id, Errand::FailBuffered);
+        self.tell_loop(id, Order::Close);
+        error.into_iter().for_each(|error| self.queue_signal(id, Signal::Error(error)));
+        if let Some((id, server)) = server.and_then(|id| Some((id, self.streams.open.get_mut(&id)?))) {
+            server.connections -= 1;
+            self.finish_server_if_drained(id);
+        }
+    }
+
+    /// A server's `Close` is a tick, once its last connection has been destroyed.
+    pub fn close_server(&mut self, id: SocketId) {
+        let Some(server) = self.live(id) else { return };
+        server.destroyed = true;
+        if !server.opening {
+            self.tell_loop(id, Order::Close);
+        }
+        self.finish_server_if_drained(id);
+    }
+
+    fn finish_server_if_drained(&mut self, id: SocketId) {
+        if self.streams.open.get(&id).is_some_and(|server| server.destroyed && server.connections == 0) {
+            self.queue_signal(id, Signal::Close { had_error: false });
+            self.streams.open.remove(&id);
+        }
+    }
+}
+
+impl<G: Guest> Runner<G> {
+    pub(super) fn after_close(&mut self, id: SocketId) -> Flow {
+        let Some(had_error) =
+            self.with(id, |stream| (!stream.is_server).then(|| stream.error.is_some())).flatten()
+        else {
+            return Ok(());
+        };
+        let emitted = self.fail_buffered(id).and_then(|()| self.signal(id, Signal::Close { had_error }));
+        let streams = &mut self.guest.process().streams;
+        if let Some(stream) = streams.open.remove(&id) {
+            streams.buffered_bytes -= stream.reader.length + stream.writer.waiting.len();
+        }
+        emitted
+    }
+}

@@ -1,0 +1,96 @@
+//! What a guest can ask of the thread pool, and what it gets back.
+
+use std::any::Any;
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::sync::{Arc, OnceLock};
+
+use super::FileInfo;
+use crate::event_loop::{Scheduler, SystemError, Task};
+use crate::interrupt::Interrupt;
+
+#[derive(Debug, Clone, Hash)]
+pub(crate) enum Call {
+    /// `promised` is the `fs.promises` form. A file of more than `max_bytes` is refused.
+    Read {
+        path: String,
+        promised: bool,
+        max_bytes: usize,
+    },
+    Write {
+        path: String,
+        data: Arc<[u8]>,
+        append: bool,
+        promised: bool,
+    },
+    Stat {
+        path: String,
+    },
+    Remove {
+        path: String,
+    },
+    Job(Job),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(crate) enum Reply {
+    Done,
+    Data(Vec<u8>),
+    Info(FileInfo),
+    Outcome(Opaque),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Completion {
+    pub task: Task,
+    pub result: Result<Reply, SystemError>,
+}
+
+/// The result of a job, which only its guest understands. All are equal, since a job's result
+/// follows from the job and never from the schedule.
+#[derive(Debug, Clone)]
+pub(crate) struct Opaque(pub Arc<dyn Any + Send + Sync>);
+
+impl PartialEq for Opaque {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl Eq for Opaque {}
+
+impl Hash for Opaque {
+    fn hash<H: Hasher>(&self, _: &mut H) {}
+}
+
+/// Gets a clock of its own, and gives its result and how many milliseconds it took by that clock.
+type Computation = dyn Fn(Box<dyn Scheduler>, Interrupt) -> (Opaque, f64) + Send + Sync;
+
+/// A computation that holds one of the pool's threads. It runs once, however often it is copied.
+#[derive(Clone)]
+pub(crate) struct Job {
+    computation: Arc<Computation>,
+    finished: Arc<OnceLock<(Opaque, f64)>>,
+}
+
+impl Job {
+    pub fn new(
+        computation: impl Fn(Box<dyn Scheduler>, Interrupt) -> (Opaque, f64) + Send + Sync + 'static,
+    ) -> Self {
+        Self { computation: Arc::new(computation), finished: Arc::default() }
+    }
+
+    pub fn run(&self, clock: impl FnOnce() -> Box<dyn Scheduler>, interrupt: &Interrupt) -> &(Opaque, f64) {
+        self.finished.get_or_init(|| (self.computation)(clock(), interrupt.clone()))
+    }
+}
+
+impl fmt::Debug for Job {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("Job")
+    }
+}
+
+impl Hash for Job {
+    fn hash<H: Hasher>(&self, _: &mut H) {}
+}

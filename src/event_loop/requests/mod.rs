@@ -1,0 +1,167 @@
+//! Calls as Node makes them: a series of round trips to the thread pool.
+//!
+//! The number of trips decides in which turn a callback can run, so they are never fused or split.
+
+mod call;
+mod files;
+
+use std::io;
+
+pub(crate) use call::{Call, Completion, Job, Opaque, Reply};
+pub(crate) use files::{FileInfo, FileSystem, OpenFor, Shape};
+
+use super::{Profile, SystemError};
+
+/// How much Node reads at a time from something that does not tell its size.
+const UNKNOWN_SIZE_CHUNK: usize = 64 * 1024;
+
+/// The system call that comes next.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+enum Trip {
+    /// Opens the file, or is the whole of a call that has only one.
+    First,
+    Measure,
+    Move,
+    Close,
+    Done,
+}
+
+#[derive(Debug, Clone, Hash)]
+pub(crate) struct Request<F> {
+    key: usize,
+    call: Call,
+    profile: Profile,
+    next: Trip,
+    file: Option<F>,
+    /// The size of a file being read, or zero if it is not known; or how much has been written.
+    size: usize,
+    data: Vec<u8>,
+    result: Result<Reply, SystemError>,
+}
+
+pub(super) enum Advance<F> {
+    Again(Box<Request<F>>),
+    Done(usize, Result<Reply, SystemError>),
+}
+
+impl<F> Request<F> {
+    pub fn new(key: usize, call: Call, profile: Profile) -> Self {
+        Self {
+            key,
+            call,
+            profile,
+            next: Trip::First,
+            file: None,
+            size: 0,
+            data: Vec::new(),
+            result: Ok(Reply::Done),
+        }
+    }
+
+    pub fn call(&self) -> &Call {
+        &self.call
+    }
+
+    /// Does the work of one round trip, on whichever thread the host has for it.
+    pub fn run_trip(&mut self, files: &mut impl FileSystem<File = F>) {
+        let mut fused = self.next == Trip::First && self.profile.one_trip_limit().is_some();
+        loop {
+            self.next = self.run_system_call(files, &mut fused).unwrap_or_else(|error| {
+                self.result = Err(error);
+                if self.file.is_some() { Trip::Close } else { Trip::Done }
+            });
+            if !fused || self.next == Trip::Done {
+                return;
+            }
+        }
+    }
+
+    /// Gives the call that follows, and clears `fused` if that one needs a trip of its own.
+    fn run_system_call(
+        &mut self,
+        files: &mut impl FileSystem<File = F>,
+        fused: &mut bool,
+    ) -> Result<Trip, SystemError> {
+        let limit = self.profile.one_trip_limit();
+        match (self.next, &self.call, &mut self.file) {
+            (Trip::First, Call::Read { path, .. }, _) => {
+                self.file = Some(files.open(path, OpenFor::Reading).map_err(failed_on("open", path))?);
+                Ok(Trip::Measure)
+            }
+            (Trip::First, Call::Write { path, data, append, promised }, _) => {
+                let purpose = if *append { OpenFor::Appending } else { OpenFor::Writing };
+                self.file = Some(files.open(path, purpose).map_err(failed_on("open", path))?);
+                *fused &= !promised || Some(data.len()) <= limit;
+                Ok(if *promised && data.is_empty() { Trip::Close } else { Trip::Move })
+            }
+            (Trip::First, call, _) => {
+                self.result = Ok(run_single_call(call, files)?);
+                Ok(Trip::Done)
+            }
+            (Trip::Measure, &Call::Read { max_bytes, .. }, Some(file)) => {
+                let shape = files.shape(file).map_err(failed("fstat"))?;
+                if let Shape::Regular { size } = shape {
+                    self.size = usize::try_from(size).unwrap_or(usize::MAX);
+                }
+                *fused &= shape != Shape::Stream && Some(self.size) <= limit;
+                if self.size > max_bytes {
+                    return Err(SystemError::file_too_large(self.size, max_bytes));
+                }
+                Ok(Trip::Move)
+            }
+            (Trip::Move, &Call::Read { promised, max_bytes, .. }, Some(file)) => {
+                let filled = self.data.len();
+                let sized = self.size > 0 && !self.profile.reads_to_the_end(promised);
+                let left = if sized { self.size - filled } else { UNKNOWN_SIZE_CHUNK };
+                let wanted = left.min(self.profile.chunk_size(promised));
+                self.data.try_reserve(left).map_err(|error| failed("read")(error.into()))?;
+                self.data.resize(filled + wanted, 0);
+                let count = files.read(file, &mut self.data[filled..]).map_err(failed("read"))?;
+                self.data.truncate(filled + count);
+                if self.data.len() > max_bytes {
+                    return Err(SystemError::file_too_large(self.data.len(), max_bytes));
+                }
+                if count > 0 && !(sized && count == left) {
+                    return Ok(Trip::Move);
+                }
+                self.result = Ok(Reply::Data(std::mem::take(&mut self.data)));
+                Ok(Trip::Close)
+            }
+            (Trip::Move, Call::Write { data, promised, .. }, Some(file)) => {
+                let rest = &data[self.size..];
+                let wanted =
+                    if *promised { rest.len().min(self.profile.chunk_size(true)) } else { rest.len() };
+                self.size += files.write(file, &rest[..wanted]).map_err(failed("write"))?;
+                Ok(if self.size == data.len() { Trip::Close } else { Trip::Move })
+            }
+            _ => {
+                self.file = None;
+                Ok(Trip::Done)
+            }
+        }
+    }
+
+    /// Decides, back in the poll phase, whether the caller hears of it yet.
+    pub(super) fn advance(self: Box<Self>) -> Advance<F> {
+        if self.next == Trip::Done { Advance::Done(self.key, self.result) } else { Advance::Again(self) }
+    }
+}
+
+fn run_single_call(call: &Call, files: &mut impl FileSystem) -> Result<Reply, SystemError> {
+    Ok(match call {
+        Call::Stat { path } => Reply::Info(files.stat(path).map_err(failed_on("stat", path))?),
+        Call::Remove { path } => {
+            files.remove(path).map(|()| Reply::Done).map_err(failed_on("unlink", path))?
+        }
+        Call::Job(job) => Reply::Outcome(files.run_job(job).map_err(failed("work"))?),
+        Call::Read { .. } | Call::Write { .. } => unreachable!("{call:?} has several steps"),
+    })
+}
+
+fn failed(call: &str) -> impl Fn(io::Error) -> SystemError {
+    move |error| SystemError::new(&error, call)
+}
+
+fn failed_on(call: &str, path: &str) -> impl Fn(io::Error) -> SystemError {
+    move |error| SystemError::on_file(&error, call, path)
+}

@@ -1,0 +1,19 @@
+//! A real file's metadata, in the loop's terms.
+
+use std::fs::Metadata;
+use std::os::unix::fs::MetadataExt;
+
+use crate::event_loop::{FileInfo, Shape};
+
+pub(super) fn shape_of(metadata: &Metadata) -> Shape {
+    match metadata.file_type() {
+        kind if kind.is_file() => Shape::Regular { size: metadata.len() },
+        kind if kind.is_dir() => Shape::Directory,
+        _ => Shape::Stream,
+    }
+}
+
+pub(super) fn info_of(metadata: &Metadata) -> FileInfo {
+    let modified_ms = (metadata.mtime() * 1000 + metadata.mtime_nsec() / 1_000_000).max(0) as u64;
+    FileInfo { shape: shape_of(metadata), size: metadata.len(), mode: metadata.mode(), modified_ms }
+}
