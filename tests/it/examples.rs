@@ -4,7 +4,8 @@ use crate::support::{files_in, project_path, run, stem_of, text_of, to_javascrip
 
 #[test]
 fn every_example_runs_on_both_hosts() {
-    for example in files_in("examples", "el") {
+    // A server never ends, and has tests of its own.
+    for example in files_in("examples", "el").into_iter().filter(|file| !stem_of(file).ends_with("-server")) {
         for options in [&[][..], &["--virtual"]] {
             let outcome = run(&example, options);
             let ran_cleanly =
