@@ -77,8 +77,10 @@ impl Vm {
         }
 
         self.fuel -= 1;
-        if self.fuel < 0 || self.heap.due {
+        if self.fuel < 0 {
             at = self.checkpoint(at)?;
+        } else if self.heap.due {
+            self.collect(at)?;
         }
         loop {
             match *at.fetch() {

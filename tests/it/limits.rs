@@ -135,3 +135,14 @@ fn utf16_with_a_byte_order_mark_runs() {
         assert_eq!(capped("run", &scratch.program, &[]).stdout, "é😀\n2\n");
     }
 }
+
+#[test]
+fn the_step_limit_falls_at_the_same_place_however_often_garbage_is_collected() {
+    let program =
+        Scratch::new("fn turn(n) { immediate { log n; turn(n) } }; read 'example.txt' { }; turn(1)");
+    let [plain, stressed] = [&[][..], &["--gc-stress"]].map(|more| {
+        crate::support::run(&program.program, &[&["--virtual", "--max-steps", "5000"], more].concat())
+    });
+    assert_eq!(plain.exit, Some(1));
+    assert_eq!(plain, stressed);
+}
