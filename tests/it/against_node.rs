@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! scripts/install-peers node18 node22 node26
-//! EVLOOP_PROGRAMS=1000 cargo test --test it against_node -- --ignored
+//! EVLOOP_PROGRAMS=1000 EVLOOP_ECHO_MIB=1024 cargo test --test it against_node -- --ignored
 //! ```
 
 use std::io::Write;
@@ -11,6 +11,7 @@ use std::process::Command;
 use std::{env, path};
 
 use crate::generator;
+use crate::sockets::Server;
 use crate::support::{
     Outcome, Scratch, assert_none, disagreement, files_in, first_difference, folder_of, outcome_of,
     project_path, run, stem_of, text_of, to_javascript,
@@ -62,6 +63,17 @@ fn language_scripts_print_their_recordings() {
         }
     }
     assert_none(&complaints);
+}
+
+#[test]
+#[ignore = "needs real Nodes: see scripts/install-peers"]
+fn the_echo_example_answers_a_node_client_intact() {
+    let mebibytes: u64 = env::var("EVLOOP_ECHO_MIB").map_or(16, |size| size.parse().unwrap());
+    let server = Server::echo();
+    let mut client = Command::new(node("26"));
+    client.arg(project_path("tests/it/echo-client.cjs")).env_clear();
+    let outcome = outcome_of(client.args([server.port.to_string(), mebibytes.to_string()]));
+    assert_eq!(outcome.stdout, format!("{} intact\n", mebibytes << 20), "{}", outcome.stderr);
 }
 
 fn run_on_node(version: &str, program: &Path, options: &[&str]) -> Outcome {

@@ -14,5 +14,6 @@ mod limits;
 mod process;
 mod repl;
 mod reports;
+mod sockets;
 mod support;
 mod terminal;

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use tempfile::TempDir;
 
 /// Only there to turn a hang into a failure, so far beyond what any test takes.
-const DEADLINE: Duration = Duration::from_secs(120);
+pub const DEADLINE: Duration = Duration::from_secs(120);
 
 /// How a process ended. Two outcomes are equal whatever they wrote to stderr.
 pub struct Outcome {
