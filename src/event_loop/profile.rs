@@ -103,6 +103,16 @@ impl Profile {
         self <= Node20
     }
 
+    /// Up to Node 20, a write that `destroy` cuts short is told that it succeeded.
+    pub(crate) fn reports_cancelled_writes(self) -> bool {
+        self >= Node22
+    }
+
+    /// Up to Node 20, a server that is closed before it has bound its port listens all the same.
+    pub(crate) fn close_cancels_listen(self) -> bool {
+        self >= Node22
+    }
+
     /// The largest file that is opened, read or written, and closed in a single round trip.
     pub(crate) fn one_trip_limit(self) -> Option<usize> {
         (self >= Node26).then_some(512 * KIB)

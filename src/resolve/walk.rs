@@ -151,10 +151,12 @@ impl<'a> Walker<'a> {
                     Some(_) => ("a socket or a server", &StreamEvent::ALL.map(StreamEvent::name)),
                     None => ("the process", &ProcessEvent::ALL.map(ProcessEvent::name)),
                 };
-                if !names.contains(&event.text.as_str()) {
+                let earlier_errors = self.errors.len();
+                emitter.iter().for_each(|emitter| self.expr(emitter));
+                // An unknown emitter, as in `on process.exit`, has no list of events to offer.
+                if self.errors.len() == earlier_errors && !names.contains(&event.text.as_str()) {
                     self.errors.push(errors::unknown_event(owner, names, event));
                 }
-                emitter.iter().for_each(|emitter| self.expr(emitter));
                 self.function(listener, Role::SchedulingBlock);
             }
             StatementKind::Throw(value)

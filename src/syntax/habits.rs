@@ -33,6 +33,14 @@ pub(crate) fn global(spelling: &str) -> Option<&'static str> {
         "fs.readFile" | "fs.readFileSync" | "fs" => {
             "write `read path as text { ... }`, or `await readFile(path)`"
         }
+        "fs.writeFile" | "fs.writeFileSync" | "writeFile" => "write `write path, text { ... }`",
+        "fs.appendFile" | "fs.appendFileSync" | "appendFile" => "write `append path, text { ... }`",
+        "fs.stat" | "fs.statSync" | "fs.existsSync" => "write `stat path as info { ... }`",
+        "fs.unlink" | "fs.unlinkSync" | "fs.rm" | "fs.rmSync" | "unlink" => "write `remove path { ... }`",
+        "net.createServer" | "createServer" => "write `listen port as socket { ... }`",
+        "net.connect" | "net.createConnection" => "write `connect port as socket { ... }`",
+        "net" => "write `listen port as socket { ... }` or `connect port as socket { ... }`",
+        "Worker" => "write `work f(x) as result { ... }`",
         "Date.now" | "performance.now" | "Date" => "write `now()`",
         "Math.floor" | "Math.abs" | "Math.sqrt" | "Math.min" | "Math.max" | "Math.random" => {
             "leave out `Math.`"
@@ -48,6 +56,16 @@ pub(crate) fn global(spelling: &str) -> Option<&'static str> {
         "Infinity" => "write `1 / 0`",
         "require" => "there are no modules: timers, promises and `read` are built in",
         "this" | "arguments" => "pass what a function needs as a parameter",
+        _ => return None,
+    })
+}
+
+/// For a method of Node's sockets and servers that is given a callback.
+pub(super) fn method(name: &str) -> Option<&'static str> {
+    Some(match name {
+        "on" | "once" => "write `on socket.data as chunk { ... }`",
+        "write" => "write `write socket, data { ... }`",
+        "listen" => "write `let server = listen port as socket { ... }`, then `on server.listening { ... }`",
         _ => return None,
     })
 }

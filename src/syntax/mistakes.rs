@@ -89,9 +89,10 @@ impl Failure<'_> {
         let first = if self.token_before(name) == Token::Dot { name.checked_sub(2)? } else { name };
         let span = self.span(first).to(self.span(name));
         let spelling = self.input.slice(span);
-        match (self.token(name), habits::global(spelling)) {
-            (Token::Form(_), _) => Some(self.form_needs_block(name)),
+        let method = habits::method(self.text(name)).filter(|_| first < name);
+        match (self.token(name), habits::global(spelling).or(method)) {
             (_, Some(hint)) => Some(habits::foreign(spelling, span, hint)),
+            (Token::Form(_), _) => Some(self.form_needs_block(name)),
             _ if first < name => habits::called_link(self.text(name), self.span(name)),
             _ => None,
         }
@@ -265,7 +266,7 @@ impl Failure<'_> {
             ),
             Token::Else => error("this `else` follows no `if`", "it goes right after the `}` of an `if`"),
             Token::Catch => error(
-                "this `catch` follows no `try` or `read`",
+                "this `catch` follows no `try`, and no form that can fail",
                 "on a promise, put a dot first: `.catch as error { ... }`",
             ),
             Token::Finally => {

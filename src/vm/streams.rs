@@ -9,15 +9,17 @@ use super::promise::SUBJECT;
 use super::value::{Tag, Value};
 use crate::builtin::{Builtin, StreamEvent};
 use crate::bytecode::prelude;
-use crate::event_loop::process::{Endpoint, Flow, Signal};
+use crate::event_loop::process::{Endpoint, Flow, Refusal, Signal};
 use crate::event_loop::{SocketId, Task};
 use crate::syntax::ast::Form;
 
 /// `extra` is the instruction that made it, or that made its server.
 const ID: usize = 0;
 const PORT: usize = 1;
+/// Of a socket that has closed: the number of its `Refusal`.
+const REFUSAL: usize = 2;
 /// A list of listeners, or nil, for each event.
-const LISTENERS: usize = 2;
+const LISTENERS: usize = 3;
 
 impl Value {
     fn stream(self) -> Option<Object> {
@@ -101,14 +103,23 @@ impl Vm {
         let listeners = stream.get(slot).list().unwrap_or_else(|| List::new(&mut self.heap, 1));
         listeners.push(&mut self.heap, listener);
         self.heap.set(stream, slot, listeners.into());
-        if event == StreamEvent::Data {
-            self.process.note_data_listener(id_of(stream));
+        match event {
+            StreamEvent::Data => self.process.note_data_listener(id_of(stream)),
+            StreamEvent::Close => self.process.note_close_listener(id_of(stream)),
+            _ => {}
         }
         Ok(())
     }
 
     pub(super) fn write_to_socket(&mut self, socket: Value, data: Value, task: Task) -> Flow<Value> {
-        self.with_data("write", data, |vm, data| vm.process.write(id_of(socket.pointee()), data, task).into())
+        let (id, refusal) = (id_of(socket.pointee()), socket.pointee().get(REFUSAL).number());
+        self.with_data("write", data, |vm, data| match refusal {
+            Some(number) => {
+                vm.process.refuse_write(id, Refusal::ALL[number as usize], task);
+                false.into()
+            }
+            None => vm.process.write(id, data, task).into(),
+        })
     }
 
     pub(super) fn use_stream(&mut self, builtin: Builtin, stream: Value) -> Flow {
@@ -122,7 +133,7 @@ impl Vm {
             Builtin::Resume => self.process.resume(id),
             _ => {
                 stream.pointee().init(PORT, Value::NIL);
-                self.process.close_server(id);
+                self.process.close_server(id, stream.into());
             }
         }
         Ok(())
@@ -147,6 +158,8 @@ impl Vm {
             Signal::Finish => (StreamEvent::Finish, Value::NIL),
             Signal::Error(error) => (StreamEvent::Error, self.system_error(&error)),
             Signal::Close { had_error } if stream.kind() == Kind::Socket => {
+                let refusal = self.process.refusal_of(id_of(stream));
+                stream.init(REFUSAL, refusal.map_or(Value::NIL, |refusal| f64::from(refusal as u8).into()));
                 (StreamEvent::Close, had_error.into())
             }
             Signal::Close { .. } => (StreamEvent::Close, Value::NIL),

@@ -13,8 +13,8 @@ use std::{env, path};
 use crate::generator;
 use crate::sockets::Server;
 use crate::support::{
-    Outcome, Scratch, assert_none, disagreement, files_in, first_difference, folder_of, outcome_of,
-    project_path, run, stem_of, text_of, to_javascript,
+    Outcome, Scratch, assert_none, disagreement, files_in, first_difference, outcome_of, project_path,
+    recording_of, run, sandbox_for, stem_of, to_javascript,
 };
 
 const VERSIONS: [&str; 3] = ["18", "22", "26"];
@@ -57,7 +57,7 @@ fn language_scripts_print_their_recordings() {
     for script in files_in("tests/language", "el") {
         for version in VERSIONS {
             let Outcome { stdout, stderr, .. } = run_on_node(version, &script, &[]);
-            let difference = first_difference(&stdout, &text_of(&script.with_extension("out")));
+            let difference = first_difference(&stdout, &recording_of(&script, version));
             let name = stem_of(&script);
             complaints.extend(difference.map(|what| format!("{name} on Node {version}: {what}\n{stderr}")));
         }
@@ -79,13 +79,8 @@ fn the_echo_example_answers_a_node_client_intact() {
 fn run_on_node(version: &str, program: &Path, options: &[&str]) -> Outcome {
     let mut script = tempfile::Builder::new().suffix(".cjs").tempfile().unwrap();
     script.write_all(to_javascript(program).as_bytes()).unwrap();
-    outcome_of(
-        Command::new(node(version))
-            .args(options)
-            .arg(script.path())
-            .env_clear()
-            .current_dir(folder_of(program)),
-    )
+    let sandbox = sandbox_for(program);
+    outcome_of(Command::new(node(version)).args(options).arg(script.path()).env_clear().current_dir(&sandbox))
 }
 
 fn node(version: &str) -> PathBuf {

@@ -1,11 +1,10 @@
 //! Each `NAME.el` in `tests/cases` prints an order that real Node printed for `NAME.js`.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use crate::support::{Outcome, Scratch, assert_none, files_in, project_path, run, stem_of, text_of};
+use crate::support::{Outcome, Scratch, assert_none, files_in, run_in_sandbox, stem_of, text_of};
 
 const PROFILES: [&str; 6] = ["10", "18", "20", "22", "24", "26"];
 
@@ -48,6 +47,11 @@ const GUARANTEED: &[&str] = &[
     "loop-variable-in-timers",
     "lost-update-across-await",
     "microtasks-between-timers",
+    "net-close-phase-is-last-in-first-out",
+    "net-end-finishes-in-pending",
+    "net-refused-in-poll",
+    "net-server-events-are-ticks",
+    "net-small-write-is-a-tick",
     "promises-all-race",
     "promises-any-all-settled",
     "promises-finally",
@@ -87,24 +91,32 @@ fn random_schedules_print_the_guaranteed_order() {
     }
 }
 
-/// The JavaScript case writes its own files, which `.el` cannot.
+/// The counts are those that each Node printed for the conversion of this program.
 #[test]
-fn a_large_read_loses_the_shortcut() {
+fn a_write_takes_the_same_trips_whatever_its_size() {
     let scratch = Scratch::new(
-        r#"fn contest(size, next) {
-             read size + ".txt" { log "read", size; immediate { next() } }
-             immediate { log "immediate" }
-             busy 10
-           }
-           contest(524288, fn() { contest(524289, fn() { }) })"#,
+        "let large = 'x'
+         for i in 0..21 { large += large }
+         let calls = []
+         for text in ['', 'x', large] {
+           push(calls, fn(done) { write 'file', text { done() } })
+           push(calls, fn(done) { append 'file', text { done() } })
+         }
+         push(calls, fn(done) { write '.', 'x' { } catch { done() } })
+         push(calls, fn(done) { remove 'file' { done() } })
+         fn next() {
+           if len(calls) == 0 { return }
+           let turns = 0
+           let over = false
+           shift(calls)(fn() { over = true; log turns })
+           fn turn() { turns += 1; busy 15; immediate { if over { next() } else { turn() } } }
+           turn()
+         }
+         immediate { next() }",
     );
-    for size in [524_288, 524_289] {
-        fs::write(scratch.program.with_file_name(format!("{size}.txt")), "x".repeat(size)).unwrap();
-    }
-    let recording = project_path("tests/cases/rules/io-large-read-loses-shortcut.json");
-    for profile in PROFILES {
-        let outcome = run(&scratch.program, &["--virtual", "--node", profile]);
-        assert!(is_among(&outcome, &recorded(&recording, profile)), "Node {profile}: {outcome:?}");
+    for profile in &PROFILES[1..] {
+        let trips = run_in_sandbox(&scratch.program, &["--virtual", "--node", profile]).stdout;
+        assert_eq!(trips.replace('\n', ""), if *profile == "26" { "11111111" } else { "33333311" });
     }
 }
 
@@ -138,7 +150,7 @@ fn complaint(case: &Path, profile: &str, options: &[&str]) -> Option<String> {
         assert_eq!(profile, "10", "only Node 10 lacks what some cases use: {}", case.display());
         return None;
     }
-    let outcome = run(case, &[options, &["--node", profile]].concat());
+    let outcome = run_in_sandbox(case, &[options, &["--node", profile]].concat());
     (!is_among(&outcome, &results)).then(|| {
         format!("{} on Node {profile} with {options:?}: {outcome:?}recorded: {results:?}", stem_of(case))
     })

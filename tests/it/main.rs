@@ -15,5 +15,7 @@ mod process;
 mod repl;
 mod reports;
 mod sockets;
+mod side_effects;
 mod support;
 mod terminal;
+mod work;

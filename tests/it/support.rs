@@ -117,6 +117,28 @@ impl Scratch {
     }
 }
 
+/// What that version of Node printed for a language script.
+pub fn recording_of(script: &Path, version: &str) -> String {
+    let own = script.with_extension(format!("node{version}.out"));
+    text_of(&if own.exists() { own } else { script.with_extension("out") })
+}
+
+/// A temporary folder with the text files that lie beside a program, for it to read and write in.
+pub fn sandbox_for(program: &Path) -> TempDir {
+    let sandbox = TempDir::new().unwrap();
+    let files = fs::read_dir(folder_of(program)).unwrap().map(|entry| entry.unwrap().path());
+    for file in files.filter(|file| file.extension().is_some_and(|extension| extension == "txt")) {
+        fs::copy(&file, sandbox.path().join(file.file_name().unwrap())).unwrap();
+    }
+    sandbox
+}
+
+/// As `run`, for a program of the checkout that may write files.
+pub fn run_in_sandbox(program: &Path, options: &[&str]) -> Outcome {
+    let sandbox = sandbox_for(program);
+    outcome_of(evloop().arg("run").arg(program).args(options).current_dir(&sandbox))
+}
+
 /// Fails with every complaint at once, since one fault often shows in several programs.
 #[track_caller]
 pub fn assert_none(complaints: &[String]) {

@@ -24,7 +24,7 @@ pub(crate) use output::Output;
 pub(crate) use overrun::{Scene, Suspect, Trigger};
 pub(crate) use runner::Runner;
 pub(crate) use stepping::Action;
-pub(crate) use streams::{Endpoint, Signal};
+pub(crate) use streams::{Endpoint, Refusal, Signal};
 
 use super::{Activity, Call, Profile, Scan, Scheduler, SocketId, SystemError, Task};
 use crate::interrupt::Interrupt;

@@ -76,6 +76,23 @@ impl Files {
         )
     }
 
+    /// The disk cannot know that the path leads through a file that this run has made or removed.
+    fn look_up(&self, path: &str) -> io::Result<Arc<Entry>> {
+        let entry = self.disk.look_up(path);
+        if entry.info.is_ok() || self.changed.is_empty() {
+            return Ok(entry);
+        }
+        let ends = path.match_indices('/').map(|(at, _)| at).filter(|&at| at > 0);
+        let obstacle = ends
+            .map(|at| self.disk.look_up(&path[..at]))
+            .find(|above| !above.info.is_ok_and(|info| info.shape == Shape::Directory));
+        match obstacle.and_then(|obstacle| self.changed.get(&obstacle.place)) {
+            Some(Some(_)) => failure(libc::ENOTDIR),
+            Some(None) => failure(libc::ENOENT),
+            None => Ok(entry),
+        }
+    }
+
     fn info(&self, entry: &Entry) -> io::Result<FileInfo> {
         match self.changed.get(&entry.place) {
             Some(Some(Contents { data, .. })) => {
@@ -105,7 +122,11 @@ impl FileSystem for Files {
     type File = OpenFile;
 
     fn open(&mut self, path: &str, purpose: OpenFor) -> io::Result<OpenFile> {
-        let entry = self.disk.look_up(path);
+        let name = path.trim_end_matches('/');
+        if purpose != OpenFor::Reading && name != path && self.disk.look_up(name).has_folder {
+            return failure(libc::EISDIR);
+        }
+        let entry = self.look_up(path)?;
         let (mut shape, mut as_opened) = (Shape::Regular { size: 0 }, None);
         match (self.info(&entry).map(|info| info.shape), purpose) {
             (Ok(Shape::Stream), _) if entry.place == Path::new("/dev/null") => shape = Shape::Stream,
@@ -166,11 +187,11 @@ impl FileSystem for Files {
     }
 
     fn stat(&mut self, path: &str) -> io::Result<FileInfo> {
-        self.info(&self.disk.look_up(path))
+        self.info(&*self.look_up(path)?)
     }
 
     fn remove(&mut self, path: &str) -> io::Result<()> {
-        let entry = self.disk.look_up(path);
+        let entry = self.look_up(path)?;
         if self.info(&entry)?.shape == Shape::Directory {
             return failure(libc::EISDIR);
         }

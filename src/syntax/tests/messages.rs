@@ -31,6 +31,9 @@ fn javascript_callbacks() {
         "function add(a, b) { return a + b }",
         "async function main() { }",
         "let f = function () { }",
+        "fs.writeFile('a', 'b', () => f())",
+        "net.createServer((socket) => f(socket))",
+        "socket.on('data', (chunk) => f(chunk))",
         "timeout(() => f(), 10)",
         "timeout(f, 10)",
         "tick(f)",
@@ -104,7 +107,9 @@ fn reserved_words() {
         "fn f(interval) { }",
         "read = 1",
         "fn work() { }",
-        "write 'a', 'b' { }",
+        "work = 1",
+        "let write = 2",
+        "work",
     ]));
 }
 

@@ -1,8 +1,7 @@
 # A request made in a pool callback is never delivered in the same poll phase, however soon it completes.
-# A read of a missing file stands in for fs.stat: each is one round trip.
-read "missing.txt" { } catch {
+stat "example.txt" {
   log "outer"
-  read "missing.txt" { } catch { log "inner" }
+  stat "example.txt" { log "inner" }
   immediate { log "immediate" }
   busy 10
 }

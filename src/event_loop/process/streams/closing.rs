@@ -2,13 +2,14 @@
 
 use super::{Errand, Signal};
 use crate::event_loop::process::{Flow, Guest, Process, Runner};
-use crate::event_loop::{Order, SocketId, SystemError};
+use crate::event_loop::{Order, SocketId, SystemError, Task};
 
 impl Process {
     /// An error is emitted from a tick, and `Close` in the close phase.
     pub fn destroy(&mut self, id: SocketId, error: Option<SystemError>) {
         let Some(stream) = self.live(id) else { return };
         stream.destroyed = true;
+        stream.destroyed_by_error = error.is_some();
         stream.error = stream.error.take().or(error.clone());
         let server = stream.accepted_by;
         self.queue_errand(id, Errand::FailBuffered);
@@ -20,14 +21,29 @@ impl Process {
         }
     }
 
-    /// A server's `Close` is a tick, once its last connection has been destroyed.
-    pub fn close_server(&mut self, id: SocketId) {
+    /// A server's `Close` is a tick, once its last connection has been destroyed. Closing it again
+    /// repeats the event, for which `task` is the one that it listened with.
+    pub fn close_server(&mut self, id: SocketId, task: Task) {
+        if !self.streams.open.contains_key(&id) {
+            return self.queue_errand(id, Errand::Emit(task, Signal::Close { had_error: false }));
+        }
+        let cancels_listen = self.profile.close_cancels_listen();
         let Some(server) = self.live(id) else { return };
+        if server.opening && !cancels_listen {
+            return self.queue_signal(id, Signal::Close { had_error: false });
+        }
         server.destroyed = true;
         if !server.opening {
             self.tell_loop(id, Order::Close);
         }
         self.finish_server_if_drained(id);
+    }
+
+    /// A write that waits for a connection listens for `Close` too, and so takes its turn.
+    pub fn note_close_listener(&mut self, id: SocketId) {
+        if let Some(stream) = self.streams.open.get_mut(&id) {
+            stream.has_close_listener = true;
+        }
     }
 
     fn finish_server_if_drained(&mut self, id: SocketId) {
@@ -41,11 +57,15 @@ impl Process {
 impl<G: Guest> Runner<G> {
     pub(super) fn after_close(&mut self, id: SocketId) -> Flow {
         let Some(had_error) =
-            self.with(id, |stream| (!stream.is_server).then(|| stream.error.is_some())).flatten()
+            self.with(id, |stream| (!stream.is_server).then_some(stream.destroyed_by_error)).flatten()
         else {
             return Ok(());
         };
-        let emitted = self.fail_buffered(id).and_then(|()| self.signal(id, Signal::Close { had_error }));
+        let emitted = self
+            .fail_early_write(id, false)
+            .and_then(|()| self.fail_buffered(id))
+            .and_then(|()| self.signal(id, Signal::Close { had_error }))
+            .and_then(|()| self.fail_early_write(id, true));
         let streams = &mut self.guest.process().streams;
         if let Some(stream) = streams.open.remove(&id) {
             streams.buffered_bytes -= stream.reader.length + stream.writer.waiting.len();

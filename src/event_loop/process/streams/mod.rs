@@ -10,6 +10,7 @@ use std::net::SocketAddr;
 use rustc_hash::FxHashMap;
 
 pub(crate) use opening::Endpoint;
+pub(crate) use writing::Refusal;
 
 use super::{Chore, Flow, Guest, Process, Runner};
 use crate::event_loop::{Completion, Happening, Order, Reply, SocketEvent, SocketId, SystemError, Task};
@@ -39,6 +40,7 @@ pub(crate) enum Signal {
 #[derive(Debug)]
 pub(super) enum Errand {
     Bind(SocketAddr),
+    Announce(u16),
     Connect(SocketAddr),
     Resume,
     EmitEnd,
@@ -70,6 +72,8 @@ struct Stream {
     unreferenced: bool,
     stays_half_open: bool,
     destroyed: bool,
+    destroyed_by_error: bool,
+    has_close_listener: bool,
     error: Option<SystemError>,
     reader: Reader,
     writer: Writer,
@@ -144,6 +148,8 @@ impl<G: Guest> Runner<G> {
     pub(super) fn run_errand(&mut self, id: SocketId, errand: Errand) -> Flow {
         match errand {
             Errand::Bind(address) => self.guest.process().bind(id, address),
+            Errand::Announce(_) if self.guest.process().live(id).is_none() => {}
+            Errand::Announce(port) => self.signal(id, Signal::Listening(port))?,
             Errand::Connect(address) => self.guest.process().start_connecting(id, address),
             Errand::Resume => self.flow(id)?,
             Errand::EmitEnd => self.emit_end(id)?,

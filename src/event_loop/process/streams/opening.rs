@@ -47,7 +47,7 @@ impl Process {
         let Some(server) = self.live(id) else { return };
         server.opening = false;
         match self.open_handle(id, Order::Listen(address)) {
-            Ok(port) => self.queue_signal(id, Signal::Listening(port as u16)),
+            Ok(port) => self.queue_errand(id, Errand::Announce(port as u16)),
             Err(error) => {
                 self.queue_signal(id, Signal::Error(error));
                 self.streams.open.remove(&id);

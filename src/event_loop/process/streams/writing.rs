@@ -17,6 +17,7 @@ pub(super) struct Writer {
     /// The writes that have yet to start.
     pub waiting: Vec<u8>,
     waiting_count: usize,
+    early: Option<EarlyWrite>,
     needs_drain: bool,
     pub ending: bool,
     shutting_down: bool,
@@ -28,6 +29,25 @@ pub(super) struct Writer {
 struct Batch {
     count: usize,
     length: usize,
+}
+
+/// The first write made while connecting. It heads `waiting`, but Node counts it as started.
+#[derive(Clone, Copy)]
+struct EarlyWrite {
+    length: usize,
+    follows_close_listeners: bool,
+}
+
+/// Why a socket takes no more writes.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Refusal {
+    PeerEnded,
+    Ended,
+    Destroyed,
+}
+
+impl Refusal {
+    pub const ALL: [Self; 3] = [Self::PeerEnded, Self::Ended, Self::Destroyed];
 }
 
 impl Writer {
@@ -45,32 +65,50 @@ impl Process {
     pub fn write(&mut self, id: SocketId, data: &[u8], callback: Task) -> bool {
         let (most, judges_first) =
             (self.profile.high_water_mark(), self.profile.judges_writes_before_trying());
-        let refusal = match self.streams.open.get(&id) {
+        if let Some(refusal) = self.refusal_of(id) {
+            self.refuse_write(id, refusal, callback);
+            return false;
+        }
+        let before = self.live(id).map_or(0, |stream| stream.writer.length()) + data.len();
+        self.accept_write(id, data, callback);
+        let Some(stream) = self.live(id) else { return false };
+        let has_room = if judges_first { before } else { stream.writer.length() } < most;
+        stream.writer.needs_drain |= !has_room;
+        has_room && stream.error.is_none()
+    }
+
+    /// A socket is forgotten after `Close`, so a guest keeps the answer that it gets during that event.
+    pub fn refusal_of(&self, id: SocketId) -> Option<Refusal> {
+        match self.streams.open.get(&id) {
             Some(stream) if stream.writer.ending && stream.reader.end_emitted && !stream.stays_half_open => {
+                Some(Refusal::PeerEnded)
+            }
+            Some(stream) if stream.writer.ending => Some(Refusal::Ended),
+            Some(stream) if !stream.destroyed => None,
+            _ => Some(Refusal::Destroyed),
+        }
+    }
+
+    pub fn refuse_write(&mut self, id: SocketId, refusal: Refusal, callback: Task) {
+        let error = match refusal {
+            Refusal::PeerEnded => {
                 SystemError::of_node("EPIPE", "This socket has been ended by the other party")
             }
-            Some(stream) if stream.writer.ending => {
-                SystemError::of_node("ERR_STREAM_WRITE_AFTER_END", "write after end")
-            }
-            Some(stream) if !stream.destroyed => {
-                let before = stream.writer.length() + data.len();
-                self.accept_write(id, data, callback);
-                let Some(stream) = self.live(id) else { return false };
-                let has_room = if judges_first { before } else { stream.writer.length() } < most;
-                stream.writer.needs_drain |= !has_room;
-                return has_room && stream.error.is_none();
-            }
-            _ => destroyed("write"),
+            Refusal::Ended => SystemError::of_node("ERR_STREAM_WRITE_AFTER_END", "write after end"),
+            Refusal::Destroyed => destroyed("write"),
         };
-        self.queue_chore(Chore::CallBack(callback, Some(refusal.clone())));
-        self.destroy(id, Some(refusal));
-        false
+        self.queue_chore(Chore::CallBack(callback, Some(error.clone())));
+        self.destroy(id, Some(error));
     }
 
     fn accept_write(&mut self, id: SocketId, data: &[u8], callback: Task) {
         let Some(stream) = self.live(id) else { return };
         let writer = &mut stream.writer;
         writer.callbacks.push_back(callback);
+        if stream.opening && writer.early.is_none() {
+            let follows_close_listeners = stream.has_close_listener;
+            writer.early = Some(EarlyWrite { length: data.len(), follows_close_listeners });
+        }
         if stream.opening
             || stream.error.is_some()
             || writer.in_progress.is_some()
@@ -95,6 +133,15 @@ impl Process {
         stream.writer.over.push_back(count);
         stream.error = stream.error.take().or(result.clone().err());
         Some(result.map_or_else(Errand::FailWrite, |_| Errand::AfterWrite))
+    }
+
+    fn start_early_write(&mut self, id: SocketId) -> Option<Errand> {
+        let writer = &mut self.live(id)?.writer;
+        let rest = writer.waiting.split_off(writer.early.take()?.length);
+        let data = replace(&mut writer.waiting, rest);
+        writer.waiting_count -= 1;
+        self.streams.buffered_bytes -= data.len();
+        self.start_write(id, &data, 1)
     }
 
     fn start_waiting_writes(&mut self, id: SocketId) -> Option<Errand> {
@@ -133,21 +180,43 @@ impl Process {
 }
 
 impl<G: Guest> Runner<G> {
-    /// Writes made while connecting go out now, and are told without a tick.
+    /// The first write made while connecting goes out now, and is told without a tick.
     pub(super) fn write_after_connect(&mut self, id: SocketId) -> Flow {
-        let errand = self.guest.process().start_waiting_writes(id);
-        errand.map_or(Ok(()), |errand| self.run_errand(id, errand))?;
-        self.guest.process().shut_down_if_idle(id);
-        Ok(())
+        let errand = self.guest.process().start_early_write(id);
+        match errand {
+            Some(Errand::AfterWrite) => self.move_on(id),
+            Some(errand) => self.run_errand(id, errand),
+            None => {
+                self.guest.process().shut_down_if_idle(id);
+                Ok(())
+            }
+        }
+    }
+
+    pub(super) fn fail_early_write(&mut self, id: SocketId, listeners_have_run: bool) -> Flow {
+        let is_due = |early: &mut EarlyWrite| listeners_have_run || !early.follows_close_listeners;
+        if self.with(id, |stream| stream.writer.early.take_if(is_due)).flatten().is_none() {
+            return Ok(());
+        }
+        self.with(id, |stream| stream.writer.over.push_back(1));
+        let message = "Socket closed before the connection was established";
+        self.fail_write(id, SystemError::of_node("ERR_SOCKET_CLOSED_BEFORE_CONNECTION", message))
     }
 
     pub(super) fn after_slow_write(&mut self, id: SocketId, error: Option<SystemError>) -> Flow {
         self.with(id, |stream| {
             stream.writer.over.extend(stream.writer.in_progress.take().map(|batch| batch.count))
         });
-        if let Some(error) = error {
+        let hides_error = self.with(id, |stream| stream.destroyed) == Some(true)
+            && !self.guest.process().profile.reports_cancelled_writes();
+        if let Some(error) = error.filter(|_| !hides_error) {
             return self.fail_write(id, error);
         }
+        self.move_on(id)
+    }
+
+    /// The writes that waited start before the one that is over is told.
+    fn move_on(&mut self, id: SocketId) -> Flow {
         let errand = self.guest.process().start_waiting_writes(id);
         errand.into_iter().for_each(|errand| self.guest.process().queue_errand(id, errand));
         self.after_write(id)
@@ -162,7 +231,10 @@ impl<G: Guest> Runner<G> {
         let emitted = if drained == Some(true) { self.signal(id, Signal::Drain) } else { Ok(()) };
         let told = self.tell_oldest_write(id, None, emitted);
         self.guest.process().shut_down_if_idle(id);
-        told
+        match self.with(id, |stream| stream.destroyed) {
+            Some(true) => told.and_then(|()| self.fail_buffered(id)),
+            _ => told,
+        }
     }
 
     pub(super) fn fail_write(&mut self, id: SocketId, error: SystemError) -> Flow {
@@ -182,7 +254,9 @@ impl<G: Guest> Runner<G> {
 
     /// Tells the writes that will never start, unless an earlier one has yet to be told.
     pub(super) fn fail_buffered(&mut self, id: SocketId) -> Flow {
-        let is_next = |writer: &Writer| writer.in_progress.is_none() && writer.over.is_empty();
+        let is_next = |writer: &Writer| {
+            writer.early.is_none() && writer.in_progress.is_none() && writer.over.is_empty()
+        };
         let Some(Some(cause)) = self.with(id, |stream| is_next(&stream.writer).then(|| stream.error.clone()))
         else {
             return Ok(());

@@ -1,0 +1,30 @@
+# A paused socket keeps its data, and the end behind it, until it is resumed.
+pair(fn(client, peer) {
+  watch(client)
+  pause(client)
+  on client.data as chunk { log "data", chunk }
+  write peer, "kept" { }
+  end(peer)
+  timeout 20 {
+    log "resuming"
+    resume(client)
+    tick { log "tick" }
+    log "resumed"
+  }
+})
+
+# Calls back from an immediate, once both ends of a connection exist.
+fn pair(use) {
+  let ends = {}
+  fn arrive() { if ends.client && ends.peer { immediate { use(ends.client, ends.peer) } } }
+  let server = listen 0 as peer { ends.peer = peer; close(server); arrive() }
+  on server.listening { connect server.port as client { ends.client = client; arrive() } }
+}
+
+fn watch(socket) {
+  on socket.drain { log "drain" }
+  on socket.end { log "end" }
+  on socket.finish { log "finish" }
+  on socket.error as error { log "error", error.code }
+  on socket.close as failed { log "close", failed }
+}
