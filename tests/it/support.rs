@@ -123,11 +123,11 @@ pub fn recording_of(script: &Path, version: &str) -> String {
     text_of(&if own.exists() { own } else { script.with_extension("out") })
 }
 
-/// A temporary folder with the text files that lie beside a program, for it to read and write in.
+/// A temporary folder with a program and the text files beside it, for it to read and write in.
 pub fn sandbox_for(program: &Path) -> TempDir {
     let sandbox = TempDir::new().unwrap();
     let files = fs::read_dir(folder_of(program)).unwrap().map(|entry| entry.unwrap().path());
-    for file in files.filter(|file| file.extension().is_some_and(|extension| extension == "txt")) {
+    for file in files.filter(|file| file == program || file.extension().is_some_and(|end| end == "txt")) {
         fs::copy(&file, sandbox.path().join(file.file_name().unwrap())).unwrap();
     }
     sandbox

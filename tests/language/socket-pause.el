@@ -5,13 +5,17 @@ pair(fn(client, peer) {
   on client.data as chunk { log "data", chunk }
   write peer, "kept" { }
   end(peer)
-  timeout 20 {
+  later(3, fn() {
     log "resuming"
     resume(client)
     tick { log "tick" }
     log "resumed"
-  }
+  })
 })
+
+fn later(turns, go) {
+  if turns == 0 { go() } else { immediate { later(turns - 1, go) } }
+}
 
 # Calls back from an immediate, once both ends of a connection exist.
 fn pair(use) {
