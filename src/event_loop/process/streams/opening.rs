@@ -92,7 +92,7 @@ impl<G: Guest> Runner<G> {
     pub(super) fn after_connect(&mut self, id: SocketId) -> Flow {
         self.with(id, |stream| stream.opening = false);
         let emitted = self.signal(id, Signal::Connect);
-        self.guest.process().start_reading(id);
+        self.guest.process().read_after_connect(id);
         emitted.and_then(|()| self.write_after_connect(id))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::{Errand, Signal};
+use super::{Errand, Signal, Stream};
 use crate::event_loop::process::{Flow, Guest, Process, Runner};
 use crate::event_loop::{Order, SocketId};
 
@@ -12,6 +12,8 @@ pub(super) struct Reader {
     flowing: Option<bool>,
     resume_queued: bool,
     handle_reads: bool,
+    /// A read was asked for while connecting.
+    read_waits: bool,
     chunks: VecDeque<Vec<u8>>,
     pub length: usize,
     peer_ended: bool,
@@ -36,18 +38,26 @@ impl Process {
 
     /// The handle goes on reading until the buffer is full.
     pub fn pause(&mut self, id: SocketId) {
-        if let Some(stream) = self.live(id) {
+        if let Some(stream) = self.streams.open.get_mut(&id) {
             stream.reader.flowing = Some(false);
+        }
+    }
+
+    pub(super) fn read_after_connect(&mut self, id: SocketId) {
+        if self
+            .live(id)
+            .is_some_and(|stream| stream.reader.read_waits || stream.reader.flowing != Some(false))
+        {
+            self.start_reading(id);
         }
     }
 
     pub(super) fn start_reading(&mut self, id: SocketId) {
         let most = self.profile.high_water_mark();
-        let Some(reader) = self.live(id).filter(|stream| !stream.opening).map(|stream| &mut stream.reader)
-        else {
-            return;
-        };
-        if reader.peer_ended {
+        let Some(Stream { reader, opening, .. }) = self.live(id) else { return };
+        if *opening {
+            reader.read_waits = true;
+        } else if reader.peer_ended {
             if reader.chunks.is_empty() && !std::mem::replace(&mut reader.end_queued, true) {
                 self.queue_errand(id, Errand::EmitEnd);
             }
@@ -73,8 +83,9 @@ impl Process {
         None
     }
 
+    /// Destroying a socket does not stop the flow of what it has buffered.
     fn next_chunk(&mut self, id: SocketId) -> Option<Vec<u8>> {
-        let reader = &mut self.live(id)?.reader;
+        let reader = &mut self.streams.open.get_mut(&id)?.reader;
         let chunk = if reader.flowing == Some(true) { reader.chunks.pop_front() } else { None };
         let length = chunk.as_ref().map_or(0, Vec::len);
         reader.length -= length;

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::mem::{replace, take};
 
-use super::{Errand, Signal};
+use super::{Errand, Signal, Stream};
 use crate::event_loop::process::{Chore, Flow, Guest, Process, Runner};
 use crate::event_loop::{Order, SocketId, SystemError, Task};
 
@@ -136,8 +136,13 @@ impl Process {
     }
 
     fn start_early_write(&mut self, id: SocketId) -> Option<Errand> {
-        let writer = &mut self.live(id)?.writer;
-        let rest = writer.waiting.split_off(writer.early.take()?.length);
+        let Stream { writer, destroyed, .. } = self.streams.open.get_mut(&id)?;
+        let length = writer.early.take()?.length;
+        if *destroyed {
+            writer.over.push_back(1);
+            return Some(Errand::FailWrite(SystemError::of_node("ERR_SOCKET_CLOSED", "Socket is closed")));
+        }
+        let rest = writer.waiting.split_off(length);
         let data = replace(&mut writer.waiting, rest);
         writer.waiting_count -= 1;
         self.streams.buffered_bytes -= data.len();
@@ -162,7 +167,11 @@ impl Process {
                 stream.writer.after_finish.extend((callback != Task::NOTHING).then_some(callback));
                 return self.shut_down_if_idle(id);
             }
-            _ => destroyed("end"),
+            Some(stream) => {
+                stream.writer.ending |= stream.error.is_none();
+                destroyed("end")
+            }
+            None => destroyed("end"),
         };
         self.queue_chore(Chore::CallBack(callback, Some(refusal)));
     }
