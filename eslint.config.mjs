@@ -2,8 +2,8 @@ import js from "@eslint/js";
 import globals from "globals";
 
 export default [
-  // The recorded cases must stay exactly as Node ran them.
-  { ignores: ["target/", "tests/cases/"] },
+  // The recorded programs must stay exactly as Node ran them.
+  { ignores: ["target/", "tests/cases/", "tests/javascript/"] },
   js.configs.recommended,
   {
     files: ["**/*.js", "**/*.cjs"],
