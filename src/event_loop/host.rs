@@ -36,6 +36,10 @@ pub(crate) trait Host: Clock {
     fn submit(&mut self, request: Box<Request<Self::File>>);
     /// Waits as told, then appends one snapshot of what is ready.
     fn poll(&mut self, wait: Wait<Self::Time>, ready: &mut VecDeque<Event<Self::File>>);
+    /// Whether a poll with no deadline could ever end.
+    fn can_wake(&self) -> bool {
+        true
+    }
     /// Holds the thread until the wall clock has advanced by `ms`.
     fn busy(&mut self, ms: u64);
     /// Milliseconds since the program started, for the guest.

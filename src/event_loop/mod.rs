@@ -56,6 +56,8 @@ pub(crate) enum Step {
     Socket(Box<SocketEvent>),
     /// Poll may be about to sleep, so buffered output should go out.
     Sleep,
+    /// Open sockets keep the loop alive, on a host where nothing more can happen to them.
+    Stranded,
     /// A prompt has something to say.
     Input,
     BeforeExit,

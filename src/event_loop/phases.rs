@@ -92,6 +92,9 @@ impl<H: Host> Loop<H> {
     pub(super) fn poll_phase(&mut self) -> Option<Step> {
         if self.progress != Progress::Running {
             let wait = self.poll_wait();
+            if matches!(wait, Wait::Forever) && !self.attended && !self.host.can_wake() {
+                return Some(Step::Stranded);
+            }
             if self.progress == Progress::Starting && !matches!(wait, Wait::No) {
                 self.progress = Progress::Prepared;
                 return Some(Step::Sleep);

@@ -50,6 +50,23 @@ fn endless_growth_stops_at_the_memory_limit_and_keeps_the_output() {
 }
 
 #[test]
+fn a_simulated_run_does_not_wait_for_sockets_that_nothing_can_reach() {
+    for program in [
+        "listen 0 { }; log 'last'",
+        "listen 0 { }; let timer = timeout 50 { log 'last' }; unref timer",
+        "listen 0 { }; read 'example.txt' { log 'last' } catch { log 'last' }",
+        "let s = listen 0 { close(s) }; on s.listening { connect s.port { log 'last' } }",
+    ] {
+        let scratch = Scratch::new(&format!("on exit {{ log 'exit' }}; {program}"));
+        for clock in [&["--virtual"][..], &["--seed", "1"]] {
+            let outcome = capped("run", &scratch.program, clock);
+            assert_refused(&outcome, 1, "a server or socket is still open");
+            assert_eq!(outcome.stdout, "last\n", "{program}");
+        }
+    }
+}
+
+#[test]
 fn reading_an_endless_file_fails() {
     let scratch = Scratch::new("read \"/dev/zero\" { }");
     let real = capped("run", &scratch.program, &["--max-memory", "8M"]);

@@ -126,7 +126,7 @@ impl<G: Dialect> Session<G> {
         loop {
             match self.runner.upcoming() {
                 Action::Step(Step::Sleep) => {}
-                Action::Step(Step::BeforeExit) => {
+                Action::Step(Step::BeforeExit | Step::Stranded) => {
                     self.runner.guest.process().scheduler.steer(Steer::Rewind);
                     return None;
                 }

@@ -1,7 +1,7 @@
 //! Words for a program that was stopped at a limit, and for what brought it there.
 
-use super::{Process, Stop};
-use crate::diagnostic::Diagnostic;
+use super::{Flow, Process, Stop};
+use crate::diagnostic::{Diagnostic, render_plain};
 use crate::limits::{Count, Size};
 use crate::source::Span;
 
@@ -75,6 +75,16 @@ impl Process {
             )),
             _ => report("interrupted".to_owned()),
         }
+    }
+
+    /// Ends the run as a limit does, with no `exit` event.
+    #[cold]
+    pub(super) fn give_up_waiting(&mut self) -> Flow {
+        let message = "a server or socket is still open, so the program never ends: nothing outside \
+                       can reach a simulated run; `close`, `end` or `unref` it, or use the real clock";
+        self.output.print_error(&render_plain(message, self.output.colour));
+        (self.exiting, self.exit_code) = (true, Some(1));
+        Err(Stop::Exit)
     }
 
     fn what_never_ends(&self, scene: &Scene) -> String {

@@ -56,6 +56,7 @@ impl<G: Guest> Runner<G> {
                 let mut process = self.guest.process();
                 process.output.flush().and_then(|()| process.check_interrupt())
             }
+            Step::Stranded => self.guest.process().give_up_waiting(),
             Step::BeforeExit => {
                 let code = self.exit_code();
                 self.guest.emit(Notice::BeforeExit(code)).map(drop)

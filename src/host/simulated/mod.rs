@@ -115,6 +115,10 @@ impl Host for SimulatedHost {
         ready.extend(self.network.news.drain(..).map(|(id, readiness)| Event::Socket(id, readiness)));
     }
 
+    fn can_wake(&self) -> bool {
+        !self.running.is_empty() || !self.network.news.is_empty()
+    }
+
     fn busy(&mut self, ms: u64) {
         // Far beyond any run, and far enough from overflow for every later step.
         const END_OF_TIME: u64 = u64::MAX / 4;
