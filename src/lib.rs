@@ -11,6 +11,9 @@
 //! # Ok::<(), evloop::Error>(())
 //! ```
 
+// Parts of the loop serve only the JavaScript guest.
+#![cfg_attr(not(feature = "javascript"), allow(dead_code, unused_imports))]
+
 mod builtin;
 mod bytecode;
 #[doc(hidden)]
@@ -19,20 +22,25 @@ mod compile;
 mod convert;
 mod data;
 mod diagnostic;
+mod error;
 mod event_loop;
 #[cfg(fuzzing)]
 #[doc(hidden)]
 pub mod fuzzing;
 mod host;
 mod interrupt;
+#[cfg(feature = "javascript")]
+mod js;
 mod limits;
 mod resolve;
 mod runtime;
+mod script;
 mod source;
 mod syntax;
 mod vm;
 
 pub use data::Value;
+pub use error::Error;
 pub use event_loop::Profile;
 pub use limits::Limits;
-pub use runtime::{Error, Outcome, Runtime};
+pub use runtime::{Outcome, Runtime};

@@ -54,6 +54,21 @@ impl Sources {
         Location { file: index, line: line as u32 + 1, column: column as u32 + 1 }
     }
 
+    /// The word at a line and a byte of that line, both counted from 1, in the text that starts at `base`.
+    pub fn word_at(&self, base: u32, line: u32, byte: u32) -> Span {
+        let Some((_, file, _)) = self.find(base) else { return Span::default() };
+        let line_start =
+            file.line_starts.get(line.saturating_sub(1) as usize).copied().unwrap_or(file.text.len());
+        let line = self.text(self.line_around(file.offset(line_start)));
+        let indent = line.len() - line.trim_start().len();
+        let wanted = (byte.saturating_sub(1) as usize).clamp(indent, line.len());
+        let start = (0..=wanted).rfind(|&at| line.is_char_boundary(at)).unwrap_or(0);
+        let rest = line[start..].trim_start_matches(|c: char| c.is_alphanumeric() || c == '_' || c == '$');
+        let end =
+            (line.len() - rest.len()).max(start + line[start..].chars().next().map_or(0, char::len_utf8));
+        Span::new(file.offset(line_start + start), file.offset(line_start + end))
+    }
+
     pub fn name(&self, file: usize) -> &str {
         self.files.get(file).map_or("", |file| &file.name)
     }

@@ -11,6 +11,7 @@ use super::input::Input;
 use super::limits::RunLimits;
 use crate::event_loop::Profile;
 use crate::runtime::{DEFAULT_THREADS, MAX_THREADS, Runtime};
+use crate::script::Language;
 
 const USAGE: &str = "evloop <COMMAND>\n       evloop [OPTIONS] <FILE>    (short for evloop run)";
 
@@ -77,9 +78,15 @@ pub(super) enum Command {
         input: Input,
         #[command(flatten)]
         settings: Settings,
+        /// For a JavaScript program's process.argv
+        #[arg(last = true)]
+        arguments: Vec<String>,
     },
     /// Open the interactive prompt, as `evloop` alone does
     Repl {
+        /// The language of the entries [default: el]
+        #[arg(long)]
+        lang: Option<Language>,
         #[command(flatten)]
         settings: Settings,
     },

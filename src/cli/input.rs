@@ -1,29 +1,28 @@
 //! Where a program's text comes from.
 
-use std::fs::File;
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
 
 use super::limits::SourceLimit;
-use crate::runtime::{Error, Runtime};
+use crate::error::Error;
+use crate::runtime::Runtime;
+use crate::script::{Language, Script};
 
 #[derive(Args)]
 pub(super) struct Input {
-    /// The program, or - for standard input
+    /// The program (.el, .js, .cjs or .mjs), or - for standard input
     #[arg(required_unless_present = "eval")]
     file: Option<PathBuf>,
     /// Take the program from this text
     #[arg(short, long, value_name = "TEXT", conflicts_with = "file", allow_hyphen_values = true)]
     eval: Option<String>,
+    /// The program's language [default: by its extension, or el]
+    #[arg(long)]
+    lang: Option<Language>,
     #[command(flatten)]
     limit: SourceLimit,
-}
-
-pub(super) struct Script {
-    pub name: String,
-    pub text: String,
 }
 
 impl Input {
@@ -33,40 +32,25 @@ impl Input {
         runtime
     }
 
-    pub fn load(self) -> Result<Script, Error> {
+    pub fn load(&self) -> Result<Script, Error> {
         let limit = self.limit.bytes();
-        match self.file {
-            None if self.eval.as_ref().is_some_and(|text| text.len() > limit) => {
-                Err(Error::too_large("<eval>", limit))
-            }
-            None => Ok(Script { name: "<eval>".to_owned(), text: self.eval.unwrap_or_default() }),
-            Some(path) if path == Path::new("-") => {
-                Script::read("<stdin>".to_owned(), Ok(io::stdin()), limit)
-            }
-            Some(path) => Script::open(&path, limit),
-        }
-    }
-}
-
-impl Script {
-    pub fn open(path: &Path, limit: usize) -> Result<Self, Error> {
-        Self::read(path.display().to_string(), File::open(path), limit)
+        let script = match &self.file {
+            None => Script::read("<eval>", Ok(self.eval.as_deref().unwrap_or_default().as_bytes()), limit),
+            Some(path) if path == Path::new("-") => Script::read("<stdin>", Ok(io::stdin()), limit),
+            Some(path) => Script::open(path, limit),
+        }?;
+        Ok(Script { language: self.lang.unwrap_or(script.language), ..script })
     }
 
-    fn read(name: String, source: io::Result<impl Read>, limit: usize) -> Result<Self, Error> {
-        let mut bytes = Vec::new();
-        source
-            .and_then(|source| source.take(limit as u64 + 1).read_to_end(&mut bytes))
-            .map_err(|error| Error::plain(format!("cannot read {name}: {error}")))?;
-        if bytes.len() > limit {
-            return Err(Error::too_large(&name, limit));
+    /// For the commands that make sense only for `.el`.
+    pub fn load_el(&self, command: &str) -> Result<Script, Error> {
+        let script = self.load()?;
+        match script.language {
+            Language::El => Ok(script),
+            _ => Err(Error::plain(format!(
+                "`{command}` takes an .el program, and {} is JavaScript",
+                script.name
+            ))),
         }
-        let (text, encoding, malformed) = encoding_rs::UTF_8.decode(&bytes);
-        if malformed {
-            let line = text.split('\u{fffd}').next().map_or(1, |before| before.matches('\n').count() + 1);
-            let message = format!("line {line} of {name} is not valid {}: save it as UTF-8", encoding.name());
-            return Err(Error::plain(message));
-        }
-        Ok(Self { text: text.into_owned(), name })
     }
 }

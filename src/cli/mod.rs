@@ -15,12 +15,13 @@ use clap_complete::Shell;
 pub use allocator::Allocator;
 
 use crate::convert::to_javascript;
+use crate::error::Error;
 use crate::resolve::resolve;
-use crate::runtime::{Error, Runtime};
+use crate::runtime::Runtime;
+use crate::script::{Language, Script};
 use crate::source::Sources;
 use crate::syntax::parse;
 use arguments::{Arguments, Command};
-use input::Script;
 
 /// A wrong call, or a program that does not compile.
 const REFUSED: i32 = 2;
@@ -35,22 +36,18 @@ pub fn main() -> i32 {
 
 fn perform(command: Command) -> Result<i32, Error> {
     match command {
-        Command::Run { input, settings } => {
-            let runtime = input.admit(settings.runtime());
+        Command::Run { input, settings, arguments } => {
+            let runtime = Runtime { arguments, ..input.admit(settings.runtime()) };
             run::run(&input.load()?, &runtime)
         }
-        Command::Repl { settings } => repl::repl(settings.runtime()),
-        Command::Check { input } => {
-            let runtime = input.admit(Runtime::new());
-            let Script { name, text } = input.load()?;
-            runtime.compile(&name, &text).map(|_| 0)
-        }
+        Command::Repl { settings, lang } => repl::repl(settings.runtime(), lang.unwrap_or(Language::El)),
+        Command::Check { input } => input.admit(Runtime::new()).prepare(&input.load()?).map(|_| 0),
         Command::Disasm { input } => {
             let runtime = input.admit(Runtime::new());
-            let Script { name, text } = input.load()?;
+            let Script { name, text, .. } = input.load_el("disasm")?;
             Ok(streams::print(&runtime.compile(&name, &text)?.disassemble(0)))
         }
-        Command::Convert { input } => Ok(streams::print(&convert(&input.load()?)?)),
+        Command::Convert { input } => Ok(streams::print(&convert(&input.load_el("convert")?)?)),
         Command::Completions { shell } => Ok(streams::print(&completions(shell))),
     }
 }

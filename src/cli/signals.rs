@@ -7,8 +7,8 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 use signal_hook::low_level::emulate_default_handler;
 
+use crate::error::Error;
 use crate::interrupt::Interrupt;
-use crate::runtime::Error;
 
 /// How long a run has to flush its output, which a full pipe may never allow.
 const GRACE: Duration = Duration::from_secs(1);

@@ -4,8 +4,8 @@ use std::io::{self, Write};
 
 use anstream::{AutoStream, ColorChoice};
 
+use crate::error::Error;
 use crate::event_loop::process::Output;
-use crate::runtime::Error;
 
 /// Follows the terminal, `NO_COLOR` and `CLICOLOR_FORCE`.
 pub(super) fn errors_have_colour() -> bool {

@@ -3,7 +3,8 @@
 use std::collections::VecDeque;
 use std::fmt::Debug;
 
-use super::requests::Request;
+use super::SystemError;
+use super::requests::{Reply, Request};
 use super::sockets::{Network, Readiness, SocketId};
 use super::timers::ListQueue;
 
@@ -34,6 +35,8 @@ pub(crate) trait Host: Clock {
     fn network(&mut self) -> &mut impl Network;
     /// Hands a request to the pool for its next round trip.
     fn submit(&mut self, request: Box<Request<Self::File>>);
+    /// Carries a request out at once, on this thread.
+    fn perform(&mut self, request: Request<Self::File>) -> Result<Reply, SystemError>;
     /// Waits as told, then appends one snapshot of what is ready.
     fn poll(&mut self, wait: Wait<Self::Time>, ready: &mut VecDeque<Event<Self::File>>);
     /// Whether a poll with no deadline could ever end.
@@ -42,8 +45,12 @@ pub(crate) trait Host: Clock {
     }
     /// Holds the thread until the wall clock has advanced by `ms`.
     fn busy(&mut self, ms: u64);
-    /// Milliseconds since the program started, for the guest.
+    /// Milliseconds since the program started, for whoever watches it.
     fn elapsed_ms(&mut self) -> f64;
+    /// The same for the program itself, which may be waiting for it to change.
+    fn read_wall_clock(&mut self) -> f64 {
+        self.elapsed_ms()
+    }
     fn random(&mut self) -> f64;
     /// Sets the clock forward to where that of another host stood.
     fn continue_from(&mut self, _time: Self::Time) {}
@@ -79,6 +86,8 @@ pub(crate) enum Activity {
     SetTimer,
     SetImmediate,
     Request,
+    /// A synchronous file call.
+    Blocking,
     Listen,
     Connect,
     Send,

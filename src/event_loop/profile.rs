@@ -84,6 +84,20 @@ impl Profile {
         self >= Node24
     }
 
+    /// Until Node 20 the source of an ES module came from the pool.
+    pub(crate) fn module_body_runs_in_poll(self) -> bool {
+        self <= Node20
+    }
+
+    /// How many generations of promise jobs run before a throw in a module's body is uncaught.
+    pub(crate) fn jobs_after_module_throws(self) -> u32 {
+        match self {
+            Node10 | Node18 => 6,
+            Node20 => 3,
+            _ => 4,
+        }
+    }
+
     pub(crate) fn pending_passes_after_poll(self) -> u8 {
         if self >= Node18 { 8 } else { 0 }
     }

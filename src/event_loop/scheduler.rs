@@ -3,7 +3,7 @@
 use std::any::Any;
 
 use super::{
-    Activity, Call, Host, ImmediateId, Loop, Order, Request, SocketId, Steer, Step, SystemError, Task,
+    Activity, Call, Host, ImmediateId, Loop, Order, Reply, Request, SocketId, Steer, Step, SystemError, Task,
     TimerId, TimerSpec, Waiting,
 };
 
@@ -41,11 +41,13 @@ pub(crate) trait Scheduler: Any {
     fn reference_immediate(&mut self, id: ImmediateId, referenced: bool);
 
     fn request(&mut self, task: Task, call: Call);
+    fn perform(&mut self, call: Call) -> Result<Reply, SystemError>;
     /// Gives the port for `Listen`, and for `Write` how many bytes the system took at once.
     fn order(&mut self, socket: SocketId, order: Order<'_>) -> Result<usize, SystemError>;
 
     fn busy(&mut self, ms: u64);
     fn elapsed_ms(&mut self) -> f64;
+    fn read_wall_clock(&mut self) -> f64;
     fn random(&mut self) -> f64;
     fn spend(&mut self, activity: Activity);
 
@@ -105,6 +107,11 @@ impl<H: Host + 'static> Scheduler for Loop<H> {
         self.host.submit(Box::new(Request::new(key, call, self.profile)));
     }
 
+    fn perform(&mut self, call: Call) -> Result<Reply, SystemError> {
+        self.host.spend(Activity::Blocking);
+        self.host.perform(Request::new(0, call, self.profile))
+    }
+
     fn order(&mut self, socket: SocketId, order: Order<'_>) -> Result<usize, SystemError> {
         match order {
             Order::Listen(_) => self.host.spend(Activity::Listen),
@@ -121,6 +128,10 @@ impl<H: Host + 'static> Scheduler for Loop<H> {
 
     fn elapsed_ms(&mut self) -> f64 {
         self.host.elapsed_ms()
+    }
+
+    fn read_wall_clock(&mut self) -> f64 {
+        self.host.read_wall_clock()
     }
 
     fn random(&mut self) -> f64 {

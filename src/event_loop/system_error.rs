@@ -85,6 +85,10 @@ impl SystemError {
         Self { code, message }
     }
 
+    pub fn number(&self) -> Option<i32> {
+        ERRORS.iter().find(|entry| entry.1 == self.code).map(|entry| entry.0)
+    }
+
     /// One of Node's own, not the system's.
     pub fn of_node(code: &'static str, message: &str) -> Self {
         Self { code, message: message.into() }

@@ -1,7 +1,9 @@
 //! A real file's metadata, in the loop's terms.
 
 use std::fs::Metadata;
+use std::io;
 use std::os::unix::fs::MetadataExt;
+use std::path::Path;
 
 use crate::event_loop::{FileInfo, Shape};
 
@@ -16,4 +18,11 @@ pub(super) fn shape_of(metadata: &Metadata) -> Shape {
 pub(super) fn info_of(metadata: &Metadata) -> FileInfo {
     let modified_ms = (metadata.mtime() * 1000 + metadata.mtime_nsec() / 1_000_000).max(0) as u64;
     FileInfo { shape: shape_of(metadata), size: metadata.len(), mode: metadata.mode(), modified_ms }
+}
+
+pub(super) fn names_in(folder: &Path) -> io::Result<Vec<String>> {
+    let names = folder.read_dir()?.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned()));
+    let mut names = names.collect::<io::Result<Vec<_>>>()?;
+    names.sort();
+    Ok(names)
 }

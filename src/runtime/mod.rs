@@ -1,23 +1,21 @@
 //! Puts a guest, the loop and a host together.
 
-mod error;
-
 use std::any::Any;
 use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
-pub use error::Error;
-
 use crate::bytecode::Program;
 use crate::compile::{Unit, compile};
 use crate::data::{Native, Value};
-use crate::event_loop::process::{Capture, Output, Process, Runner};
+use crate::error::Error;
+use crate::event_loop::process::{Capture, Launch, Output, Process, Runner};
 use crate::event_loop::{Host, Loop, Profile, Scheduler};
 use crate::host::{Files, RealHost, SimulatedHost};
 use crate::interrupt::Interrupt;
 use crate::limits::Limits;
-use crate::vm::Vm;
+use crate::script::{Language, Script};
+use crate::vm::{Bytecode, Vm};
 
 /// libuv's default and greatest numbers of worker threads.
 pub(crate) const DEFAULT_THREADS: usize = 4;
@@ -32,6 +30,8 @@ pub struct Runtime {
     pub(crate) limits: Limits,
     /// Collects garbage after every allocation.
     pub(crate) stress: bool,
+    /// For `process.argv`.
+    pub(crate) arguments: Vec<String>,
     pub(crate) natives: Vec<(String, Native)>,
 }
 
@@ -40,6 +40,24 @@ pub(crate) enum Clock {
     Real,
     Simulated { seed: Option<u64> },
 }
+
+pub(crate) enum Prepared {
+    El(Bytecode),
+    #[cfg(feature = "javascript")]
+    JavaScript(crate::js::Bundle),
+}
+
+/// Evaluates the body once for each language, with the program as a `Launch` and on its stack.
+macro_rules! with_program {
+    ($prepared:expr, |$program:ident| $body:expr) => {
+        match $prepared {
+            $crate::runtime::Prepared::El($program) => $program.with_stack(|| $body),
+            #[cfg(feature = "javascript")]
+            $crate::runtime::Prepared::JavaScript($program) => $program.with_stack(|| $body),
+        }
+    };
+}
+pub(crate) use with_program;
 
 /// What a finished run left behind.
 #[derive(Debug, Clone, PartialEq)]
@@ -71,6 +89,7 @@ impl Runtime {
             threads: DEFAULT_THREADS,
             limits: Limits::default(),
             stress: false,
+            arguments: Vec::new(),
             natives: Vec::new(),
         }
     }
@@ -118,16 +137,51 @@ impl Runtime {
 
     /// Runs a program until its loop ends, and captures its output. Reports call it `name`.
     ///
+    /// A name that ends in `.js`, `.cjs` or `.mjs` makes it JavaScript, which gets no Rust functions
+    /// and gives no [`Outcome::value`].
+    ///
     /// # Errors
     ///
     /// If the program does not compile or the loop cannot start. An uncaught error is an [`Outcome`].
     pub fn run(&self, name: &str, text: &str) -> Result<Outcome, Error> {
         let (stdout, stderr) = (Capture::new(self.limits.memory), Capture::new(self.limits.memory));
         let output = Output::new(Box::new(stdout.clone()), Box::new(stderr.clone()), false);
-        let program = self.compile(name, text)?;
-        let mut runner = Runner::new(self.vm(program, self.process(output, Interrupt::default())?));
-        let exit_code = runner.run();
-        Ok(Outcome { stdout: stdout.take(), stderr: stderr.take(), exit_code, value: runner.guest.result() })
+        let (script, process) = (Script::new(name, text), self.process(output, Interrupt::default())?);
+        let (exit_code, value) = if script.language == Language::El {
+            let mut runner = Runner::new(self.vm(self.compile(name, text)?, process));
+            (runner.run(), runner.guest.result())
+        } else {
+            (
+                with_program!(self.prepare(&script)?, |program| program
+                    .launch(process)
+                    .map(|guest| Runner::new(guest).run()))?,
+                None,
+            )
+        };
+        Ok(Outcome { stdout: stdout.take(), stderr: stderr.take(), exit_code, value })
+    }
+
+    pub(crate) fn prepare(&self, script: &Script) -> Result<Prepared, Error> {
+        match script.language {
+            Language::El => {
+                let program = Arc::new(self.compile(&script.name, &script.text)?);
+                Ok(Prepared::El(Bytecode { program, stress: self.stress }))
+            }
+            #[cfg(feature = "javascript")]
+            _ => self.bundle(Some(script)).map(Prepared::JavaScript),
+            #[cfg(not(feature = "javascript"))]
+            _ => Err(Error::without_javascript()),
+        }
+    }
+
+    /// With no script, it is for a prompt.
+    #[cfg(feature = "javascript")]
+    pub(crate) fn bundle(&self, script: Option<&Script>) -> Result<crate::js::Bundle, Error> {
+        let (simulated, arguments) = (!matches!(self.clock, Clock::Real), self.arguments.clone());
+        crate::js::Bundle::new(
+            script,
+            crate::js::Setting { profile: self.profile, limits: self.limits, simulated, arguments },
+        )
     }
 
     pub(crate) fn compile(&self, name: &str, text: &str) -> Result<Program, Error> {

@@ -62,7 +62,7 @@ impl Vm {
                 if a.is_nan() || (first_wins && !b.is_nan()) { first } else { second }
             }
             Builtin::Random => self.process.scheduler.random().into(),
-            Builtin::Now => self.process.scheduler.elapsed_ms().floor().into(),
+            Builtin::Now => self.process.scheduler.read_wall_clock().floor().into(),
             Builtin::Error => {
                 let message = self.stringify(first)?;
                 self.error_with("Error", message).into()

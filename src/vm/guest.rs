@@ -1,14 +1,16 @@
 //! The VM as the loop's guest.
 
 use std::ops::DerefMut;
+use std::sync::Arc;
 
 use super::Vm;
 use super::heap::Kind;
 use super::promise::SUBJECT;
 use super::value::{Tag, Value};
 use crate::builtin::ProcessEvent;
-use crate::bytecode::{CALLBACK_FRAME, prelude};
-use crate::event_loop::process::{Flow, Guest, Notice, Pace, Process, Signal, Stop};
+use crate::bytecode::{CALLBACK_FRAME, Program, prelude};
+use crate::error::Error;
+use crate::event_loop::process::{Flow, Guest, Launch, Notice, Pace, Process, Signal, Stop};
 use crate::event_loop::{Completion, Task};
 
 impl Vm {
@@ -35,6 +37,21 @@ impl Vm {
              rejecting a promise which was not handled with .catch(). The promise rejected with the reason \"{shown}\"."
         );
         self.coded_error("UnhandledPromiseRejection", &message, "ERR_UNHANDLED_REJECTION")
+    }
+}
+
+/// Compiled `.el`.
+pub(crate) struct Bytecode {
+    pub program: Arc<Program>,
+    /// Collects garbage after every allocation.
+    pub stress: bool,
+}
+
+impl Launch for Bytecode {
+    type Guest = Vm;
+
+    fn launch(&self, process: Process) -> Result<Vm, Error> {
+        Ok(Vm::new(Arc::clone(&self.program), process, self.stress))
     }
 }
 

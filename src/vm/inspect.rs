@@ -14,14 +14,16 @@ use crate::source::Sources;
 
 impl Vm {
     fn origin_at(&self, what: impl Into<String>, instruction: u32) -> Origin {
-        Origin { what: what.into(), span: Some(self.program.spans[instruction as usize]) }
+        Origin { what: what.into(), span: Some(self.program.spans[instruction as usize]), queued_at: None }
     }
 
     fn origin_of_function(&self, function: Value) -> Origin {
         let closure = function.is_object().then(|| function.pointee()).filter(|f| f.kind() == Kind::Closure);
         match closure.and_then(|closure| self.program.function_at(closure.extra())) {
-            Some(function) => Origin { what: function.kind.to_string(), span: Some(function.span) },
-            None => Origin { what: "a built-in function".to_owned(), span: None },
+            Some(function) => {
+                Origin { what: function.kind.to_string(), span: Some(function.span), queued_at: None }
+            }
+            None => Origin { what: "a built-in function".to_owned(), span: None, queued_at: None },
         }
     }
 }
@@ -44,12 +46,12 @@ impl Inspect for Vm {
     }
 
     fn origin_of_job(&mut self, index: usize) -> Origin {
-        let hidden = |what: &str| Origin { what: what.to_owned(), span: None };
+        let hidden = |what: &str| Origin { what: what.to_owned(), span: None, queued_at: None };
         match self.jobs[index].purpose() {
             Purpose::Run(block) => self.origin_of_function(block),
             Purpose::Skip(block) => {
-                let Origin { what, span } = self.origin_of_function(block);
-                Origin { what: format!("passing over {what}"), span }
+                let origin = self.origin_of_function(block);
+                Origin { what: format!("passing over {}", origin.what), ..origin }
             }
             Purpose::CallThen(function) => {
                 Origin { what: "calling a thenable's `then`".to_owned(), ..self.origin_of_function(function) }

@@ -38,6 +38,7 @@ use crate::bytecode::{Constant, Field, Program};
 use crate::data::Native;
 use crate::event_loop::process::{Process, Stop};
 use errors::Thrown;
+pub(crate) use guest::Bytecode;
 use heap::{Heap, Kind};
 use promise::Job;
 use stack::Stack;

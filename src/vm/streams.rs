@@ -9,7 +9,7 @@ use super::promise::SUBJECT;
 use super::value::{Tag, Value};
 use crate::builtin::{Builtin, StreamEvent};
 use crate::bytecode::prelude;
-use crate::event_loop::process::{Endpoint, Flow, Refusal, Signal};
+use crate::event_loop::process::{Endpoint, Flow, LookUp, Refusal, Signal};
 use crate::event_loop::{SocketId, Task};
 use crate::syntax::ast::Form;
 
@@ -51,6 +51,7 @@ impl Vm {
         let endpoint = Endpoint {
             address: (self.host_for(form, host)?, self.port_for(form, port)?).into(),
             stays_half_open: false,
+            look_up: LookUp::Numeric,
         };
         let listens = form == Form::Listen;
         let stream = self.new_stream(if listens { Kind::Server } else { Kind::Socket }, self.site);

@@ -5,11 +5,12 @@ use std::path::Path;
 
 use super::dialect::Dialect;
 use super::{Going, Session, queues};
-use crate::cli::input::Script;
 use crate::diagnostic::did_you_mean;
+use crate::error::Error;
 use crate::event_loop::process::{Action, Stop};
 use crate::event_loop::{Steer, Step};
-use crate::runtime::{Clock, Error, Runtime};
+use crate::runtime::{Clock, Runtime};
+use crate::script::Script;
 
 pub(super) struct Command {
     pub name: &'static str,

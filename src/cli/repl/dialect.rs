@@ -6,8 +6,9 @@ use anstyle::{AnsiColor, Style};
 
 use crate::builtin::Builtin;
 use crate::bytecode::Program;
+use crate::error::Error;
 use crate::event_loop::process::{Inspect, Process};
-use crate::runtime::{Error, Runtime};
+use crate::runtime::Runtime;
 use crate::syntax::lexer::{Token, lex};
 use crate::syntax::{KEYWORDS, continues_statement, is_incomplete};
 use crate::vm::Vm;

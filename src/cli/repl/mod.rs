@@ -7,6 +7,8 @@ mod commands;
 mod dialect;
 mod editing;
 mod entries;
+#[cfg(feature = "javascript")]
+mod javascript;
 mod queues;
 mod reader;
 mod screen;
@@ -14,10 +16,12 @@ mod screen;
 use std::ops::ControlFlow::{self, Break, Continue};
 
 use super::streams;
+use crate::error::Error;
 use crate::event_loop::process::{Action, Flow, Runner, Stop};
 use crate::event_loop::{Steer, Step};
 use crate::interrupt::Interrupt;
-use crate::runtime::{Clock, Error, Runtime};
+use crate::runtime::{Clock, Runtime};
+use crate::script::Language;
 use crate::vm::Vm;
 use dialect::Dialect;
 use entries::Entries;
@@ -26,8 +30,16 @@ use reader::Reader;
 /// Breaks with the exit code.
 type Going = ControlFlow<i32>;
 
-pub(super) fn repl(runtime: Runtime) -> Result<i32, Error> {
-    Session::<Vm>::start(runtime).map(|mut session| session.converse())
+pub(super) fn repl(runtime: Runtime, language: Language) -> Result<i32, Error> {
+    match language {
+        Language::El => Session::<Vm>::start(runtime).map(|mut session| session.converse()),
+        #[cfg(feature = "javascript")]
+        _ => crate::event_loop::process::Launch::with_stack(&runtime.bundle(None)?, || {
+            Session::<crate::js::Js>::start(runtime).map(|mut session| session.converse())
+        }),
+        #[cfg(not(feature = "javascript"))]
+        _ => Err(Error::without_javascript()),
+    }
 }
 
 struct Session<G> {

@@ -76,8 +76,8 @@ fn job_in_words(guest: &mut impl Inspect, index: usize) -> String {
     with_place(guest, origin)
 }
 
-fn with_place(guest: &impl Inspect, Origin { what, span }: Origin) -> String {
+fn with_place(guest: &impl Inspect, Origin { what, span, queued_at }: Origin) -> String {
     let sources = guest.sources();
-    let Some(location) = span.map(|span| sources.locate(span.start)) else { return what };
+    let Some(location) = span.or(queued_at).map(|span| sources.locate(span.start)) else { return what };
     format!("{what} at {}:{}", sources.name(location.file), location.line)
 }

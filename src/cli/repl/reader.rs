@@ -11,10 +11,10 @@ use super::editing::LineEditor;
 use super::entries::{Entries, is_command};
 use super::screen::Screen;
 use crate::cli::{signals, streams};
+use crate::error::Error;
 use crate::event_loop::process::Output;
 use crate::interrupt::Interrupt;
 use crate::limits::Limits;
-use crate::runtime::Error;
 
 /// As much as a pipe holds, so that a program piped whole is seen whole.
 const PIPE_BYTES: usize = 1 << 20;

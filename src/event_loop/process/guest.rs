@@ -3,6 +3,7 @@
 use std::ops::{Deref, DerefMut};
 
 use super::{Process, Signal};
+use crate::error::Error;
 use crate::event_loop::{Completion, Task};
 use crate::source::{Sources, Span};
 
@@ -17,6 +18,8 @@ pub(crate) enum Stop {
     OutputFailed,
     OutOfMemory,
     OutOfSteps,
+    /// The program used a part of Node that is not modelled.
+    Refused,
 }
 
 pub(crate) type Flow<T = ()> = Result<T, Stop>;
@@ -79,6 +82,8 @@ pub(crate) struct Origin {
     pub what: String,
     /// Where its code is, if it has any and the guest knows.
     pub span: Option<Span>,
+    /// The call that queued it, if that is elsewhere.
+    pub queued_at: Option<Span>,
 }
 
 /// A guest that can say what it has queued.
@@ -88,4 +93,16 @@ pub(crate) trait Inspect: Guest {
     /// Of the waiting promise job at `index`.
     fn origin_of_job(&mut self, index: usize) -> Origin;
     fn sources(&self) -> impl Deref<Target = Sources>;
+}
+
+/// A compiled program, from which any thread can start guests.
+pub(crate) trait Launch: Send + Sync {
+    type Guest: Inspect;
+
+    fn launch(&self, process: Process) -> Result<Self::Guest, Error>;
+
+    /// Runs `work` on a native stack that is large enough for a guest.
+    fn with_stack<T>(&self, work: impl FnOnce() -> T) -> T {
+        work()
+    }
 }

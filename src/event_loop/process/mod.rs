@@ -18,13 +18,13 @@ use std::collections::VecDeque;
 
 pub(crate) use capture::Capture;
 pub(crate) use drain::Part;
-pub(crate) use guest::{Flow, Guest, Inspect, Notice, Origin, Pace, Stop, Warning};
+pub(crate) use guest::{Flow, Guest, Inspect, Launch, Notice, Origin, Pace, Stop, Warning};
 pub(crate) use handles::TimerHandle;
 pub(crate) use output::Output;
 pub(crate) use overrun::{Scene, Suspect, Trigger};
 pub(crate) use runner::Runner;
 pub(crate) use stepping::Action;
-pub(crate) use streams::{Endpoint, Refusal, Signal};
+pub(crate) use streams::{Endpoint, LookUp, Refusal, Signal};
 
 use super::{Activity, Call, Profile, Scan, Scheduler, SocketId, SystemError, Task};
 use crate::interrupt::Interrupt;
@@ -65,6 +65,11 @@ pub(crate) struct Process {
     pub output: Output,
     pub rejections: Rejections,
     pub exit_code: Option<i32>,
+    /// Something will ask where callbacks come from, so a guest should take the trouble to know.
+    pub watched: bool,
+    pub caveats: Vec<&'static str>,
+    /// The main module is waiting at a top-level `await`.
+    pub main_is_unsettled: bool,
     /// At a prompt, an uncaught error or a limit is reported and the loop goes on.
     pub forgiving: bool,
     /// How often a forgiving process has been stopped at a limit or by an interrupt.
@@ -97,6 +102,9 @@ impl Process {
             output,
             rejections: Rejections::default(),
             exit_code: None,
+            main_is_unsettled: false,
+            watched: false,
+            caveats: Vec::new(),
             forgiving: false,
             abandoned: 0,
             interrupt,
@@ -148,8 +156,27 @@ impl Process {
         self.ticks.push_back(Task::CHORE);
     }
 
+    /// Says, once, where a guest cannot follow Node.
+    pub fn note_caveat(&mut self, caveat: &'static str) {
+        if !self.caveats.contains(&caveat) {
+            self.caveats.push(caveat);
+            self.output.print_error(&format!("note: {caveat}\n"));
+        }
+    }
+
     pub fn warn(&mut self, name: &'static str, message: String) {
         self.queue_chore(Chore::Warn(Warning { name, message }));
+    }
+
+    /// An ES module's body is a promise job. Gives true if the guest should queue that job now, and
+    /// otherwise completes `task` when it should.
+    pub fn start_module(&mut self, task: Task) -> bool {
+        self.main_is_unsettled = true;
+        let waits = self.profile.module_body_runs_in_poll();
+        if waits {
+            self.scheduler.request(task, Call::Nothing);
+        }
+        !waits
     }
 
     pub fn read_call(&self, path: String, promised: bool) -> Call {
@@ -160,6 +187,13 @@ impl Process {
         self.scheduler.spend(Activity::Log);
         self.steps += LOG_STEPS;
         self.output.print(text)
+    }
+
+    /// The program's own words for standard error, which take as long as any line.
+    pub fn print_error(&mut self, text: &str) {
+        self.scheduler.spend(Activity::Log);
+        self.steps += LOG_STEPS;
+        self.output.print_error(text);
     }
 
     pub fn busy(&mut self, ms: f64) -> Flow {

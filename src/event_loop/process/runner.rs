@@ -8,6 +8,7 @@ use crate::event_loop::{Step, Task};
 
 /// Node's exit code when the listener for uncaught exceptions throws too.
 const LISTENER_FAILED: i32 = 7;
+const UNSETTLED_AWAIT: i32 = 13;
 
 pub(crate) struct Runner<G> {
     pub guest: G,
@@ -88,7 +89,7 @@ impl<G: Guest> Runner<G> {
         self.draining = None;
         loop {
             let flow = match stop {
-                Stop::Interrupted | Stop::OutOfMemory | Stop::OutOfSteps
+                Stop::Interrupted | Stop::OutOfMemory | Stop::OutOfSteps | Stop::Refused
                     if self.guest.process().forgiving =>
                 {
                     self.abandon_microtasks(stop);
@@ -148,6 +149,13 @@ impl<G: Guest> Runner<G> {
     fn exit_naturally(&mut self) -> Flow {
         self.emit_exit()?;
         self.guest.run_jobs(Pace::All)?;
+        let mut process = self.guest.process();
+        if process.main_is_unsettled && process.exit_code.is_none_or(|code| code == 0) {
+            process.exit_code = Some(UNSETTLED_AWAIT);
+            process
+                .output
+                .print_error("warning: a top-level `await` never settled, and nothing is left to run\n");
+        }
         Err(Stop::Exit)
     }
 
@@ -163,7 +171,7 @@ impl<G: Guest> Runner<G> {
 
     fn finish(&mut self, stop: Stop) -> i32 {
         let mut code = self.exit_code();
-        if matches!(stop, Stop::OutOfMemory | Stop::OutOfSteps) {
+        if matches!(stop, Stop::OutOfMemory | Stop::OutOfSteps | Stop::Refused) {
             let report = self.guest.describe(stop);
             self.guest.process().output.print_error(&report);
             code = 1;

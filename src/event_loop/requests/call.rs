@@ -29,6 +29,16 @@ pub(crate) enum Call {
     Remove {
         path: String,
     },
+    /// `mode` is as for the system call.
+    Access {
+        path: String,
+        mode: u32,
+    },
+    List {
+        path: String,
+    },
+    /// Only takes its round trip, as the look-up of `localhost` does.
+    Nothing,
     Job(Job),
 }
 
@@ -37,6 +47,7 @@ pub(crate) enum Reply {
     Done,
     Data(Vec<u8>),
     Info(FileInfo),
+    Names(Vec<String>),
     Outcome(Opaque),
 }
 

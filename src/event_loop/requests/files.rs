@@ -37,5 +37,8 @@ pub(crate) trait FileSystem {
     fn write(&mut self, file: &mut Self::File, data: &[u8]) -> io::Result<usize>;
     fn stat(&mut self, path: &str) -> io::Result<FileInfo>;
     fn remove(&mut self, path: &str) -> io::Result<()>;
+    fn access(&mut self, path: &str, mode: u32) -> io::Result<()>;
+    /// In order.
+    fn list(&mut self, path: &str) -> io::Result<Vec<String>>;
     fn run_job(&mut self, job: &Job) -> io::Result<Opaque>;
 }

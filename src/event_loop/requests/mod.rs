@@ -76,6 +76,14 @@ impl<F> Request<F> {
         }
     }
 
+    /// Makes all the system calls at once, as a synchronous call does.
+    pub fn run_whole(mut self, files: &mut impl FileSystem<File = F>) -> Result<Reply, SystemError> {
+        while self.next != Trip::Done {
+            self.run_trip(files);
+        }
+        self.result
+    }
+
     /// Gives the call that follows, and clears `fused` if that one needs a trip of its own.
     fn run_system_call(
         &mut self,
@@ -153,6 +161,11 @@ fn run_single_call(call: &Call, files: &mut impl FileSystem) -> Result<Reply, Sy
         Call::Remove { path } => {
             files.remove(path).map(|()| Reply::Done).map_err(failed_on("unlink", path))?
         }
+        Call::Access { path, mode } => {
+            files.access(path, *mode).map(|()| Reply::Done).map_err(failed_on("access", path))?
+        }
+        Call::List { path } => Reply::Names(files.list(path).map_err(failed_on("scandir", path))?),
+        Call::Nothing => Reply::Done,
         Call::Job(job) => Reply::Outcome(files.run_job(job).map_err(failed("work"))?),
         Call::Read { .. } | Call::Write { .. } => unreachable!("{call:?} has several steps"),
     })

@@ -5,7 +5,7 @@ use std::io::{self, Read, Write};
 
 use super::RealHost;
 use crate::event_loop::{FileInfo, FileSystem, Job, Loop, Opaque, OpenFor, Profile, Shape};
-use crate::host::metadata::{info_of, shape_of};
+use crate::host::metadata::{info_of, names_in, shape_of};
 use crate::interrupt::Interrupt;
 
 pub(super) struct Disk {
@@ -42,6 +42,14 @@ impl FileSystem for &Disk {
 
     fn remove(&mut self, path: &str) -> io::Result<()> {
         fs::remove_file(path)
+    }
+
+    fn access(&mut self, path: &str, mode: u32) -> io::Result<()> {
+        Ok(nix::unistd::access(path, nix::unistd::AccessFlags::from_bits_truncate(mode as i32))?)
+    }
+
+    fn list(&mut self, path: &str) -> io::Result<Vec<String>> {
+        names_in(path.as_ref())
     }
 
     fn run_job(&mut self, job: &Job) -> io::Result<Opaque> {

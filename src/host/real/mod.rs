@@ -14,7 +14,9 @@ use std::time::{Duration, Instant};
 
 use mio::{Events, Poll, Token, Waker};
 
-use crate::event_loop::{Clock, Event, Host, Network, Readiness, Request, SocketId, Wait, Wheel};
+use crate::event_loop::{
+    Clock, Event, Host, Network, Readiness, Reply, Request, SocketId, SystemError, Wait, Wheel,
+};
 use crate::interrupt::Interrupt;
 use network::Tcp;
 use pool::Pool;
@@ -105,6 +107,10 @@ impl Host for RealHost {
 
     fn network(&mut self) -> &mut impl Network {
         &mut self.tcp
+    }
+
+    fn perform(&mut self, request: Request<File>) -> Result<Reply, SystemError> {
+        request.run_whole(&mut &files::Disk { abandoned: self.interrupt.clone() })
     }
 
     fn submit(&mut self, request: Box<Request<File>>) {

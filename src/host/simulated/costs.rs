@@ -23,6 +23,7 @@ pub(super) fn cost_of(activity: Activity) -> Cost {
         Activity::SetTimer => (200, 7),
         Activity::SetImmediate => (70, 3),
         Activity::Request => (600, 25),
+        Activity::Blocking => (300, 60),
         Activity::Listen => (3000, 200),
         Activity::Connect => (1500, 200),
         Activity::Send => (400, 30),

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use rustc_hash::FxHashMap;
 
 use crate::event_loop::FileInfo;
-use crate::host::metadata::info_of;
+use crate::host::metadata::{info_of, names_in};
 
 /// Its clones share what they have seen.
 #[derive(Debug, Clone, Default)]
@@ -20,6 +20,7 @@ pub(super) struct Entry {
     pub info: Result<FileInfo, i32>,
     /// Whether a file could be made here.
     pub has_folder: bool,
+    names: OnceLock<Result<Vec<String>, i32>>,
     contents: OnceLock<Result<Arc<Vec<u8>>, i32>>,
 }
 
@@ -44,8 +45,13 @@ impl Entry {
             info: path.metadata().map(|metadata| info_of(&metadata)).map_err(number_of),
             has_folder: place.is_some(),
             place: place.unwrap_or_else(|| path.to_owned()),
+            names: OnceLock::new(),
             contents: OnceLock::new(),
         }
+    }
+
+    pub fn names(&self) -> Result<Vec<String>, i32> {
+        self.names.get_or_init(|| names_in(&self.place).map_err(number_of)).clone()
     }
 
     pub fn contents(&self) -> Result<Arc<Vec<u8>>, i32> {

@@ -1,6 +1,6 @@
 //! The files of a simulated run: those on the disk, under whatever the run has written or removed.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -68,8 +68,12 @@ impl Files {
         Self { disk, changed, bytes_written: 0, max_bytes, interrupt }
     }
 
-    /// Gives a job's result and its length in simulated milliseconds.
-    pub fn compute<'a>(&self, job: &'a Job) -> &'a (Opaque, f64) {
+    /// In microseconds. Finding that out runs the job.
+    pub fn length_of(&self, job: &Job) -> u64 {
+        (self.compute(job).1 * 1000.0).min(1e15) as u64
+    }
+
+    fn compute<'a>(&self, job: &'a Job) -> &'a (Opaque, f64) {
         job.run(
             || Box::new(Loop::new(SimulatedHost::new(1, None, Self::new(0)), Profile::default())),
             &self.interrupt,
@@ -197,6 +201,28 @@ impl FileSystem for Files {
         }
         self.replace(&entry.place, None);
         Ok(())
+    }
+
+    fn access(&mut self, path: &str, mode: u32) -> io::Result<()> {
+        // The owner's permissions stand in for the process's.
+        if self.stat(path)?.mode >> 6 & mode == mode { Ok(()) } else { failure(libc::EACCES) }
+    }
+
+    fn list(&mut self, path: &str) -> io::Result<Vec<String>> {
+        let entry = self.disk.look_up(path);
+        if self.info(&entry)?.shape != Shape::Directory {
+            return failure(libc::ENOTDIR);
+        }
+        let mut names: BTreeSet<String> = entry.names().or_else(failure)?.into_iter().collect();
+        for (place, file) in self.changed.iter().filter(|(place, _)| place.parent() == Some(&entry.place)) {
+            let name = place.file_name().unwrap_or_default().to_string_lossy().into_owned();
+            if file.is_some() {
+                names.insert(name)
+            } else {
+                names.remove(&name)
+            };
+        }
+        Ok(names.into_iter().collect())
     }
 
     fn run_job(&mut self, job: &Job) -> io::Result<Opaque> {

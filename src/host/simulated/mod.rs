@@ -7,13 +7,17 @@ mod costs;
 mod disk;
 mod files;
 mod network;
+mod spin;
 
 use std::collections::{BTreeMap, VecDeque};
 
-use crate::event_loop::{Activity, Call, Clock, Event, Host, Network, Request, Wait, Wheel};
+use crate::event_loop::{
+    Activity, Call, Clock, Event, Host, Network, Reply, Request, SystemError, Wait, Wheel,
+};
 pub(crate) use files::Files;
 use files::OpenFile;
 use network::Loopback;
+use spin::Spin;
 
 const MS: u64 = 1000;
 
@@ -35,6 +39,7 @@ pub(crate) struct SimulatedHost {
     submitted: u64,
     files: Files,
     network: Loopback,
+    spin: Spin,
 }
 
 impl SimulatedHost {
@@ -51,6 +56,7 @@ impl SimulatedHost {
             workers: vec![0; threads],
             running: BTreeMap::new(),
             submitted: 0,
+            spin: Spin::default(),
             network: Loopback::default(),
             files,
         }
@@ -88,9 +94,16 @@ impl Host for SimulatedHost {
         &mut self.network
     }
 
+    fn perform(&mut self, request: Request<OpenFile>) -> Result<Reply, SystemError> {
+        if let Call::Job(job) = request.call() {
+            self.now += self.files.length_of(job);
+        }
+        request.run_whole(&mut self.files)
+    }
+
     fn submit(&mut self, job: Job) {
-        let computing = if let Call::Job(job) = job.call() { self.files.compute(job).1 } else { 0.0 };
-        let length = self.vary(costs::TRIP) + (computing * MS as f64).min(1e15) as u64;
+        let computing = if let Call::Job(job) = job.call() { self.files.length_of(job) } else { 0 };
+        let length = self.vary(costs::TRIP) + computing;
         if let Some(free_at) = self.workers.iter_mut().min() {
             *free_at = self.now.max(*free_at) + length;
             self.submitted += 1;
@@ -130,6 +143,13 @@ impl Host for SimulatedHost {
         (self.now - self.wall_zero) as f64 / MS as f64
     }
 
+    fn read_wall_clock(&mut self) -> f64 {
+        if self.spin.should_advance() {
+            self.busy(1);
+        }
+        self.elapsed_ms()
+    }
+
     fn random(&mut self) -> f64 {
         self.random.f64()
     }
@@ -139,6 +159,7 @@ impl Host for SimulatedHost {
     }
 
     fn spend(&mut self, activity: Activity) {
+        self.spin.note(activity);
         let (cost, bit) = (costs::cost_of(activity), 1 << activity as u32);
         self.now += self.vary(if self.warm & bit == 0 { cost.first } else { cost.later });
         self.warm |= bit;

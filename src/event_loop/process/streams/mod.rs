@@ -9,7 +9,7 @@ use std::net::SocketAddr;
 
 use rustc_hash::FxHashMap;
 
-pub(crate) use opening::Endpoint;
+pub(crate) use opening::{Endpoint, LookUp};
 pub(crate) use writing::Refusal;
 
 use super::{Chore, Flow, Guest, Process, Runner};
@@ -23,7 +23,7 @@ pub(crate) enum Signal {
     /// With the port.
     Listening(u16),
     /// The guest makes an object for the socket, and hands it to [`Process::adopt`] first of all.
-    Connection(SocketId, #[expect(dead_code, reason = "`.el` does not show the peer")] SocketAddr),
+    Connection(SocketId, SocketAddr),
     Connect,
     Data(Vec<u8>),
     Drain,
@@ -39,9 +39,8 @@ pub(crate) enum Signal {
 /// A tick that Node queues for a stream.
 #[derive(Debug)]
 pub(super) enum Errand {
-    Bind(SocketAddr),
+    Open(SocketAddr),
     Announce(u16),
-    Connect(SocketAddr),
     Resume,
     EmitEnd,
     EndWriting,
@@ -66,6 +65,7 @@ struct Stream {
     is_server: bool,
     /// Of a server: those that are still open.
     connections: usize,
+    port: Option<u16>,
     accepted_by: Option<SocketId>,
     /// Its handle is not in the loop yet, or has not connected.
     opening: bool,
@@ -147,10 +147,9 @@ impl<G: Guest> Runner<G> {
 
     pub(super) fn run_errand(&mut self, id: SocketId, errand: Errand) -> Flow {
         match errand {
-            Errand::Bind(address) => self.guest.process().bind(id, address),
+            Errand::Open(address) => self.guest.process().open(id, address),
             Errand::Announce(_) if self.guest.process().live(id).is_none() => {}
             Errand::Announce(port) => self.signal(id, Signal::Listening(port))?,
-            Errand::Connect(address) => self.guest.process().start_connecting(id, address),
             Errand::Resume => self.flow(id)?,
             Errand::EmitEnd => self.emit_end(id)?,
             Errand::EndWriting => self.guest.process().end(id, Task::NOTHING),

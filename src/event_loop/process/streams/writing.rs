@@ -156,6 +156,10 @@ impl Process {
         self.start_write(id, &data, count)
     }
 
+    pub fn unwritten_bytes(&mut self, id: SocketId) -> usize {
+        self.live(id).map_or(0, |stream| stream.writer.length())
+    }
+
     pub fn end(&mut self, id: SocketId, callback: Task) {
         let refusal = match self.streams.open.get_mut(&id) {
             Some(stream) if stream.writer.finished => SystemError::of_node(

@@ -32,6 +32,11 @@ impl Error {
         ))
     }
 
+    #[cfg(not(feature = "javascript"))]
+    pub(crate) fn without_javascript() -> Self {
+        Self::plain("this evloop was built without its `javascript` feature")
+    }
+
     pub(crate) fn render(&self, colour: bool) -> String {
         match &self.0 {
             Cause::InSource(diagnostics, sources) => render(diagnostics, sources, colour),

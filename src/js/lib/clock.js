@@ -1,0 +1,26 @@
+// `Date` and `performance`, on the host's clock.
+"use strict";
+
+const host = require("./host");
+
+const EngineDate = host.EngineDate;
+
+const now = () => host.epoch + Math.floor(host.now());
+
+/** @param {unknown[]} values */
+function HostDate(...values) {
+  if (new.target === undefined) return new EngineDate(now()).toString();
+  return Reflect.construct(EngineDate, values.length === 0 ? [now()] : values, new.target);
+}
+Object.defineProperty(HostDate, "name", { value: "Date" });
+HostDate.prototype = EngineDate.prototype;
+EngineDate.prototype.constructor = HostDate;
+for (const [name, value] of Object.entries({ now, parse: EngineDate.parse, UTC: EngineDate.UTC })) {
+  Object.defineProperty(HostDate, name, { value, writable: true, configurable: true });
+}
+
+exports.Date = HostDate;
+exports.performance = { now: () => host.now(), timeOrigin: host.epoch };
+for (const name of ["mark", "measure", "eventLoopUtilization", "timerify"]) {
+  exports.performance[name] = () => host.refuse(`performance.${name}`);
+}

@@ -1,0 +1,62 @@
+// ES modules: the main one, and the bridges between them and CommonJS.
+"use strict";
+
+const host = require("./host");
+const modules = require("./modules");
+
+/** @type {(from: string, specifier: string) => string} */
+exports.resolveImport = (from, specifier) => modules.resolve(from, specifier, true);
+
+/** @type {(meta: object, file: string) => void} */
+exports.describeModule = (meta, file) => {
+  const url = (/** @type {string} */ path) => (path.startsWith("node:") ? path : `file://${encodeURI(path)}`);
+  const resolve = (/** @type {string} */ specifier) => url(exports.resolveImport(file, specifier));
+  Object.assign(meta, { url: url(file), resolve });
+  if (host.profile >= 20) Object.assign(meta, { filename: file, dirname: modules.folderOf(file) });
+  if (host.profile >= 22) Object.assign(meta, { main: file === host.mainName });
+};
+
+/**
+ * Gives the text of a module that exports what a CommonJS or built-in one does, and those exports.
+ * @param {string} name
+ */
+exports.wrapAsModule = (name) => {
+  const loaded = modules.load(name);
+  const hasMembers = Object(loaded) === loaded && !name.endsWith(".json");
+  const inherited = name === "node:process" ? ["exit", "on", "once"].filter((member) => member in loaded) : [];
+  const members = new Set([...(hasMembers ? Object.getOwnPropertyNames(loaded) : []), ...inherited]);
+  for (const unwanted of ["default", "stdin", "prototype", "arguments", "caller"]) members.delete(unwanted);
+  const lines = [...members].map((member, i) => {
+    const quoted = JSON.stringify(member);
+    return `const v${i} = import.meta.exports[${quoted}]; export { v${i} as ${quoted} };`;
+  });
+  return [`export default import.meta.exports; ${lines.join(" ")}`, loaded];
+};
+
+/** @param {string} file */
+exports.requireModule = (file) => {
+  const { coded } = require("./errors");
+  if (host.profile < 20) throw coded(Error, "ERR_REQUIRE_ESM", `require() of ES Module ${file} not supported.`);
+  const [promise, bridge] = host.evaluateModule(`${file}?require`, `export * as all from ${JSON.stringify(file)};`);
+  const [state, result] = host.inspectPromise(promise);
+  if (state === "fulfilled") return bridge.all;
+  promise.catch(() => {});
+  if (state === "rejected") throw result;
+  throw coded(Error, "ERR_REQUIRE_ASYNC_MODULE", "require() cannot be used on an ESM graph with top-level await.");
+};
+
+/** @type {(name: string, text: string) => void} */
+exports.runMain = (name, text) => {
+  /** @type {(error: unknown, jobs: number) => void} */
+  const throwAfter = (error, jobs) =>
+    queueMicrotask(() => {
+      if (jobs <= 1) throw error;
+      throwAfter(error, jobs - 1);
+    });
+  const evaluate = () => {
+    const [promise] = host.evaluateModule(name, text);
+    promise.then(host.settleModule, (/** @type {unknown} */ error) => throwAfter(error, host.settleModule() - 1));
+  };
+  const start = () => queueMicrotask(evaluate);
+  if (host.startModule(require("./tasks").add({ queue: "import", run: start }))) start();
+};

@@ -1,0 +1,107 @@
+// CommonJS: `require`, the built-in modules, and the start of the main script.
+"use strict";
+
+const host = require("./host");
+
+/** @type {Record<string, () => unknown>} */
+const BUILT_IN = {
+  __proto__: null,
+  assert: () => require("./assert"),
+  "assert/strict": () => require("./assert").strict,
+  buffer: () => require("./buffer"),
+  console: () => require("./console"),
+  crypto: () => require("./crypto"),
+  events: () => require("./events"),
+  fs: () => require("./fs"),
+  "fs/promises": () => require("./fs").promises,
+  module: () => ({ createRequire: (/** @type {unknown} */ from) => requireFrom(pathOf(String(from))) }),
+  net: () => require("./net"),
+  path: () => require("./path"),
+  "path/posix": () => require("./path"),
+  perf_hooks: () => require("./errors").withRefusals({ performance }, "", "PerformanceObserver monitorEventLoopDelay"),
+  process: () => require("./process"),
+  timers: () => require("./timers"),
+  "timers/promises": () => require("./timer-promises"),
+  url: () => require("./errors").withRefusals({ fileURLToPath: pathOf }, "url.", "URL URLSearchParams parse format pathToFileURL"),
+  util: () => require("./util"),
+};
+
+const UNMODELLED = new RegExp(
+  "^(async_hooks|child_process|cluster|constants|dgram|diagnostics_channel|dns|domain|http|http2|https|inspector|os|" +
+    "punycode|querystring|readline|repl|stream|string_decoder|tls|trace_events|tty|v8|vm|wasi|worker_threads|zlib)" +
+    "(/promises|/web|/consumers)?$",
+);
+
+/** @type {Record<string, any>} */
+const cache = Object.create(null);
+/** @type {object | undefined} */
+let main;
+
+/** @param {string} url */
+function pathOf(url) {
+  return url.startsWith("file://") ? decodeURIComponent(url.slice("file://".length)) : url;
+}
+
+/** @param {string} file */
+const folderOf = (file) => (file.includes("/") ? file.slice(0, file.lastIndexOf("/")) || "/" : ".");
+
+/**
+ * Gives "node:NAME" or the path of a file.
+ * @type {(from: string, specifier: string, imported: boolean) => string}
+ */
+function resolve(from, specifier, imported) {
+  if (typeof specifier !== "string") throw require("./errors").invalidType("id", "of type string", specifier);
+  const bare = specifier.replace(/^node:/, "");
+  if (bare in BUILT_IN) return `node:${bare}`;
+  if (bare !== specifier || UNMODELLED.test(bare)) host.refuse(bare);
+  const path = host.findModule(from, pathOf(specifier), imported);
+  if (path?.endsWith(".node")) host.refuseWords(`the native add-on \`${specifier}\``);
+  if (path !== undefined) return path;
+  const code = imported ? "ERR_MODULE_NOT_FOUND" : "MODULE_NOT_FOUND";
+  throw require("./errors").coded(Error, code, `Cannot find module '${specifier}'${imported ? ` imported from ${from}` : ""}`);
+}
+
+/** @param {string} file */
+function requireFrom(file) {
+  const find = (/** @type {string} */ specifier) => resolve(file, specifier, false);
+  return Object.assign((/** @type {string} */ specifier) => load(find(specifier)), { resolve: find, cache, main });
+}
+
+/** @param {string} name */
+function load(name) {
+  if (name.startsWith("node:")) return BUILT_IN[name.slice("node:".length)]();
+  return (cache[name] ?? run(name, ...host.loadFile(name))).exports;
+}
+
+/** @type {(file: string, kind: string, code: any) => { exports: unknown }} */
+function run(file, kind, code) {
+  const module = (cache[file] = { id: file, path: folderOf(file), filename: file, exports: {}, loaded: false });
+  if (file === host.mainName) main = Object.assign(module, { id: "." });
+  try {
+    if (kind === "json") module.exports = JSON.parse(code);
+    else if (kind === "module") module.exports = require("./imports").requireModule(file);
+    else code.call(module.exports, module.exports, requireFrom(file), module, file, module.path);
+    module.loaded = true;
+  } finally {
+    if (!module.loaded) delete cache[file];
+  }
+  return module;
+}
+
+/** @param {string} name */
+function runMain(name) {
+  const [kind, code] = host.loadFile(name);
+  if (kind === "module") require("./imports").runMain(name, code);
+  else run(name, kind, code);
+}
+
+/** For a prompt and for `-e`. */
+function exposeBuiltIns() {
+  for (const name of Object.keys(BUILT_IN)) {
+    if (!name.includes("/") && !(name in globalThis) && name !== "module") host.lazyGlobal(name, BUILT_IN[name]);
+  }
+  for (const name of ["http", "https", "os", "stream", "child_process", "dns", "zlib"]) host.lazyGlobal(name, () => host.refuse(name));
+  host.lazyGlobal("require", () => requireFrom("<eval>"));
+}
+
+module.exports = { resolve, load, runMain, exposeBuiltIns, folderOf };

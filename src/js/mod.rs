@@ -1,0 +1,134 @@
+//! JavaScript as a guest of the loop, on QuickJS.
+//!
+//! The engine keeps only the queue of promise jobs. Node's API is written in JavaScript, in `lib/`,
+//! over the few calls in `natives`. Callbacks stay in a table there, and a task is a key of it.
+
+mod bundle;
+mod engine;
+mod entries;
+mod guest;
+mod inspect;
+mod library;
+mod memory;
+mod modules;
+mod natives;
+mod report;
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use rquickjs::function::IntoArgs;
+use rquickjs::{Context, Ctx, FromJs, Function, Persistent, Runtime, Value};
+
+pub(crate) use bundle::{Bundle, Setting};
+
+use crate::error::Error;
+use crate::event_loop::process::{Flow, Process, Stop};
+use engine::Hooks;
+use memory::Budget;
+
+/// QuickJS asks whether to stop after this many calls and jumps.
+const STEPS_BETWEEN_INTERRUPTS: u64 = 10_000;
+
+/// Values are declared before their context, so that they are dropped first.
+pub(crate) struct Js {
+    thrown: Option<Persistent<Value<'static>>>,
+    /// The latest entry of a prompt, whether it awaits, and then its value.
+    entry: Option<(Arc<bundle::File>, bool)>,
+    echo: Option<String>,
+    context: Context,
+    shared: Rc<Shared>,
+    /// Ticks and promise jobs since the last checkpoint.
+    microtasks: u64,
+}
+
+/// What the natives need. The process is never borrowed while JavaScript runs.
+struct Shared {
+    process: RefCell<Process>,
+    bundle: Bundle,
+    budget: Rc<Budget>,
+    /// Why the running code must end. While it is set, no native has any effect.
+    stop: Cell<Option<Stop>>,
+    refused: RefCell<String>,
+    /// A module that is looked for at any other time is wanted by `import()`.
+    linking: Cell<bool>,
+}
+
+impl Js {
+    fn new(bundle: Bundle, process: Process) -> rquickjs::Result<Self> {
+        let budget = Rc::new(Budget::new(process.limits.memory));
+        let runtime = Runtime::new_with_alloc(memory::Counting(Rc::clone(&budget)))?;
+        runtime.set_max_stack_size(bundle.stack_bytes());
+        let (stop, refused, linking) = Default::default();
+        let shared = Rc::new(Shared { process: process.into(), bundle, budget, stop, refused, linking });
+        let context = Context::full(&runtime)?;
+        context.with(|ctx| {
+            let hooks = library::bootstrap(&ctx, natives::install(&ctx, &shared)?)?;
+            ctx.store_userdata(Hooks(hooks)).map(drop).map_err(|_| rquickjs::Error::Unknown)
+        })?;
+        runtime.set_host_promise_rejection_tracker(Some(Box::new(|ctx, promise, reason, handled| {
+            // It fails only when the program is being stopped anyway.
+            _ = call_hook::<_, ()>(&ctx, "trackRejection", (promise, reason, handled))
+                .map_err(|_| ctx.catch());
+        })));
+        runtime.set_loader(modules::Importer(Rc::clone(&shared)), modules::Importer(Rc::clone(&shared)));
+        let guest = Self { thrown: None, entry: None, echo: None, context, shared, microtasks: 0 };
+        guest.watch_for_interrupts();
+        Ok(guest)
+    }
+
+    fn watch_for_interrupts(&self) {
+        let shared = Rc::clone(&self.shared);
+        let handler = move || shared.checkpoint(STEPS_BETWEEN_INTERRUPTS);
+        self.context.runtime().set_interrupt_handler(Some(Box::new(handler)));
+    }
+
+    fn launch(bundle: Bundle, process: Process) -> Result<Self, Error> {
+        Self::new(bundle, process).map_err(|error| Error::plain(format!("cannot start JavaScript: {error}")))
+    }
+
+    /// Runs JavaScript, and keeps what it throws as the current error.
+    fn enter<T>(&mut self, work: impl for<'js> FnOnce(&Ctx<'js>) -> rquickjs::Result<T>) -> Flow<T> {
+        let result = self.context.with(|ctx| work(&ctx).map_err(|_| Persistent::save(&ctx, ctx.catch())));
+        let stop = self.shared.stop.take().or(self.shared.budget.take_overrun().then_some(Stop::OutOfMemory));
+        match (result, stop) {
+            (Ok(value), None) => Ok(value),
+            (result, stop) => {
+                self.thrown = result.err();
+                Err(stop.unwrap_or(Stop::Threw))
+            }
+        }
+    }
+}
+
+impl Shared {
+    /// Tells whether the running code must end.
+    fn checkpoint(&self, steps: u64) -> bool {
+        let mut process = self.process.borrow_mut();
+        self.budget.set_used_elsewhere(process.bytes());
+        let overrun = self.budget.take_overrun().then_some(Stop::OutOfMemory);
+        self.stop.set(self.stop.get().or(overrun).or_else(|| process.checkpoint(steps).err()));
+        self.stop.get().is_some()
+    }
+
+    /// Ends the running code in a way that it cannot catch.
+    fn halt(&self, ctx: &Ctx<'_>, stop: Stop) -> rquickjs::Error {
+        self.stop.set(self.stop.get().or(Some(stop)));
+        engine::throw_uncatchable(ctx)
+    }
+
+    fn act<T>(&self, ctx: &Ctx<'_>, action: impl FnOnce(&mut Process) -> Flow<T>) -> rquickjs::Result<T> {
+        let result = self.stop.get().map_or_else(|| action(&mut self.process.borrow_mut()), Err);
+        result.map_err(|stop| self.halt(ctx, stop))
+    }
+}
+
+fn call_hook<'js, A: IntoArgs<'js>, T: FromJs<'js>>(
+    ctx: &Ctx<'js>,
+    name: &str,
+    arguments: A,
+) -> rquickjs::Result<T> {
+    let hooks = ctx.userdata::<Hooks>().ok_or(rquickjs::Error::Unknown)?.0.clone();
+    hooks.get::<_, Function>(name)?.call(arguments)
+}

@@ -1,0 +1,46 @@
+//! Natives for finding, compiling and running modules.
+
+use std::rc::Rc;
+
+use rquickjs::convert::List;
+use rquickjs::prelude::Func;
+use rquickjs::{Ctx, Exception, IntoJs, Object, Result, Value};
+
+use crate::event_loop::Task;
+use crate::js::bundle::Code;
+use crate::js::{Shared, engine, library, modules};
+
+pub(super) fn install<'js>(host: &Object<'js>, shared: &Rc<Shared>) -> Result<()> {
+    host.set("loadOwn", Func::from(library::load))?;
+    host.set("findModule", Func::from(modules::find))?;
+    host.set("mainName", shared.bundle.main())?;
+    let own = Rc::clone(shared);
+    host.set("loadFile", Func::from(move |ctx: Ctx<'js>, name: String| load(&ctx, &own, &name)))?;
+    let own = Rc::clone(shared);
+    let evaluate =
+        move |ctx: Ctx<'js>, name: String, text: String| modules::evaluate(&ctx, &own, &name, &text);
+    host.set("evaluateModule", Func::from(evaluate))?;
+    action!(host, shared, "startModule", |process, task: u64| process.start_module(Task(task)));
+    action!(host, shared, "settleModule", |process| {
+        process.main_is_unsettled = false;
+        process.profile.jobs_after_module_throws()
+    });
+    Ok(())
+}
+
+/// Gives the kind of a file, and its function or its text.
+fn load<'js>(ctx: &Ctx<'js>, shared: &Shared, name: &str) -> Result<Value<'js>> {
+    let file = shared.bundle.file(name).map_err(|error| Exception::throw_message(ctx, &error.to_string()))?;
+    match &file.code {
+        Code::CommonJs(compiled) | Code::Global(compiled) => {
+            List(("commonjs", engine::run(ctx, compiled)?)).into_js(ctx)
+        }
+        Code::Module(text) => List(("module", text)).into_js(ctx),
+        Code::Json(text) => List(("json", text)).into_js(ctx),
+        Code::Faulty(fault) => {
+            let line = shared.bundle.sources().locate(fault.span.start).line;
+            let message = fault.message.trim_start_matches("SyntaxError: ");
+            Err(Exception::throw_syntax(ctx, &format!("{message} ({name}:{line})")))
+        }
+    }
+}

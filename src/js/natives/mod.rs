@@ -1,0 +1,58 @@
+//! The calls that `lib/` makes into Rust, as the properties of its `host` module.
+
+use std::rc::Rc;
+
+use rquickjs::{Ctx, FromJs, Object, Result, Value};
+
+use super::Shared;
+
+/// Adds a function that acts on the process, unless the program is being stopped.
+macro_rules! action {
+    ($host:ident, $shared:ident, $name:literal, |$process:ident $(, $argument:ident: $kind:ty)*| $body:expr) => {{
+        let shared = Rc::clone($shared);
+        let function = move |ctx: Ctx<'js> $(, $argument: $kind)*| shared.act(&ctx, |$process| Ok($body));
+        $host.set($name, rquickjs::prelude::Func::from(function))?;
+    }};
+}
+
+mod loading;
+mod pool;
+mod process;
+mod sockets;
+
+pub(super) use pool::{error_to_js, reply_to_js};
+
+pub(super) fn install<'js>(ctx: &Ctx<'js>, shared: &Rc<Shared>) -> Result<Object<'js>> {
+    let host = Object::new(ctx.clone())?;
+    process::install(&host, shared)?;
+    loading::install(&host, shared)?;
+    // Few programs need these, and a fresh context must be cheap.
+    let (for_pool, for_sockets) = (Rc::clone(shared), Rc::clone(shared));
+    host.set("addPool", rquickjs::prelude::Func::from(move |to: Object<'js>| pool::install(&to, &for_pool)))?;
+    host.set(
+        "addSockets",
+        rquickjs::prelude::Func::from(move |to: Object<'js>| sockets::install(&to, &for_sockets)),
+    )?;
+    Ok(host)
+}
+
+/// A string, in which half of a surrogate pair becomes U+FFFD as it does in Node's output.
+struct Text(String);
+
+impl<'js> FromJs<'js> for Text {
+    fn from_js(ctx: &Ctx<'js>, value: Value<'js>) -> Result<Self> {
+        let string = rquickjs::String::from_js(ctx, value)?;
+        let mended =
+            |_| ctx.eval::<rquickjs::Function, _>("(text) => text.toWellFormed()")?.call((string.clone(),));
+        string.to_string().or_else(mended).map(Self)
+    }
+}
+
+/// A `Uint8Array`.
+struct Bytes(Vec<u8>);
+
+impl<'js> FromJs<'js> for Bytes {
+    fn from_js(ctx: &Ctx<'js>, value: Value<'js>) -> Result<Self> {
+        rquickjs::TypedArray::from_js(ctx, value).map(|array| Self(super::engine::copy_bytes(&array)))
+    }
+}

@@ -1,0 +1,80 @@
+//! Natives for servers and sockets.
+
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::rc::Rc;
+
+use rquickjs::prelude::Func;
+use rquickjs::{Ctx, Object, Result};
+
+use super::Bytes;
+use crate::event_loop::process::{Endpoint, LookUp, Refusal};
+use crate::event_loop::{SocketId, Task};
+use crate::js::Shared;
+
+/// `lib/net.js` passes a numeric host, `localhost`, or none.
+fn address(host: Option<&str>, port: u16) -> SocketAddr {
+    (
+        host.map_or(Ipv4Addr::UNSPECIFIED.into(), |host| {
+            host.parse().unwrap_or(IpAddr::from(Ipv4Addr::LOCALHOST))
+        }),
+        port,
+    )
+        .into()
+}
+
+fn endpoint(host: Option<String>, port: u16, stays_half_open: bool, look_up: Option<u64>) -> Endpoint {
+    let at_once = if host.is_some() { LookUp::Numeric } else { LookUp::None };
+    let look_up = look_up.map_or(at_once, |task| LookUp::Name(Task(task)));
+    Endpoint { address: address(host.as_deref(), port), stays_half_open, look_up }
+}
+
+pub(super) fn install<'js>(host: &Object<'js>, shared: &Rc<Shared>) -> Result<()> {
+    action!(host, shared, "listen", |process,
+                                     task: u64,
+                                     host: Option<String>,
+                                     port: u16,
+                                     half_open: bool,
+                                     look_up: Option<u64>| {
+        process.listen(Task(task), endpoint(host, port, half_open, look_up)).0
+    });
+    action!(host, shared, "connect", |process,
+                                      task: u64,
+                                      host: Option<String>,
+                                      port: u16,
+                                      half_open: bool,
+                                      look_up: Option<u64>| {
+        process.connect(Task(task), endpoint(host, port, half_open, look_up)).0
+    });
+    action!(host, shared, "open", |process, id: u64, host: String, port: u16| process
+        .open(SocketId(id), address(Some(&host), port)));
+    action!(host, shared, "adopt", |process, id: u64, task: u64| process.adopt(SocketId(id), Task(task)));
+    action!(host, shared, "portOf", |process, id: u64| process.port_of(SocketId(id)));
+    action!(host, shared, "write", |process, id: u64, data: Bytes, task: u64| process.write(
+        SocketId(id),
+        &data.0,
+        Task(task)
+    ));
+    action!(host, shared, "unwrittenBytes", |process, id: u64| process.unwritten_bytes(SocketId(id)));
+    action!(host, shared, "end", |process, id: u64, task: u64| process.end(SocketId(id), Task(task)));
+    action!(host, shared, "destroy", |process, id: u64, with_error: bool| {
+        // The socket's own object keeps the program's error, and emits that in place of this one.
+        process.destroy(SocketId(id), with_error.then(|| crate::event_loop::SystemError::of_node("", "")))
+    });
+    action!(host, shared, "closeServer", |process, id: u64, task: u64| process
+        .close_server(SocketId(id), Task(task)));
+    action!(host, shared, "noteCloseListener", |process, id: u64| process.note_close_listener(SocketId(id)));
+    action!(host, shared, "refusalOf", |process, id: u64| {
+        process.refusal_of(SocketId(id)).map(|refusal| refusal as u8)
+    });
+    action!(host, shared, "refuseWrite", |process, id: u64, refusal: usize, task: u64| {
+        process.refuse_write(SocketId(id), Refusal::ALL[refusal], Task(task))
+    });
+    action!(host, shared, "pause", |process, id: u64| process.pause(SocketId(id)));
+    action!(host, shared, "resume", |process, id: u64| process.resume(SocketId(id)));
+    action!(host, shared, "reference", |process, id: u64, referenced: bool| process
+        .reference_stream(SocketId(id), referenced));
+    host.set(
+        "ipVersion",
+        Func::from(|text: String| text.parse().map_or(0, |ip: IpAddr| if ip.is_ipv4() { 4 } else { 6 })),
+    )
+}

@@ -1,0 +1,114 @@
+//! Words for why a JavaScript program stopped, at its own line.
+
+use rquickjs::convert::List;
+use rquickjs::{Ctx, FromJs, Object, Result, Value};
+
+use super::{Js, call_hook};
+use crate::diagnostic::{Diagnostic, render, render_plain};
+use crate::event_loop::process::{Scene, Stop, Suspect, Trigger};
+use crate::source::Span;
+
+const MOST_CALLS_LISTED: usize = 8;
+
+/// A place as `lib/stack.js` gives it: file, line, column and the name of the function.
+pub(super) type Site = List<(String, u32, u32, String)>;
+
+/// What `lib/report.js` knows of an error and of the callback that was running.
+#[derive(Default)]
+struct Account {
+    summary: String,
+    is_rejection: bool,
+    calls: Vec<Site>,
+    queue: String,
+    callback: Option<Site>,
+}
+
+impl<'js> FromJs<'js> for Account {
+    fn from_js(_: &Ctx<'js>, value: Value<'js>) -> Result<Self> {
+        let object = Object::from_value(value)?;
+        Ok(Self {
+            summary: object.get("summary")?,
+            is_rejection: object.get("isRejection")?,
+            calls: object.get("calls")?,
+            queue: object.get("queue")?,
+            callback: object.get("callback")?,
+        })
+    }
+}
+
+impl Js {
+    pub(super) fn span_of(&self, List((file, line, column, _)): &Site) -> Option<Span> {
+        self.shared.bundle.span(file, *line, *column)
+    }
+
+    pub(super) fn report(&mut self, stop: Stop) -> String {
+        let (thrown, bytes_in_use) = (self.thrown.clone(), self.shared.budget.used());
+        // A program that has been stopped at a limit would be stopped again while it is described.
+        self.context.runtime().set_interrupt_handler(None);
+        let account: Account = self
+            .context
+            .with(|ctx| {
+                let account =
+                    call_hook(&ctx, "describe", (Self::current_error(&ctx, thrown)?, stop == Stop::Threw));
+                account.inspect_err(|_| drop(ctx.catch()))
+            })
+            .unwrap_or_default();
+        self.shared.budget.take_overrun();
+        self.watch_for_interrupts();
+
+        let calls: Vec<(Span, &str)> =
+            account.calls.iter().filter_map(|site| Some((self.span_of(site)?, &*site.0.3))).collect();
+        let callback = account.callback.as_ref().and_then(|site| self.span_of(site));
+        let place = calls.first().map(|call| call.0).or(callback);
+        let span = place.unwrap_or_default();
+        let (process, sources) = (self.shared.process.borrow(), self.shared.bundle.sources());
+        let line_of = |span: Span| sources.locate(span.start).line;
+        let mut diagnostic = match stop {
+            Stop::Threw if account.is_rejection => {
+                Diagnostic::new(format!("unhandled rejection: {}", account.summary), span)
+                    .hint("add a `.catch()` to the promise, or `await` it inside a `try`")
+            }
+            Stop::Threw => Diagnostic::new(format!("uncaught {}", account.summary), span),
+            Stop::Refused => {
+                Diagnostic::new(format!("{} is not modelled by evloop", self.shared.refused.borrow()), span)
+                    .hint("stand a timer or a file read in for it: see docs/javascript.md")
+            }
+            _ => {
+                let (noun, trigger) = match &*account.queue {
+                    "tick" => ("the tick", Trigger::Tick),
+                    "timeout" => ("the timeout", Trigger::Timeout),
+                    "interval" => ("the interval", Trigger::Interval),
+                    "immediate" => ("the immediate", Trigger::Immediate),
+                    _ => ("the code", Trigger::Other),
+                };
+                let name = format!(
+                    "{noun} at line {}",
+                    line_of(callback.filter(|_| trigger != Trigger::Other).unwrap_or(span))
+                );
+                let suspects = vec![Suspect { name, trigger }];
+                process.limit_report(
+                    stop,
+                    &Scene { span, suspects, waiting_jobs: 0, calls: 0, stack_bytes: 0, bytes_in_use },
+                )
+            }
+        };
+        if place.is_none() {
+            return render_plain(&diagnostic.message, process.output.colour);
+        }
+        if calls.is_empty() && stop == Stop::Threw {
+            diagnostic = diagnostic.label("in or after this callback");
+        }
+        let mut notes: Vec<String> = calls
+            .windows(2)
+            .map(|pair| {
+                let name =
+                    if pair[0].1.is_empty() { "a function".to_owned() } else { format!("`{}`", pair[0].1) };
+                let location = sources.locate(pair[1].0.start);
+                format!("in {name}, called at {}:{}", sources.name(location.file), location.line)
+            })
+            .collect();
+        notes.dedup();
+        let diagnostic = notes.into_iter().take(MOST_CALLS_LISTED).fold(diagnostic, Diagnostic::note);
+        render(&[diagnostic], &sources, process.output.colour)
+    }
+}
