@@ -52,7 +52,8 @@ class AbortSignal extends EventTarget {
       throw errors.coded(RangeError, "ERR_OUT_OF_RANGE", message);
     }
     const signal = new AbortSignal(PERMIT);
-    const expire = () => abortSignal(signal, new DOMException("The operation was aborted due to timeout", "TimeoutError"));
+    const expire = () =>
+      abortSignal(signal, new DOMException("The operation was aborted due to timeout", "TimeoutError"));
     setTimeout(expire, delay).unref();
     return signal;
   }
@@ -61,7 +62,8 @@ class AbortSignal extends EventTarget {
   static any(signals) {
     const given = [...signals];
     given.forEach((one, at) => {
-      if (!(one instanceof AbortSignal)) throw errors.invalidType(`signals[${at}]`, "an instance of AbortSignal", one);
+      if (!(one instanceof AbortSignal))
+        throw errors.invalidType(`signals[${at}]`, "an instance of AbortSignal", one);
     });
     const aborted = given.find((one) => one.#aborted);
     if (aborted) return AbortSignal.abort(aborted.#reason);

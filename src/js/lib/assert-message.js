@@ -14,14 +14,22 @@ const MAX_ALIGNED_PAIRS = 250_000;
 
 /** @type {(value: unknown) => string} */
 const show = (value) =>
-  inspect(value, { compact: false, customInspect: false, depth: 1000, maxArrayLength: null, sorted: true, getters: true });
+  inspect(value, {
+    compact: false,
+    customInspect: false,
+    depth: 1000,
+    maxArrayLength: null,
+    sorted: true,
+    getters: true,
+  });
 
 /** @type {(actual: string[], expected: string[]) => string} */
 function lineDiff(actual, expected) {
   if (actual.length * expected.length > MAX_ALIGNED_PAIRS) {
     return [...actual.map((line) => `+ ${line}`), ...expected.map((line) => `- ${line}`)].join("\n");
   }
-  const same = (a, e) => actual[a] === expected[e] || `${actual[a]},` === expected[e] || actual[a] === `${expected[e]},`;
+  const same = (a, e) =>
+    actual[a] === expected[e] || `${actual[a]},` === expected[e] || actual[a] === `${expected[e]},`;
   // shared[a][e] is how many lines the two have in common from there on.
   const shared = Array.from({ length: actual.length + 1 }, () => new Uint32Array(expected.length + 1));
   for (let a = actual.length - 1; a >= 0; a--) {
@@ -30,13 +38,14 @@ function lineDiff(actual, expected) {
     }
   }
   const lines = [];
-  for (let a = 0, e = 0; a < actual.length || e < expected.length; ) {
+  for (let a = 0, e = 0; a < actual.length || e < expected.length;) {
     const hasBoth = a < actual.length && e < expected.length;
     if (hasBoth && same(a, e)) {
       lines.push(`  ${actual[a].endsWith(",") ? actual[a] : expected[e]}`);
       a++;
       e++;
-    } else if (hasBoth ? shared[a + 1][e] >= shared[a][e + 1] : a < actual.length) lines.push(`+ ${actual[a++]}`);
+    } else if (hasBoth ? shared[a + 1][e] >= shared[a][e + 1] : a < actual.length)
+      lines.push(`+ ${actual[a++]}`);
     else lines.push(`- ${expected[e++]}`);
   }
   return lines.join("\n");
@@ -50,7 +59,8 @@ function difference(operator, actual, expected, custom) {
     return `${custom ?? "Values have same structure but are not reference-equal:"}\n\n${left}\n`;
   }
   const byReference = areObjects && operator === "strictEqual";
-  const heading = custom ?? (byReference ? 'Expected "actual" to be reference-equal to "expected":' : HEADINGS[operator]);
+  const heading =
+    custom ?? (byReference ? 'Expected "actual" to be reference-equal to "expected":' : HEADINGS[operator]);
   const areStrings = [actual, expected].map((value) => typeof value === "string");
   const length = left.length + right.length - 2 * areStrings.filter(Boolean).length;
   const isOneLine = !(left + right).includes("\n");
@@ -74,7 +84,9 @@ function comparisonMessage(operator, actual, expected, custom) {
     case "notStrictEqual":
     case "notDeepStrictEqual": {
       const byReference = operator === "notStrictEqual" && Object(actual) === actual;
-      const heading = byReference ? 'Expected "actual" not to be reference-equal to "expected":' : HEADINGS[operator];
+      const heading = byReference
+        ? 'Expected "actual" not to be reference-equal to "expected":'
+        : HEADINGS[operator];
       if (left.includes("\n")) return `${heading}\n\n${left}\n`;
       return heading + (left.length > 5 ? "\n\n" : " ") + left;
     }

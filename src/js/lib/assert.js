@@ -40,7 +40,10 @@ function raise(operator, actual, expected, message, fallback) {
 /** @type {(...values: [value?: unknown, message?: Message]) => void} */
 function ok(...values) {
   if (values[0]) return;
-  const fallback = values.length > 0 ? "The expression evaluated to a falsy value" : "No value argument passed to `assert.ok()`";
+  const fallback =
+    values.length > 0
+      ? "The expression evaluated to a falsy value"
+      : "No value argument passed to `assert.ok()`";
   raise("==", values[0], true, values[1], fallback);
 }
 
@@ -136,7 +139,8 @@ function attempt(action) {
 async function attemptAsync(action) {
   const promise = typeof action === "function" ? action() : action;
   if (typeof promise?.then !== "function") {
-    if (promise === action) throw errors.invalidType("promiseFn", "of type function or an instance of Promise", action);
+    if (promise === action)
+      throw errors.invalidType("promiseFn", "of type function or an instance of Promise", action);
     const message = `Expected instance of Promise to be returned from the "promiseFn" function but got ${show(promise)}.`;
     throw errors.coded(TypeError, "ERR_INVALID_RETURN_VALUE", message);
   }
@@ -166,8 +170,10 @@ const methods = {
   doesNotMatch: matcher("doesNotMatch", false, "was expected to not match"),
   throws: (action, ...rest) => expectFailure("throws", "exception", attempt(action), ...rest),
   doesNotThrow: (action, ...rest) => expectSuccess("doesNotThrow", "exception", attempt(action), ...rest),
-  rejects: async (action, ...rest) => expectFailure("rejects", "rejection", await attemptAsync(action), ...rest),
-  doesNotReject: async (action, ...rest) => expectSuccess("doesNotReject", "rejection", await attemptAsync(action), ...rest),
+  rejects: async (action, ...rest) =>
+    expectFailure("rejects", "rejection", await attemptAsync(action), ...rest),
+  doesNotReject: async (action, ...rest) =>
+    expectSuccess("doesNotReject", "rejection", await attemptAsync(action), ...rest),
   fail: (message) => raise("fail", undefined, undefined, message, "Failed"),
   ifError(value) {
     if (value === undefined || value === null) return;

@@ -9,7 +9,8 @@ const { decodeUtf8, encodeUtf8 } = require("./host");
 function fromCodeUnits(units) {
   let text = "";
   // In pieces, since a call takes only so many arguments.
-  for (let at = 0; at < units.length; at += 8192) text += String.fromCharCode(...units.subarray(at, at + 8192));
+  for (let at = 0; at < units.length; at += 8192)
+    text += String.fromCharCode(...units.subarray(at, at + 8192));
   return text;
 }
 
@@ -44,7 +45,11 @@ const hex = {
 const base64 = {
   encode(text) {
     // Node takes either alphabet, and skips whatever belongs to neither.
-    const digits = text.split("=", 1)[0].replaceAll("-", "+").replaceAll("_", "/").replace(/[^A-Za-z\d+/]/g, "");
+    const digits = text
+      .split("=", 1)[0]
+      .replaceAll("-", "+")
+      .replaceAll("_", "/")
+      .replace(/[^A-Za-z\d+/]/g, "");
     return latin1.encode(atob(digits.length % 4 === 1 ? digits.slice(0, -1) : digits));
   },
   decode: (bytes) => btoa(fromCodeUnits(bytes)),

@@ -5,14 +5,23 @@ const errors = require("./errors");
 
 /** @type {(name: string, range: string, value: unknown) => RangeError} */
 const outOfRange = (name, range, value) =>
-  errors.coded(RangeError, "ERR_OUT_OF_RANGE", `The value of "${name}" is out of range. It must be ${range}. Received ${value}`);
+  errors.coded(
+    RangeError,
+    "ERR_OUT_OF_RANGE",
+    `The value of "${name}" is out of range. It must be ${range}. Received ${value}`,
+  );
 
 /** @type {(bytes: Uint8Array, offset: number, size: number) => DataView} */
 function viewAt(bytes, offset, size) {
   if (typeof offset !== "number") throw errors.invalidType("offset", "of type number", offset);
   if (!Number.isInteger(offset)) throw outOfRange("offset", "an integer", offset);
   const last = bytes.length - size;
-  if (last < 0) throw errors.coded(RangeError, "ERR_BUFFER_OUT_OF_BOUNDS", "Attempt to access memory outside buffer bounds");
+  if (last < 0)
+    throw errors.coded(
+      RangeError,
+      "ERR_BUFFER_OUT_OF_BOUNDS",
+      "Attempt to access memory outside buffer bounds",
+    );
   if (offset < 0 || offset > last) throw outOfRange("offset", `>= 0 and <= ${last}`, offset);
   return new DataView(bytes.buffer, bytes.byteOffset + offset, size);
 }
@@ -40,7 +49,8 @@ for (const [name, [type, size, least, greatest]] of Object.entries(TYPES)) {
       return viewAt(this, offset, size)[`get${type}`](0, order === "LE");
     };
     methods[`write${name}${order}`] = methods[`write${alias}${order}`] = function (value, offset = 0) {
-      if (value < least || value > greatest) throw outOfRange("value", `>= ${least} and <= ${greatest}`, value);
+      if (value < least || value > greatest)
+        throw outOfRange("value", `>= ${least} and <= ${greatest}`, value);
       viewAt(this, offset, size)[`set${type}`](0, value, order === "LE");
       return offset + size;
     };

@@ -105,7 +105,8 @@ class Bytes extends Uint8Array {
     if (typeof text !== "string") throw errors.invalidType("string", "of type string", text);
     const codec = codecFor(typeof rest.at(-1) === "string" ? rest.pop() : undefined);
     const [offset = 0, length = this.length] = rest;
-    if (offset < 0 || offset > this.length) throw numbers.outOfRange("offset", `>= 0 && <= ${this.length}`, offset);
+    if (offset < 0 || offset > this.length)
+      throw numbers.outOfRange("offset", `>= 0 && <= ${this.length}`, offset);
     const bytes = codec.encode(text);
     let count = Math.min(bytes.length, length, this.length - offset);
     // Never write part of a character.
@@ -137,7 +138,8 @@ function Buffer(value, encodingOrOffset, length) {
 }
 
 /** @type {(value: unknown) => boolean} */
-const isArrayBuffer = (value) => value instanceof ArrayBuffer || value?.[Symbol.toStringTag] === "SharedArrayBuffer";
+const isArrayBuffer = (value) =>
+  value instanceof ArrayBuffer || value?.[Symbol.toStringTag] === "SharedArrayBuffer";
 
 Buffer.prototype = Bytes.prototype;
 Object.defineProperty(Bytes.prototype, "constructor", { value: Buffer });
@@ -153,7 +155,8 @@ errors.withRefusals(
 Object.assign(Buffer, {
   poolSize: 8192,
   from(value, encodingOrOffset, length) {
-    if (typeof value === "string") return new Bytes(toBytes(value, typeof encodingOrOffset === "string" && encodingOrOffset));
+    if (typeof value === "string")
+      return new Bytes(toBytes(value, typeof encodingOrOffset === "string" && encodingOrOffset));
     if (isArrayBuffer(value)) return new Bytes(value, encodingOrOffset, length);
     if (value instanceof String) return Buffer.from(value.valueOf(), encodingOrOffset);
     if (typeof value === "object" && value?.length !== undefined) return new Bytes(value);
@@ -164,7 +167,8 @@ Object.assign(Buffer, {
   of: (...bytes) => new Bytes(bytes),
   alloc(size, fill, encoding) {
     if (typeof size !== "number") throw errors.invalidType("size", "of type number", size);
-    if (!(size >= 0 && size <= MAX_LENGTH)) throw numbers.outOfRange("size", `>= 0 && <= ${MAX_LENGTH}`, size);
+    if (!(size >= 0 && size <= MAX_LENGTH))
+      throw numbers.outOfRange("size", `>= 0 && <= ${MAX_LENGTH}`, size);
     return fill === undefined ? new Bytes(size) : new Bytes(size).fill(fill, encoding);
   },
   allocUnsafe: (size) => Buffer.alloc(size),

@@ -10,7 +10,8 @@ const types = require("./types");
 
 /** @type {(value: unknown) => string} */
 function cell(value) {
-  const isLarge = typeof value === "object" && value !== null && !Array.isArray(value) && Object.keys(value).length > 2;
+  const isLarge =
+    typeof value === "object" && value !== null && !Array.isArray(value) && Object.keys(value).length > 2;
   return inspect(value, { depth: isLarge ? -1 : 0, maxArrayLength: 3, breakLength: Infinity });
 }
 
@@ -21,7 +22,11 @@ function columnsOf(data, wanted) {
     const items = [...data];
     const index = ["(iteration index)", items.map((_, at) => String(at))];
     if (!isPairs) return [index, ["Values", items.map(cell)]];
-    return [index, ["Key", items.map(([key]) => cell(key))], ["Values", items.map(([, value]) => cell(value))]];
+    return [
+      index,
+      ["Key", items.map(([key]) => cell(key))],
+      ["Values", items.map(([, value]) => cell(value))],
+    ];
   }
   const named = Object.create(null);
   const primitives = [];
@@ -51,7 +56,8 @@ function formatTable(data, wanted) {
     return " ".repeat(before) + text + " ".repeat(spare - before);
   };
   const row = (texts) => `│ ${texts.map(pad).join(" │ ")} │`;
-  const rule = (left, middle, right) => left + widths.map((width) => "─".repeat(width + 2)).join(middle) + right;
+  const rule = (left, middle, right) =>
+    left + widths.map((width) => "─".repeat(width + 2)).join(middle) + right;
   return [
     rule("┌", "┬", "┐"),
     row(columns.map(([heading]) => heading)),

@@ -22,8 +22,12 @@ function sameEntries(left, right, equal) {
   const unpaired = new Map(right.entries());
   for (const [key, value] of left.entries()) {
     const pairsWith = (other) => equal(key, other) && (!isMap || equal(value, unpaired.get(other)));
-    const candidates = unpaired.has(key) && pairsWith(key) ? [key] : [...unpaired.keys()];
-    const at = candidates[0] === key && candidates.length === 1 && !isMap ? 0 : candidates.findIndex(pairsWith);
+    if (unpaired.has(key) && pairsWith(key)) {
+      unpaired.delete(key);
+      continue;
+    }
+    const candidates = [...unpaired.keys()];
+    const at = candidates.findIndex(pairsWith);
     if (at < 0) return false;
     unpaired.delete(candidates[at]);
   }
@@ -37,7 +41,8 @@ const KINDS = [
   [types.isRegExp, (left, right) => String(left) === String(right) && left.lastIndex === right.lastIndex],
   [
     (value) => value instanceof Error,
-    (left, right, equal) => ["name", "message", "cause", "errors"].every((key) => equal(left[key], right[key])),
+    (left, right, equal) =>
+      ["name", "message", "cause", "errors"].every((key) => equal(left[key], right[key])),
   ],
   [types.isMap, sameEntries],
   [types.isSet, sameEntries],
@@ -60,7 +65,8 @@ function isDeepEqual(first, second, strict) {
   function equal(left, right) {
     if (Object.is(left, right)) return true;
     // eslint-disable-next-line eqeqeq
-    if (!isObject(left) || !isObject(right)) return !strict && !isObject(left) && !isObject(right) && left == right;
+    if (!isObject(left) || !isObject(right))
+      return !strict && !isObject(left) && !isObject(right) && left == right;
     if (strict && Object.getPrototypeOf(left) !== Object.getPrototypeOf(right)) return false;
     const keys = keysOf(left);
     if (tagOf(left) !== tagOf(right) || keys.length !== keysOf(right).length) return false;

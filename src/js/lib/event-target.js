@@ -16,7 +16,8 @@ class Event {
   static {
     stateOf = (event) => event.#state;
     Object.assign(this, { NONE: 0, CAPTURING_PHASE: 1, AT_TARGET: 2, BUBBLING_PHASE: 3 });
-    const fields = "type bubbles cancelable composed defaultPrevented cancelBubble isTrusted target timeStamp";
+    const fields =
+      "type bubbles cancelable composed defaultPrevented cancelBubble isTrusted target timeStamp";
     for (const field of fields.split(" ")) {
       Object.defineProperty(this.prototype, field, {
         configurable: true,
@@ -33,7 +34,8 @@ class Event {
    * @param {{ bubbles?: boolean, cancelable?: boolean, composed?: boolean }} [options]
    */
   constructor(type, options) {
-    if (arguments.length === 0) throw errors.coded(TypeError, "ERR_MISSING_ARGS", 'The "type" argument must be specified');
+    if (arguments.length === 0)
+      throw errors.coded(TypeError, "ERR_MISSING_ARGS", 'The "type" argument must be specified');
     this.#state = {
       type: `${type}`,
       bubbles: Boolean(options?.bubbles),
@@ -117,16 +119,21 @@ class EventTarget {
   }
 
   #find(type, callback, capture) {
-    return registrationsOf(this, type).findIndex((one) => one.callback === callback && one.capture === capture);
+    return registrationsOf(this, type).findIndex(
+      (one) => one.callback === callback && one.capture === capture,
+    );
   }
 
   /** @type {(type: string, callback: Function | object, options?: boolean | object) => void} */
   addEventListener(type, callback, options) {
     if (callback === undefined || callback === null) return;
-    if (Object(callback) !== callback) throw errors.invalidType("listener", "an instance of EventListener", callback);
+    if (Object(callback) !== callback)
+      throw errors.invalidType("listener", "an instance of EventListener", callback);
     const capture = capturesIn(options);
     if (options?.signal?.aborted || this.#find(type, callback, capture) >= 0) return;
-    options?.signal?.addEventListener("abort", () => this.removeEventListener(type, callback, capture), { once: true });
+    options?.signal?.addEventListener("abort", () => this.removeEventListener(type, callback, capture), {
+      once: true,
+    });
     const list = registrationsOf(this, type);
     list.push({ callback, capture, once: Boolean(options?.once), removed: false });
     this.#registrations.set(`${type}`, list);
@@ -143,7 +150,11 @@ class EventTarget {
     if (!(event instanceof Event)) throw errors.invalidType("event", "an instance of Event", event);
     const state = stateOf(event);
     if (state.dispatching) {
-      throw errors.coded(Error, "ERR_EVENT_RECURSION", `The event "${event.type}" is already being dispatched`);
+      throw errors.coded(
+        Error,
+        "ERR_EVENT_RECURSION",
+        `The event "${event.type}" is already being dispatched`,
+      );
     }
     Object.assign(state, { target: this, dispatching: true });
     for (const { callback, capture, once, removed } of registrationsOf(this, event.type).slice()) {
@@ -151,7 +162,8 @@ class EventTarget {
       if (removed) continue;
       if (once) this.removeEventListener(event.type, callback, capture);
       try {
-        const result = typeof callback === "function" ? callback.call(this, event) : callback.handleEvent?.(event);
+        const result =
+          typeof callback === "function" ? callback.call(this, event) : callback.handleEvent?.(event);
         if (typeof result?.then === "function") result.then(undefined, throwLater);
       } catch (error) {
         throwLater(error);

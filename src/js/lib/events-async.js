@@ -24,7 +24,8 @@ function listen(source, name, listener, once = false) {
 /** @type {(signal?: AbortSignal) => void} */
 function checkSignal(signal) {
   if (signal === undefined) return;
-  if (!("aborted" in Object(signal))) throw errors.invalidType("options.signal", "an instance of AbortSignal", signal);
+  if (!("aborted" in Object(signal)))
+    throw errors.invalidType("options.signal", "an instance of AbortSignal", signal);
   if (signal.aborted) throw errors.abortError(signal);
 }
 
@@ -41,7 +42,8 @@ async function once(source, name, { signal } = {}) {
       stops.push(listen(from, event, listener, true));
     };
     settleOn(source, name, resolve);
-    if (name !== "error" && typeof source.once === "function") settleOn(source, "error", ([error]) => reject(error));
+    if (name !== "error" && typeof source.once === "function")
+      settleOn(source, "error", ([error]) => reject(error));
     if (signal) settleOn(signal, "abort", () => reject(errors.abortError(signal)));
   });
 }
@@ -97,11 +99,14 @@ function on(source, name, { signal, close = [], highWaterMark = Infinity, lowWat
         return Promise.resolve({ done: false, value });
       }
       if (failures.length > 0) return Promise.reject(failures.pop());
-      return state === "finished" ? finish() : new Promise((resolve, reject) => readers.push({ resolve, reject }));
+      return state === "finished"
+        ? finish()
+        : new Promise((resolve, reject) => readers.push({ resolve, reject }));
     },
     return: finish,
     throw(error) {
-      if (!(error instanceof Error)) throw errors.invalidType("EventEmitter.AsyncIterator", "an instance of Error", error);
+      if (!(error instanceof Error))
+        throw errors.invalidType("EventEmitter.AsyncIterator", "an instance of Error", error);
       fail(error);
     },
   };

@@ -64,7 +64,12 @@ function add(emitter, name, listener, atFront) {
         `MaxListeners is ${limit}. Use emitter.setMaxListeners() to increase limit`,
     );
     process.emitWarning(
-      Object.assign(warning, { name: "MaxListenersExceededWarning", emitter, type: name, count: list.length }),
+      Object.assign(warning, {
+        name: "MaxListenersExceededWarning",
+        emitter,
+        type: name,
+        count: list.length,
+      }),
     );
   }
   return emitter;
@@ -163,7 +168,9 @@ Object.assign(EventEmitter.prototype, {
       delete this._events[name];
       this._eventsCount--;
     }
-    if (this._events.removeListener) this.emit("removeListener", name, unwrapped(listener));
+    // Node looks through the wrapper of `once` only when it was the sole listener.
+    const reported = list.length === 0 ? unwrapped(listener) : listener;
+    if (this._events.removeListener) this.emit("removeListener", name, reported);
     return this;
   },
   removeAllListeners(name) {
@@ -209,7 +216,8 @@ module.exports = Object.assign(EventEmitter, {
   on: (emitter, name, options) => require("./events-async").on(emitter, name, options),
   addAbortListener: (signal, listener) => require("./events-async").addAbortListener(signal, listener),
   listenerCount: (emitter, name) => emitter.listenerCount(name),
-  getEventListeners: (source, name) => source.listeners?.(name) ?? require("./event-target").listenersOf(source, name),
+  getEventListeners: (source, name) =>
+    source.listeners?.(name) ?? require("./event-target").listenersOf(source, name),
   getMaxListeners: (source) => source.getMaxListeners?.() ?? EventEmitter.defaultMaxListeners,
   setMaxListeners(limit = EventEmitter.defaultMaxListeners, ...sources) {
     if (sources.length === 0) EventEmitter.defaultMaxListeners = limit;

@@ -21,7 +21,8 @@ function hasOwnConversion(value) {
 }
 
 /** @type {(convert: (value: any) => number | bigint) => (value: unknown, options: object) => string} */
-const numeric = (convert) => (value, options) => show(typeof value === "symbol" ? NaN : convert(value), options);
+const numeric = (convert) => (value, options) =>
+  show(typeof value === "symbol" ? NaN : convert(value), options);
 
 /** @type {Record<string, (value: any, options: object) => string>} */
 const DIRECTIVES = {

@@ -6,7 +6,8 @@
  * @type {(stack: string, name: string, className: string | null) => string}
  */
 function withClassName(stack, name, className) {
-  const isRegular = name.endsWith("Error") && stack.startsWith(name) && /^(:|\n|$)/.test(stack.slice(name.length));
+  const isRegular =
+    name.endsWith("Error") && stack.startsWith(name) && /^(:|\n|$)/.test(stack.slice(name.length));
   if (!isRegular || className === name) return stack;
   const rest = stack.slice(name.length);
   if (className === null) return `[${name}: null prototype]${rest}`;
@@ -23,7 +24,9 @@ function withClassName(stack, name, className) {
 function errorShape(context, error, className, ownKeys) {
   const stack = error.stack ? String(error.stack) : Error.prototype.toString.call(error);
   const isInStack = (key) =>
-    ["name", "message", "stack"].includes(key) && typeof error[key] === "string" && stack.includes(error[key]);
+    ["name", "message", "stack"].includes(key) &&
+    typeof error[key] === "string" &&
+    stack.includes(error[key]);
   const keys = ownKeys.filter((key) => context.showHidden || !isInStack(key));
   if ("cause" in error && !keys.includes("cause")) keys.push("cause");
   if (Array.isArray(error.errors) && !keys.includes("errors")) keys.push("errors");

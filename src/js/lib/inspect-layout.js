@@ -67,7 +67,8 @@ function layOut(context, { label = "", open = "{", list }, entries, nesting) {
     if (fits(0)) return onOneLine();
     return `${head}${head.length === 1 ? " " : `${newline}  `}${entries.join(`,${newline}  `)} ${close}`;
   }
-  const rows = context.compact >= 1 && list && entries.length > 6 ? inColumns(context, entries, list) : entries;
+  const rows =
+    context.compact >= 1 && list && entries.length > 6 ? inColumns(context, entries, list) : entries;
   if (
     rows.length === entries.length &&
     nesting < context.compact &&

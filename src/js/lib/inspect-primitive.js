@@ -34,7 +34,8 @@ function quote(text) {
 /** @type {(context: Context, whole: string) => string} */
 function showString(context, whole) {
   const text = whole.slice(0, context.maxStringLength ?? Infinity);
-  const rest = text.length < whole.length ? `... ${counted(whole.length - text.length, "more character")}` : "";
+  const rest =
+    text.length < whole.length ? `... ${counted(whole.length - text.length, "more character")}` : "";
   const fits = text.length <= 16 || text.length <= context.breakLength - context.indent - 4;
   const lines = fits || context.compact === true ? [text] : text.match(/[^\n]*\n|[^\n]+/g);
   return lines.map(quote).join(` +\n${" ".repeat(context.indent + 2)}`) + rest;

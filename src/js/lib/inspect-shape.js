@@ -56,7 +56,9 @@ function firstItems(items, size, limit, show) {
 /** @type {(buffer: ArrayBuffer, limit: number) => string} */
 function bufferContents(buffer, limit) {
   if (buffer.detached) return "(detached)";
-  const bytes = Array.from(new Uint8Array(buffer).subarray(0, limit), (byte) => byte.toString(16).padStart(2, "0"));
+  const bytes = Array.from(new Uint8Array(buffer).subarray(0, limit), (byte) =>
+    byte.toString(16).padStart(2, "0"),
+  );
   const left = buffer.byteLength - bytes.length;
   return `[Uint8Contents]: <${bytes.join(" ")}${left > 0 ? ` ... ${counted(left, "more byte")}` : ""}>`;
 }
@@ -83,7 +85,12 @@ function kindShape(context, value, className, title, keys) {
 
   if (Array.isArray(value)) {
     const open = title("Array") === "Array" ? "[" : `${title("Array", value.length)} [`;
-    return { open, list: value, keys: withoutIndices(keys), items: (children) => arrayItems(value, limit, children) };
+    return {
+      open,
+      list: value,
+      keys: withoutIndices(keys),
+      items: (children) => arrayItems(value, limit, children),
+    };
   }
   if (typeof value === "function") return { label: functionLabel(value, className) };
   if (className === "Object") {
@@ -99,7 +106,12 @@ function kindShape(context, value, className, title, keys) {
   }
   if (types.isTypedArray(value)) {
     const items = (children) => firstItems(value, value.length, limit, children.value);
-    return { open: `${title(value[Symbol.toStringTag], value.length)} [`, list: value, keys: withoutIndices(keys), items };
+    return {
+      open: `${title(value[Symbol.toStringTag], value.length)} [`,
+      list: value,
+      keys: withoutIndices(keys),
+      items,
+    };
   }
   if (types.isSet(value)) {
     return braced("Set", (children) => firstItems(value, value.size, limit, children.value), value.size);
@@ -112,7 +124,9 @@ function kindShape(context, value, className, title, keys) {
   if (types.isPromise(value)) {
     const [state, result] = inspectPromise(value);
     if (state === "pending") return braced("Promise", () => ["<pending>"]);
-    return braced("Promise", (children) => [(state === "rejected" ? "<rejected> " : "") + children.value(result)]);
+    return braced("Promise", (children) => [
+      (state === "rejected" ? "<rejected> " : "") + children.value(result),
+    ]);
   }
   if (types.isWeakMap(value) || types.isWeakSet(value)) return braced("Object", () => ["<items unknown>"]);
   if (types.isRegExp(value)) return labelled("RegExp", RegExp.prototype.toString.call(value));
@@ -120,10 +134,15 @@ function kindShape(context, value, className, title, keys) {
     return labelled("Date", Number.isNaN(value.getTime()) ? "Invalid Date" : value.toISOString());
   }
   if (types.isAnyArrayBuffer(value)) {
-    return braced("ArrayBuffer", (children) => [bufferContents(value, limit), internal(children, "byteLength")]);
+    return braced("ArrayBuffer", (children) => [
+      bufferContents(value, limit),
+      internal(children, "byteLength"),
+    ]);
   }
   if (types.isDataView(value)) {
-    return braced("DataView", (children) => ["byteLength", "byteOffset", "buffer"].map((key) => internal(children, key)));
+    return braced("DataView", (children) =>
+      ["byteLength", "byteOffset", "buffer"].map((key) => internal(children, key)),
+    );
   }
   if (types.isBoxedPrimitive(value)) {
     const primitive = value.valueOf();
@@ -146,7 +165,11 @@ function shapeOf(context, value) {
   };
   const keys = context.showHidden ? Reflect.ownKeys(value) : enumerableKeys(value);
   const name = title(Array.isArray(value) ? "Array" : "Object");
-  return { keys, summary: className === null ? name : `[${name}]`, ...kindShape(context, value, className, title, keys) };
+  return {
+    keys,
+    summary: className === null ? name : `[${name}]`,
+    ...kindShape(context, value, className, title, keys),
+  };
 }
 
 /** @type {(word: string, name: string) => boolean} */

@@ -36,7 +36,7 @@ function show(context, value, level) {
   if (Object(value) !== value) return showPrimitive(context, value);
   // Printing must not set off a proxy's traps.
   let target = value;
-  for (let inner; (inner = proxyTarget(target)); ) target = inner;
+  for (let inner; (inner = proxyTarget(target));) target = inner;
 
   const custom = context.customInspect && target[CUSTOM];
   if (typeof custom === "function" && custom !== inspect && target.constructor?.prototype !== target) {

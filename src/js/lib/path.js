@@ -66,7 +66,13 @@ function parse(path) {
   const base = path.slice(slash + 1, end);
   const dot = base.lastIndexOf(".");
   const ext = dot > 0 && base !== ".." ? base.slice(dot) : "";
-  return { root, dir: slash > 0 ? path.slice(0, slash) : root, base, ext, name: base.slice(0, base.length - ext.length) };
+  return {
+    root,
+    dir: slash > 0 ? path.slice(0, slash) : root,
+    base,
+    ext,
+    name: base.slice(0, base.length - ext.length),
+  };
 }
 
 /** @type {(parts: Partial<Parts>) => string} */

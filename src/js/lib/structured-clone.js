@@ -4,7 +4,13 @@
 const types = require("./types");
 
 const ERRORS = { __proto__: null, EvalError, RangeError, ReferenceError, SyntaxError, TypeError, URIError };
-const UNCLONEABLE = [types.isPromise, types.isWeakMap, types.isWeakSet, types.isGeneratorObject, types.isProxy];
+const UNCLONEABLE = [
+  types.isPromise,
+  types.isWeakMap,
+  types.isWeakSet,
+  types.isGeneratorObject,
+  types.isProxy,
+];
 
 /** @type {(what: string) => DOMException} */
 const cannotClone = (what) => new DOMException(`${what} could not be cloned.`, "DataCloneError");

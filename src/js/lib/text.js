@@ -41,7 +41,11 @@ function unfinishedLength(bytes) {
 function bytesOf(input) {
   if (ArrayBuffer.isView(input)) return new Uint8Array(input.buffer, input.byteOffset, input.byteLength);
   if (require("./types").isAnyArrayBuffer(input)) return new Uint8Array(input);
-  throw errors.invalidType("input", "an instance of SharedArrayBuffer, ArrayBuffer or ArrayBufferView", input);
+  throw errors.invalidType(
+    "input",
+    "an instance of SharedArrayBuffer, ArrayBuffer or ArrayBufferView",
+    input,
+  );
 }
 
 class TextDecoder {

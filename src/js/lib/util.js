@@ -16,7 +16,9 @@ function promisify(original) {
   }
   function promisified(...values) {
     return new Promise((resolve, reject) => {
-      const result = original.call(this, ...values, (error, value) => (error ? reject(error) : resolve(value)));
+      const result = original.call(this, ...values, (error, value) =>
+        error ? reject(error) : resolve(value),
+      );
       if (result instanceof Promise && require("./host").profile >= 22) {
         const message = "Calling promisify on a function that returns a Promise is likely a mistake.";
         process.emitWarning(message, "DeprecationWarning", "DEP0174");
@@ -39,7 +41,9 @@ function copyProperties(from, to) {
 function callbackify(original) {
   errors.needFunction(original, "original");
   const falsy = (reason) =>
-    Object.assign(errors.coded(Error, "ERR_FALSY_VALUE_REJECTION", "Promise was rejected with falsy value"), { reason });
+    Object.assign(errors.coded(Error, "ERR_FALSY_VALUE_REJECTION", "Promise was rejected with falsy value"), {
+      reason,
+    });
   function callbackified(...values) {
     errors.needFunction(values.at(-1), "last argument");
     const callback = values.pop().bind(this);
