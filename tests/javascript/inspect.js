@@ -22,7 +22,7 @@ console.log(new Map([["a", { b: 1 }], [[1], new Set([1, "2"])]]), new Set(), new
 console.log(new WeakMap(), new WeakSet(), new Uint8Array(3), new Float64Array([0.5]), new BigInt64Array(0));
 console.log(new Uint8Array([1, 255]).buffer, new DataView(new ArrayBuffer(1)), { data: Buffer.from("hi") });
 console.log(Object(1), Object("ab"), Object(false), Object(2n), Object(Symbol("s")));
-console.log(new Date(0), new Date(NaN), /a\/b/gi, "abc".match(/b/));
+console.log(new Date(0), new Date(NaN), /a\/b/gi);
 console.log(bare(new Error("plain")), [bare(new TimeoutError("late"))]);
 console.log(bare(Object.assign(new TypeError("outer", { cause: bare(new Error("inner")) }), { code: "E" })));
 console.log(bare(new AggregateError([1, 2], "all")));

@@ -65,8 +65,8 @@ function isDeepEqual(first, second, strict) {
   function equal(left, right) {
     if (Object.is(left, right)) return true;
     // eslint-disable-next-line eqeqeq
-    if (!isObject(left) || !isObject(right))
-      return !strict && !isObject(left) && !isObject(right) && left == right;
+    if (!isObject(left) && !isObject(right)) return !strict && left == right;
+    if (!isObject(left) || !isObject(right)) return false;
     if (strict && Object.getPrototypeOf(left) !== Object.getPrototypeOf(right)) return false;
     const keys = keysOf(left);
     if (tagOf(left) !== tagOf(right) || keys.length !== keysOf(right).length) return false;

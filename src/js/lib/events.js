@@ -18,7 +18,7 @@ function EventEmitter(options) {
   if (!this._events || this._events === Object.getPrototypeOf(this)._events) forgetAll(this);
   this._maxListeners ||= undefined;
   // Unused, but it shows when an emitter is printed.
-  if (require("./host").profile >= 20) this[SHAPE_MODE] = false;
+  if (require("./host").profile >= 22) this[SHAPE_MODE] = false;
   this[CAPTURE] = Boolean(options?.captureRejections || EventEmitter.captureRejections);
 }
 

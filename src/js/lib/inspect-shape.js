@@ -81,7 +81,7 @@ function kindShape(context, value, className, title, keys) {
   const limit = Math.max(0, context.maxArrayLength ?? Infinity);
   const braced = (kind, items, size) => ({ open: `${title(kind, size)} {`, items });
   const labelled = (kind, text) => ({ label: title(kind) === kind ? text : `${title(kind)} ${text}` });
-  const internal = (children, key) => `${profile < 26 ? key : `[${key}]`}: ${children.value(value[key])}`;
+  const internal = (children, key) => `${profile < 22 ? key : `[${key}]`}: ${children.value(value[key])}`;
 
   if (Array.isArray(value)) {
     const open = title("Array") === "Array" ? "[" : `${title("Array", value.length)} [`;
