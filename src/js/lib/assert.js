@@ -181,7 +181,7 @@ const methods = {
     raise("ifError", value, null, `ifError got unwanted exception: ${text}`);
   },
 };
-errors.withRefusals(methods, "assert.", "Assert partialDeepStrictEqual");
+
 
 const strict = Object.assign((...values) => ok(...values), methods, {
   equal: methods.strictEqual,
@@ -190,5 +190,6 @@ const strict = Object.assign((...values) => ok(...values), methods, {
   notDeepEqual: methods.notDeepStrictEqual,
 });
 strict.strict = strict;
+for (const each of [ok, strict]) errors.withRefusals(each, "assert.", "Assert partialDeepStrictEqual");
 
 module.exports = Object.assign(ok, methods, { strict });

@@ -10,8 +10,13 @@ const LAZY_GLOBALS = {
   buffer: "Buffer",
   text: "TextEncoder TextDecoder",
   "structured-clone": "structuredClone",
-  unmodelled: "fetch MessageChannel BroadcastChannel WebSocket ReadableStream WritableStream URL",
+  url: "URL",
 };
+
+const UNMODELLED_GLOBALS = `Blob BroadcastChannel ByteLengthQueuingStrategy CloseEvent CompressionStream
+  CountQueuingStrategy DecompressionStream ErrorEvent File FormData Headers Intl MessageChannel MessageEvent
+  MessagePort PerformanceObserver ReadableStream Request Response TextDecoderStream TextEncoderStream
+  TransformStream URLPattern URLSearchParams WebAssembly WebSocket WritableStream fetch`;
 
 /**
  * @param {Record<string, any>} host
@@ -45,11 +50,22 @@ module.exports = function bootstrap(host) {
   for (const file in LAZY_GLOBALS) {
     for (const name of LAZY_GLOBALS[file].split(" ")) host.lazyGlobal(name, () => require(`./${file}`)[name]);
   }
+  const newer = `${host.profile >= 20 && !host.isSnippet ? " crypto" : ""}${host.profile >= 22 ? " navigator" : ""}`;
+  for (const name of (UNMODELLED_GLOBALS + newer).split(" ")) {
+    if (name) host.lazyGlobal(name.trim(), () => require("./unmodelled").globalNamed(name.trim()));
+  }
   host.lazyGlobal("console", () => require("./console"));
   host.lazyGlobal("process", () => require("./process"));
   globalThis.global = globalThis;
   Math.random = host.random;
-  Error.prepareStackTrace = (error, sites) => require("./stack").prepare(error, sites);
+  const engineAny = Promise.any;
+  Promise.any = function any(items) {
+    return require("./engine-messages").any(engineAny, this, items);
+  };
+  Error.prepareStackTrace = (error, sites) => {
+    if (error instanceof TypeError || error instanceof ReferenceError || error instanceof RangeError) require("./engine-messages").reword(error, sites);
+    return require("./stack").prepare(error, sites);
+  };
   if (host.isSnippet) require("./modules").exposeBuiltIns();
 
   /** @type {(file: string, name: string) => Function} */

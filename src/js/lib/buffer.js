@@ -194,8 +194,11 @@ Object.assign(Buffer, {
   },
 });
 
+errors.withRefusals(Buffer, "Buffer.", "copyBytesFrom");
+errors.withRefusals(Buffer.prototype, "buffer.", `readUintBE readUintLE writeUintBE writeUintLE ${"ascii base64 base64url hex latin1 ucs2 utf8".replace(/\w+/g, "$&Slice $&Write")}`);
+
 module.exports = errors.withRefusals(
   { Buffer, INSPECT_MAX_BYTES, atob, btoa, constants: { MAX_LENGTH }, kMaxLength: MAX_LENGTH },
   "buffer.",
-  "Blob File isAscii isUtf8 transcode",
+  "Blob File isAscii isUtf8 resolveObjectURL transcode",
 );

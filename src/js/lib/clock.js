@@ -13,6 +13,7 @@ function HostDate(...values) {
   return Reflect.construct(EngineDate, values.length === 0 ? [now()] : values, new.target);
 }
 Object.defineProperty(HostDate, "name", { value: "Date" });
+Object.defineProperty(HostDate, "length", { value: EngineDate.length });
 HostDate.prototype = EngineDate.prototype;
 EngineDate.prototype.constructor = HostDate;
 for (const [name, value] of Object.entries({ now, parse: EngineDate.parse, UTC: EngineDate.UTC })) {
@@ -21,6 +22,10 @@ for (const [name, value] of Object.entries({ now, parse: EngineDate.parse, UTC: 
 
 exports.Date = HostDate;
 exports.performance = { now: () => host.now(), timeOrigin: host.epoch };
-for (const name of ["mark", "measure", "eventLoopUtilization", "timerify"]) {
-  exports.performance[name] = () => host.refuse(`performance.${name}`);
+const UNMODELLED = `addEventListener clearMarks clearMeasures clearResourceTimings dispatchEvent eventLoopUtilization
+  getEntries getEntriesByName getEntriesByType mark markResourceTiming measure removeEventListener
+  setResourceTimingBufferSize timerify toJSON`;
+for (const name of UNMODELLED.split(/\s+/)) {
+  Object.defineProperty(exports.performance, name, { value: () => host.refuse(`performance.${name}`), writable: true });
 }
+Object.defineProperty(exports.performance, "nodeTiming", { get: () => host.refuse("performance.nodeTiming") });

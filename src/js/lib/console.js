@@ -91,4 +91,11 @@ const console = {
   clear() {},
 };
 
+for (const name of ["Console", "context", "createTask", "profile", "profileEnd", "timeStamp"]) {
+  const value = function () {
+    host.refuse(`console.${name}`);
+  };
+  Object.defineProperty(console, name, { value, writable: true, configurable: true });
+}
+
 module.exports = console;

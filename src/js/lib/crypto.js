@@ -56,5 +56,11 @@ errors.withRefusals(
   "crypto.",
   `createCipheriv createDecipheriv createHash createHmac createSign createVerify generateKey generateKeyPair
    generateKeyPairSync generatePrime getRandomValues hash hkdf randomFill randomFillSync randomInt scrypt
-   scryptSync sign timingSafeEqual verify`,
+   scryptSync sign timingSafeEqual verify Certificate Cipheriv Decipheriv DiffieHellman DiffieHellmanGroup
+   ECDH Hash Hmac KeyObject Sign Verify X509Certificate argon2 argon2Sync checkPrime checkPrimeSync constants
+   createDiffieHellman createDiffieHellmanGroup createECDH createMac createPrivateKey createPublicKey
+   createSecretKey decapsulate diffieHellman encapsulate generateKeySync generatePrimeSync getCipherInfo
+   getCiphers getCurves getDiffieHellman getFips getHashes getMacs hkdfSync parsePKCS12 privateDecrypt
+   privateEncrypt prng pseudoRandomBytes publicDecrypt publicEncrypt randomUUIDv7 rng secureHeapUsed setEngine
+   setFips subtle webcrypto`,
 );

@@ -42,17 +42,39 @@ exports.systemError = (code, message, number) => {
 };
 
 /**
- * @template {object} T
- * @param {T} object
- * @param {string} prefix
- * @param {string} names
+ * Stands for a function, class or object. A program may find that it exists, but any use is refused.
+ * @type {(name: string) => any}
  */
+exports.standIn = (name) =>
+  new Proxy(
+    function () {
+      host.refuse(name);
+    },
+    { get: (target, key) => (typeof key === "symbol" || key in target || key === "then" ? target[key] : host.refuse(name)) },
+  );
+
+/** @type {<T extends object>(object: T, prefix: string, names: string) => T} */
 exports.withRefusals = (object, prefix, names) => {
   for (const name of names.trim().split(/\s+/)) {
-    const value = function () {
-      host.refuse(prefix + name);
-    };
-    if (!(name in object)) Object.defineProperty(object, name, { value, writable: true, configurable: true });
+    if (name in object) continue;
+    Object.defineProperty(object, name, { value: exports.standIn(prefix + name), writable: true, configurable: true });
+  }
+  return object;
+};
+
+/** The getters that refuse, which whoever copies an object's members must leave alone. */
+exports.refusingGetters = new WeakSet();
+
+/**
+ * For plain values, where reading is already the use.
+ * @type {<T extends object>(object: T, prefix: string, names: string) => T}
+ */
+exports.withRefusedValues = (object, prefix, names) => {
+  for (const name of names.trim().split(/\s+/)) {
+    if (name in object) continue;
+    const refuse = () => host.refuse(prefix + name);
+    exports.refusingGetters.add(refuse);
+    Object.defineProperty(object, name, { get: refuse, set: refuse, configurable: true });
   }
   return object;
 };

@@ -224,3 +224,4 @@ module.exports = Object.assign(EventEmitter, {
     for (const source of sources) source.setMaxListeners?.(limit);
   },
 });
+Object.defineProperty(EventEmitter, "EventEmitterAsyncResource", { get: () => require("./errors").standIn("events.EventEmitterAsyncResource") });

@@ -6,14 +6,14 @@ const pool = require("./pool");
 const errors = require("./errors");
 
 const UNMODELLED = `chmod chown copyFile cp glob lchown link lstat lutimes mkdir mkdtemp open opendir readlink
-  realpath rename rm rmdir statfs symlink truncate utimes`;
+  lchmod mkdtempDisposable realpath rename rm rmdir statfs symlink truncate utimes`;
 const ON_DESCRIPTORS = "close fchmod fchown fdatasync fstat fsync ftruncate futimes read readv write writev";
 const KIND = 0o170000;
 
 class Stats {
   /** @param {[number, number, number]} reply */
   constructor([size, mode, mtimeMs]) {
-    Object.assign(this, { mode, size, mtimeMs });
+    this.mode = mode; this.size = size; this.mtimeMs = mtimeMs;
   }
 
   get mtime() {
@@ -28,16 +28,24 @@ class Stats {
     return (this.mode & KIND) === 0o040000;
   }
 
-  isSymbolicLink() {
-    return false;
-  }
+  isSymbolicLink() { return false; }
+
+  isBlockDevice() { return (this.mode & KIND) === 0o060000; }
+
+  isCharacterDevice() { return (this.mode & KIND) === 0o020000; }
+
+  isFIFO() { return (this.mode & KIND) === 0o010000; }
+
+  isSocket() { return (this.mode & KIND) === 0o140000; }
 }
+errors.withRefusedValues(Stats.prototype, "stats.", "atime atimeMs birthtime birthtimeMs blksize blocks ctime ctimeMs dev gid ino nlink rdev uid");
 
 /** @param {unknown} path */
 function pathOf(path) {
   if (typeof path === "number") host.refuseWords("a file descriptor in place of a path");
   if (path instanceof Uint8Array) return host.decodeUtf8(path);
-  if (typeof path !== "string") throw errors.invalidType("path", "of type string or an instance of Buffer or URL", path);
+  if (typeof path === "object" && path instanceof require("./url").URL) return require("./url").fileURLToPath(path);
+ if (typeof path !== "string") throw errors.invalidType("path", "of type string or an instance of Buffer or URL", path);
   return path;
 }
 
@@ -77,6 +85,7 @@ const PLANS = {
 };
 
 const constants = { F_OK: 0, X_OK: 1, W_OK: 2, R_OK: 4 };
+/** @type {Record<string, any>} */
 const fs = { constants, Stats, promises: { constants } };
 for (const [name, plan] of Object.entries(PLANS)) {
   fs[name] = pool.withCallback(`fs.${name}`, plan);
@@ -112,6 +121,7 @@ fs.writeSync = (descriptor, data) => {
 
 const both = `${UNMODELLED} ${ON_DESCRIPTORS}`;
 errors.withRefusals(fs, "fs.", `${both} ${both.replace(/\w+/g, "$&Sync")}`);
-errors.withRefusals(fs, "fs.", "createReadStream createWriteStream exists watch watchFile unwatchFile");
+errors.withRefusals(fs, "fs.", `createReadStream createWriteStream exists watch watchFile unwatchFile openAsBlob openAsBlobSync
+  Dir Dirent FileReadStream FileWriteStream ReadStream Utf8Stream WriteStream`);
 errors.withRefusals(fs.promises, "fs.promises.", `${UNMODELLED} watch`);
 module.exports = fs;

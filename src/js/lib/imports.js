@@ -16,21 +16,30 @@ exports.describeModule = (meta, file) => {
   if (host.profile >= 22) Object.assign(meta, { main: file === host.mainName });
 };
 
+/** @param {string} name */
+function builtInNames(name) {
+  const { refusingGetters } = require("./errors");
+  const loaded = modules.load(name);
+  // Asking for these also completes `process`.
+  const inherited = name === "node:process" ? ["exit", "on", "once"].filter((member) => member in loaded) : [];
+  const isExported = (/** @type {string} */ member) =>
+    !["prototype", "arguments", "caller"].includes(member) && !refusingGetters.has(Object.getOwnPropertyDescriptor(loaded, member).get);
+  return [...Object.getOwnPropertyNames(loaded).filter(isExported), ...inherited];
+}
+
 /**
- * Gives the text of a module that exports what a CommonJS or built-in one does, and those exports.
+ * Gives the text of a module that exports what a CommonJS or built-in one does, and the function that
+ * the text calls to load it. So a file runs in its place among the imports.
  * @param {string} name
  */
 exports.wrapAsModule = (name) => {
-  const loaded = modules.load(name);
-  const hasMembers = Object(loaded) === loaded && !name.endsWith(".json");
-  const inherited = name === "node:process" ? ["exit", "on", "once"].filter((member) => member in loaded) : [];
-  const members = new Set([...(hasMembers ? Object.getOwnPropertyNames(loaded) : []), ...inherited]);
-  for (const unwanted of ["default", "stdin", "prototype", "arguments", "caller"]) members.delete(unwanted);
+  const members = new Set(name.startsWith("node:") ? builtInNames(name) : require("./export-names").exportNames(name));
+  members.delete("default");
   const lines = [...members].map((member, i) => {
     const quoted = JSON.stringify(member);
-    return `const v${i} = import.meta.exports[${quoted}]; export { v${i} as ${quoted} };`;
+    return `const v${i} = all?.[${quoted}]; export { v${i} as ${quoted} };`;
   });
-  return [`export default import.meta.exports; ${lines.join(" ")}`, loaded];
+  return [`const all = import.meta.exports(); export default all; ${lines.join(" ")}`, () => modules.load(name)];
 };
 
 /** @param {string} file */

@@ -14,21 +14,36 @@ const BUILT_IN = {
   events: () => require("./events"),
   fs: () => require("./fs"),
   "fs/promises": () => require("./fs").promises,
-  module: () => ({ createRequire: (/** @type {unknown} */ from) => requireFrom(pathOf(String(from))) }),
+  module: () =>
+    require("./errors").withRefusals(
+      { createRequire: (/** @type {unknown} */ from) => requireFrom(pathOf(String(from))), isBuiltin },
+      "module.",
+      `Module SourceMap builtinModules constants enableCompileCache findPackageJSON findSourceMap flushCompileCache
+       getCompileCacheDir getSourceMapsSupport globalPaths register registerHooks runMain setSourceMapsSupport
+       stripTypeScriptTypes syncBuiltinESMExports wrap wrapper`,
+    ),
   net: () => require("./net"),
   path: () => require("./path"),
   "path/posix": () => require("./path"),
-  perf_hooks: () => require("./errors").withRefusals({ performance }, "", "PerformanceObserver monitorEventLoopDelay"),
+  perf_hooks: () =>
+    require("./errors").withRefusals(
+      { performance },
+      "perf_hooks.",
+      `Performance PerformanceEntry PerformanceMark PerformanceMeasure PerformanceObserver PerformanceObserverEntryList
+       PerformanceResourceTiming constants createHistogram createSlidingWindowHistogram eventLoopUtilization
+       importHistogram monitorEventLoopDelay timerify`,
+    ),
   process: () => require("./process"),
   timers: () => require("./timers"),
   "timers/promises": () => require("./timer-promises"),
-  url: () => require("./errors").withRefusals({ fileURLToPath: pathOf }, "url.", "URL URLSearchParams parse format pathToFileURL"),
+  url: () => require("./url"),
+  "util/types": () => require("./types"),
   util: () => require("./util"),
 };
 
 const UNMODELLED = new RegExp(
   "^(async_hooks|child_process|cluster|constants|dgram|diagnostics_channel|dns|domain|http|http2|https|inspector|os|" +
-    "punycode|querystring|readline|repl|stream|string_decoder|tls|trace_events|tty|v8|vm|wasi|worker_threads|zlib)" +
+    "punycode|querystring|readline|repl|stream|string_decoder|sys|path/win32|tls|trace_events|tty|v8|vm|wasi|worker_threads|zlib)" +
     "(/promises|/web|/consumers)?$",
 );
 
@@ -36,6 +51,13 @@ const UNMODELLED = new RegExp(
 const cache = Object.create(null);
 /** @type {object | undefined} */
 let main;
+/** The module whose top level is running. @type {object | undefined} */
+let running;
+
+/** @param {string} name */
+function isBuiltin(name) {
+  return name.startsWith("node:") || name in BUILT_IN || UNMODELLED.test(name);
+}
 
 /** @param {string} url */
 function pathOf(url) {
@@ -76,6 +98,15 @@ function load(name) {
 /** @type {(file: string, kind: string, code: any) => { exports: unknown }} */
 function run(file, kind, code) {
   const module = (cache[file] = { id: file, path: folderOf(file), filename: file, exports: {}, loaded: false });
+  Object.defineProperties(module, {
+    require: { value: (/** @type {string} */ specifier) => requireFrom(file)(specifier), writable: true },
+    
+    parent: { value: file === host.mainName ? null : (running ?? main), writable: true },
+    children: { get: () => host.refuse("module.children") },
+    paths: { get: () => host.refuse("module.paths") },
+  });
+  const outer = running;
+  running = module;
   if (file === host.mainName) main = Object.assign(module, { id: "." });
   try {
     if (kind === "json") module.exports = JSON.parse(code);
@@ -83,7 +114,8 @@ function run(file, kind, code) {
     else code.call(module.exports, module.exports, requireFrom(file), module, file, module.path);
     module.loaded = true;
   } finally {
-    if (!module.loaded) delete cache[file];
+    running = outer;
+ if (!module.loaded) delete cache[file];
   }
   return module;
 }
@@ -104,4 +136,4 @@ function exposeBuiltIns() {
   host.lazyGlobal("require", () => requireFrom("<eval>"));
 }
 
-module.exports = { resolve, load, runMain, exposeBuiltIns, folderOf };
+module.exports = { resolve, load, runMain, exposeBuiltIns, folderOf, isBuiltin };

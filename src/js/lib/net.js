@@ -101,4 +101,5 @@ module.exports = {
   isIPv4: (/** @type {unknown} */ text) => host.ipVersion(String(text)) === 4,
   isIPv6: (/** @type {unknown} */ text) => host.ipVersion(String(text)) === 6,
 };
-errors.withRefusals(module.exports, "net.", "BlockList SocketAddress setDefaultAutoSelectFamily");
+errors.withRefusals(module.exports, "net.", `BlockList BoundSocket SocketAddress Stream getDefaultAutoSelectFamily setDefaultAutoSelectFamily
+  getDefaultAutoSelectFamilyAttemptTimeout setDefaultAutoSelectFamilyAttemptTimeout`);

@@ -106,6 +106,6 @@ const path = {
   toNamespacedPath: (file) => file,
 };
 path.posix = path;
-Object.defineProperty(path, "win32", { get: () => require("./host").refuse("path.win32") });
 
-module.exports = errors.withRefusals(path, "path.", "matchesGlob");
+
+module.exports = errors.withRefusals(path, "path.", "matchesGlob win32");

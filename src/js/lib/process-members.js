@@ -11,19 +11,19 @@ const VERSIONS = { 10: "10.22.0", 18: "18.16.0", 20: "20.20.0", 22: "22.22.0", 2
 function outputStream(name, print, fd) {
   const stream = Object.assign(new (require("./events"))(), {
     fd,
-    writable: true,
+    writable: true, destroyed: false, writableEnded: false, writableLength: 0, writableNeedDrain: false,
     /** @type {(data: unknown, ...rest: unknown[]) => boolean} */
     write(data, ...rest) {
       if (typeof data !== "string" && !(data instanceof Uint8Array)) {
         throw errors.invalidType("chunk", "of type string or an instance of Buffer, TypedArray, or DataView", data);
       }
-      print(data);
+      print(typeof data === "string" && typeof rest[0] === "string" ? Buffer.from(data, /** @type {any} */ (rest[0])) : data);
       const callback = rest.find((each) => typeof each === "function");
       if (callback) require("./process").nextTick(callback, null);
       return true;
     },
   });
-  return errors.withRefusals(stream, `process.${name}.`, "end cork uncork clearLine cursorTo moveCursor");
+  return errors.withRefusals(stream, `process.${name}.`, "destroy destroySoon pipe setDefaultEncoding end cork uncork clearLine cursorTo moveCursor");
 }
 
 /** @param {[number, number]} [earlier] */
@@ -50,7 +50,11 @@ module.exports = (process) => {
     hrtime,
     argv: [execPath, ...(host.isSnippet ? [] : [host.mainName]), ...rest],
     execArgv: [],
-    title: "node",
+    title: "node", argv0: "node",
+    getBuiltinModule(/** @type {string} */ name) {
+      const modules = require("./modules");
+      return modules.isBuiltin(name) ? modules.load(modules.resolve("", name, false)) : undefined;
+    },
     platform: "linux",
     version: `v${VERSIONS[host.profile]}`,
     versions: { node: VERSIONS[host.profile] },
@@ -77,7 +81,7 @@ module.exports = (process) => {
     },
   });
   Object.defineProperty(process, "exitCode", { get: host.exitCode, set: setExitCode, enumerable: true });
-  Object.defineProperty(process, "stdin", { get: () => host.refuse("process.stdin") });
+  errors.withRefusedValues(process, "process.", "arch debugPort mainModule ppid sourceMapsEnabled");
   process.on("newListener", (/** @type {unknown} */ event) => {
     if (/^(SIG[A-Z0-9]+|message|disconnect|multipleResolves)$/.test(String(event))) {
       host.refuseWords(`the event \`${String(event)}\` of \`process\``);
@@ -87,6 +91,10 @@ module.exports = (process) => {
     process,
     "process.",
     `abort binding chdir cpuUsage getActiveResourcesInfo kill memoryUsage resourceUsage umask _tickCallback
-     _getActiveHandles _getActiveRequests setUncaughtExceptionCaptureCallback`,
+     _getActiveHandles _getActiveRequests setUncaughtExceptionCaptureCallback stdin
+     addUncaughtExceptionCaptureCallback allowedNodeEnvironmentFlags availableMemory config constrainedMemory
+     dlopen execve features finalization getegid geteuid getgid getgroups getuid initgroups loadEnvFile
+     hasUncaughtExceptionCaptureCallback moduleLoadList openStdin reallyExit ref report setegid seteuid setgid
+     setgroups setSourceMapsEnabled setuid threadCpuUsage unref`,
   );
 };

@@ -139,6 +139,18 @@ class Socket extends EventEmitter {
     return !this.destroyed && !this.writableEnded;
   }
 
+  get pending() { return this.#id === undefined || this.connecting || this.destroyed; }
+
+  get closed() { return this.destroyed; }
+
+  get readyState() {
+    if (this.connecting) return "opening";
+    if (this.readable) return this.writable ? "open" : "readOnly";
+    return this.writable ? "writeOnly" : "closed";
+  }
+
+  get readableFlowing() { return this.#flowing ?? null; }
+
   get writableLength() {
     return this.#id === undefined ? 0 : host.unwrittenBytes(this.#id);
   }
@@ -235,7 +247,12 @@ class Socket extends EventEmitter {
     return this;
   }
 }
-errors.withRefusals(Socket.prototype, "socket.", "address cork uncork read unshift unpipe resetAndDestroy setTimeout setNoDelay setKeepAlive");
+errors.withRefusals(Socket.prototype, "socket.", `address cork uncork read unshift unpipe resetAndDestroy setTimeout setNoDelay setKeepAlive compose drop
+   every filter find flatMap forEach getTypeOfService iterator map push reduce setDefaultEncoding
+   setTypeOfService some take toArray wrap`);
+errors.withRefusedValues(Socket.prototype, "socket.", `bufferSize errored localAddress localFamily localPort readableAborted readableBuffer readableDidRead
+   readableEncoding readableHighWaterMark readableLength remoteFamily writableBuffer writableCorked
+   writableHighWaterMark writableNeedDrain`);
 Socket.prototype[Symbol.asyncIterator] = () => host.refuseWords("`for await` over a socket");
 
 module.exports = { Socket, open, parseTarget };

@@ -75,10 +75,10 @@ types.isBoxedPrimitive = either(
   types.isBigIntObject,
   types.isSymbolObject,
 );
-for (const kind of "Int8 Uint8 Uint8Clamped Int16 Uint16 Int32 Uint32 Float32 Float64 BigInt64 BigUint64".split(
+for (const kind of "Int8 Uint8 Uint8Clamped Int16 Uint16 Int32 Uint32 Float16 Float32 Float64 BigInt64 BigUint64".split(
   " ",
 )) {
   types[`is${kind}Array`] = (value) => typedArrayName.call(value) === `${kind}Array`;
 }
 
-module.exports = types;
+module.exports = require("./errors").withRefusals(types, "util.types.", "isCryptoKey isExternal isKeyObject");

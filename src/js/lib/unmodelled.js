@@ -1,4 +1,15 @@
-// Globals of Node's that exist here only in order to be refused by name.
+// Globals of Node's that are refused by name, wholly or but for what libraries ask in order to detect Node.
 "use strict";
 
-require("./errors").withRefusals(exports, "", "fetch MessageChannel BroadcastChannel WebSocket ReadableStream WritableStream URL");
+const host = require("./host");
+const errors = require("./errors");
+
+const partial = {
+  __proto__: null,
+  crypto: () => errors.withRefusals({ randomUUID: require("./crypto").randomUUID }, "crypto.", "getRandomValues subtle"),
+  navigator: () =>
+    errors.withRefusedValues({ userAgent: `Node.js/${host.profile}` }, "navigator.", "hardwareConcurrency language languages locks platform"),
+};
+
+/** @type {(name: string) => unknown} */
+exports.globalNamed = (name) => partial[name]?.() ?? errors.standIn(name);

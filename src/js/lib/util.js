@@ -114,5 +114,5 @@ module.exports = errors.withRefusals(
   util,
   "util.",
   "aborted diff getCallSites getSystemErrorMap getSystemErrorMessage getSystemErrorName MIMEParams MIMEType " +
-    "parseArgs parseEnv styleText toUSVString transferableAbortController transferableAbortSignal",
+    "parseArgs parseEnv styleText toUSVString transferableAbortController transferableAbortSignal " + "convertProcessSignalToExitCode debounce debug markPromiseAsHandled setTraceSigInt throttle",
 );

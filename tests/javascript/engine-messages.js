@@ -1,0 +1,14 @@
+const show = (f) => { try { f(); } catch (e) { console.log(`${e.name}: ${e.message}`); } };
+const user = { name: 'a' };
+show(() => user.address.street);
+show(() => null.length);
+show(() => { user.address.street = 1; });
+show(() => { early; let early; });
+show(() => { const c = 1; c = 2; });
+show(() => missing);
+show(() => { 'use strict'; undeclared = 1; });
+show(() => { const o = {}; o.o = o; try { JSON.stringify(o); } catch (e) { throw new TypeError(e.message.split('\n')[0]); } });
+show(() => new Array(-1));
+show(() => [].reduce((a) => a));
+show(() => JSON.parse(''));
+show(() => new (class extends Object { constructor() { this.a = 1; } })());

@@ -1,0 +1,13 @@
+import fs, { readFile, writeFile } from 'node:fs/promises';
+import { existsSync, readFileSync, constants } from 'fs';
+const file = `promises-${process.pid}.tmp`;
+await writeFile(file, JSON.stringify({ a: 1 }));
+await fs.appendFile(file, '\n', 'utf8');
+console.log(JSON.parse(await readFile(file, { encoding: 'utf-8' })), readFileSync(file, 'base64'));
+console.log((await fs.readdir('.')).includes(file), await fs.access(file, constants.R_OK), (await fs.stat(file)).size);
+await fs.unlink(file);
+console.log(existsSync(file));
+await readFile('missing.txt').catch((e) => console.log(e.message, { ...e }));
+await readFile('.').catch((e) => console.log(e.code));
+const self = await readFile(new URL(import.meta.url), 'utf8');
+console.log(self.slice(0, 9), (await readFile(new URL('./helpers/data.json', import.meta.url))).length);

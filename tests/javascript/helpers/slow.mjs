@@ -1,0 +1,4 @@
+console.log('slow starts');
+await null;
+console.log('slow ends');
+export const ready = true;

@@ -1,0 +1,16 @@
+import './helpers/first.mjs';
+import counter, { bump, count } from './helpers/counter.cjs';
+import name, { value, set } from './helpers/live.mjs';
+import data from './helpers/data.json' with { type: 'json' };
+import { basename, dirname } from 'node:path';
+import { fileURLToPath, pathToFileURL } from 'node:url';
+import { createRequire } from 'node:module';
+import { nextTick, stdout } from 'node:process';
+import { EventEmitter } from 'events';
+bump(); set(2);
+console.log(count, counter.count, name, value, data, typeof EventEmitter, typeof require, this);
+const file = fileURLToPath(import.meta.url);
+console.log(basename(file), dirname(file) === import.meta.dirname, pathToFileURL(file).href === import.meta.url);
+console.log(createRequire(import.meta.url)('./helpers/counter.cjs') === counter);
+nextTick(() => stdout.write('tick\n'));
+Promise.resolve().then(() => console.log('job'));
