@@ -11,6 +11,8 @@ mod generator;
 mod language;
 mod library;
 mod limits;
+#[cfg(feature = "javascript")]
+mod packages;
 mod process;
 mod repl;
 mod reports;
