@@ -18,7 +18,9 @@ class AssertionError extends Error {
     const custom = message === undefined || message === null ? undefined : String(message);
     super(require("./assert-message").comparisonMessage(operator, actual, expected, custom));
     Object.defineProperty(this, "name", { value: "AssertionError", writable: true, configurable: true });
-    Object.assign(this, { generatedMessage: !message, code: "ERR_ASSERTION", actual, expected, operator });
+    this.generatedMessage = !message;
+    this.code = "ERR_ASSERTION";
+    Object.assign(this, { actual, expected, operator });
     if (require("./host").profile >= 22) this.diff = "simple";
     const frames = String(this.stack).match(/(\n {4}at .*)*\n?$/)[0];
     this.stack = `AssertionError [ERR_ASSERTION]: ${this.message}${frames}`;
@@ -117,7 +119,7 @@ function expectSuccess(operator, noun, outcome, expected, message) {
   if (typeof expected === "string") [expected, message] = [undefined, expected];
   const { error } = outcome;
   if (expected && mismatch(error, expected)) throw error;
-  const text = `Got unwanted ${noun}${message ? `: ${message}` : "."}\nActual message: "${error?.message}"`;
+  const text = `Got unwanted ${noun}${message ? `: ${message}` : "."}\nActual message: "${Object(error).message}"`;
   raise(operator, error, expected, text);
 }
 
@@ -168,11 +170,13 @@ const methods = {
   notDeepStrictEqual: comparison("notDeepStrictEqual", (left, right) => !isDeepEqual(left, right, true)),
   match: matcher("match", true, "did not match"),
   doesNotMatch: matcher("doesNotMatch", false, "was expected to not match"),
-  throws: (action, ...rest) => expectFailure("throws", "exception", attempt(action), ...rest),
-  doesNotThrow: (action, ...rest) => expectSuccess("doesNotThrow", "exception", attempt(action), ...rest),
-  rejects: async (action, ...rest) =>
+  throws: (action, /** @type {[any?, any?]} */ ...rest) =>
+    expectFailure("throws", "exception", attempt(action), ...rest),
+  doesNotThrow: (action, /** @type {[any?, any?]} */ ...rest) =>
+    expectSuccess("doesNotThrow", "exception", attempt(action), ...rest),
+  rejects: async (action, /** @type {[any?, any?]} */ ...rest) =>
     expectFailure("rejects", "rejection", await attemptAsync(action), ...rest),
-  doesNotReject: async (action, ...rest) =>
+  doesNotReject: async (action, /** @type {[any?, any?]} */ ...rest) =>
     expectSuccess("doesNotReject", "rejection", await attemptAsync(action), ...rest),
   fail: (message) => raise("fail", undefined, undefined, message, "Failed"),
   ifError(value) {
@@ -181,7 +185,6 @@ const methods = {
     raise("ifError", value, null, `ifError got unwanted exception: ${text}`);
   },
 };
-
 
 const strict = Object.assign((...values) => ok(...values), methods, {
   equal: methods.strictEqual,

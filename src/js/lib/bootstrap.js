@@ -41,7 +41,8 @@ module.exports = function bootstrap(host) {
    */
   host.lazyGlobal = (name, load) => {
     /** @param {unknown} value */
-    const set = (value) => Object.defineProperty(globalThis, name, { value, writable: true, configurable: true });
+    const set = (value) =>
+      Object.defineProperty(globalThis, name, { value, writable: true, configurable: true });
     Object.defineProperty(globalThis, name, { get: () => set(load())[name], set, configurable: true });
   };
   host.refuse = (/** @type {string} */ name) => host.refuseWords(`\`${name}\``);
@@ -63,7 +64,8 @@ module.exports = function bootstrap(host) {
     return require("./engine-messages").any(engineAny, this, items);
   };
   Error.prepareStackTrace = (error, sites) => {
-    if (error instanceof TypeError || error instanceof ReferenceError || error instanceof RangeError) require("./engine-messages").reword(error, sites);
+    if (error instanceof TypeError || error instanceof ReferenceError || error instanceof RangeError)
+      require("./engine-messages").reword(error, sites);
     return require("./stack").prepare(error, sites);
   };
   if (host.isSnippet) require("./modules").exposeBuiltIns();
@@ -87,7 +89,8 @@ module.exports = function bootstrap(host) {
     emitHandled: hook("./rejections", "emitHandled"),
     throwUnhandled: hook("./rejections", "throwUnhandled"),
     emitUncaught: hook("./rejections", "emitUncaught"),
-    emitWarning: (name, message) => require("./process").emit("warning", Object.assign(new Error(message), { name })),
+    emitWarning: (name, message) =>
+      require("./process").emit("warning", Object.assign(new Error(message), { name })),
     systemError: hook("./errors", "systemError"),
     describe: hook("./report", "describe"),
     originOf: hook("./report", "originOf"),

@@ -14,7 +14,7 @@ function fromCodeUnits(units) {
   return text;
 }
 
-/** @type {(Units: Function, text: string) => Uint8Array | Uint16Array} */
+/** @type {(Units: new (length: number) => any, text: string) => any} */
 const toCodeUnits = (Units, text) => new Units(text.length).map((_, at) => text.charCodeAt(at));
 
 /** @type {Codec} */

@@ -26,7 +26,10 @@ function viewAt(bytes, offset, size) {
   return new DataView(bytes.buffer, bytes.byteOffset + offset, size);
 }
 
-// DataView's name for a type, its size, and the least and greatest value that it holds.
+/**
+ * DataView's name for a type, its size, and the least and greatest value that it holds.
+ * @type {Record<string, [string, number, number | bigint, number | bigint]>}
+ */
 const TYPES = {
   Int8: ["Int8", 1, -0x80, 0x7f],
   UInt8: ["Uint8", 1, 0, 0xff],
@@ -40,7 +43,7 @@ const TYPES = {
   Double: ["Float64", 8, -Infinity, Infinity],
 };
 
-/** @type {Record<string, Function>} */
+/** @type {Record<string, (this: Uint8Array, ...values: any[]) => unknown>} */
 const methods = {};
 for (const [name, [type, size, least, greatest]] of Object.entries(TYPES)) {
   for (const order of size === 1 ? [""] : ["LE", "BE"]) {

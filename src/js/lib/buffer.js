@@ -64,7 +64,7 @@ class Bytes extends Uint8Array {
 
   /** @type {(start?: number, end?: number) => Bytes} */
   slice(start, end) {
-    return this.subarray(start, end);
+    return /** @type {Bytes} */ (this.subarray(start, end));
   }
 
   /** @type {(other: Uint8Array) => boolean} */
@@ -100,7 +100,7 @@ class Bytes extends Uint8Array {
     return this.indexOf(value, offset, encoding) >= 0;
   }
 
-  /** @type {(text: string, ...offsetLengthEncoding: (number | string)[]) => number} */
+  /** @type {(text: string, ...offsetLengthEncoding: any[]) => number} */
   write(text, ...rest) {
     if (typeof text !== "string") throw errors.invalidType("string", "of type string", text);
     const codec = codecFor(typeof rest.at(-1) === "string" ? rest.pop() : undefined);
@@ -116,7 +116,7 @@ class Bytes extends Uint8Array {
     return count;
   }
 
-  /** @type {(value: string | number | Uint8Array, ...startEndEncoding: (number | string)[]) => this} */
+  /** @type {(value: string | number | Uint8Array, ...startEndEncoding: any[]) => this} */
   fill(value, ...rest) {
     const pattern = toBytes(value, typeof rest.at(-1) === "string" ? rest.pop() : undefined);
     const range = part(this, rest[0], rest[1]);
@@ -132,10 +132,10 @@ class Bytes extends Uint8Array {
   }
 }
 
-/** @type {(value: any, encodingOrOffset?: string | number, length?: number) => Bytes} */
-function Buffer(value, encodingOrOffset, length) {
+/** Its static members are added below. @type {any} */
+const Buffer = function (value, encodingOrOffset, length) {
   return typeof value === "number" ? Buffer.alloc(value) : Buffer.from(value, encodingOrOffset, length);
-}
+};
 
 /** @type {(value: unknown) => boolean} */
 const isArrayBuffer = (value) =>
@@ -195,7 +195,11 @@ Object.assign(Buffer, {
 });
 
 errors.withRefusals(Buffer, "Buffer.", "copyBytesFrom");
-errors.withRefusals(Buffer.prototype, "buffer.", `readUintBE readUintLE writeUintBE writeUintLE ${"ascii base64 base64url hex latin1 ucs2 utf8".replace(/\w+/g, "$&Slice $&Write")}`);
+errors.withRefusals(
+  Buffer.prototype,
+  "buffer.",
+  `readUintBE readUintLE writeUintBE writeUintLE ${"ascii base64 base64url hex latin1 ucs2 utf8".replace(/\w+/g, "$&Slice $&Write")}`,
+);
 
 module.exports = errors.withRefusals(
   { Buffer, INSPECT_MAX_BYTES, atob, btoa, constants: { MAX_LENGTH }, kMaxLength: MAX_LENGTH },

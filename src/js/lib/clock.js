@@ -26,6 +26,11 @@ const UNMODELLED = `addEventListener clearMarks clearMeasures clearResourceTimin
   getEntries getEntriesByName getEntriesByType mark markResourceTiming measure removeEventListener
   setResourceTimingBufferSize timerify toJSON`;
 for (const name of UNMODELLED.split(/\s+/)) {
-  Object.defineProperty(exports.performance, name, { value: () => host.refuse(`performance.${name}`), writable: true });
+  Object.defineProperty(exports.performance, name, {
+    value: () => host.refuse(`performance.${name}`),
+    writable: true,
+  });
 }
-Object.defineProperty(exports.performance, "nodeTiming", { get: () => host.refuse("performance.nodeTiming") });
+Object.defineProperty(exports.performance, "nodeTiming", {
+  get: () => host.refuse("performance.nodeTiming"),
+});

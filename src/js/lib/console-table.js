@@ -6,7 +6,7 @@ const { inspect } = require("./inspect");
 const { textWidth } = require("./text-width");
 const types = require("./types");
 
-/** @typedef {[heading: string, cells: string[]]} Column */
+/** @typedef {any[]} Column A heading and its cells. */
 
 /** @type {(value: unknown) => string} */
 function cell(value) {

@@ -33,7 +33,10 @@ function derive(password, salt, iterations, length, digest) {
 }
 
 /** @type {import("./pool").Planner} */
-const random = (size) => ({ request: { call: "random", length: count(size, "size", 0, MOST_BYTES) }, finish: pool.fromBytes });
+const random = (size) => ({
+  request: { call: "random", length: count(size, "size", 0, MOST_BYTES) },
+  finish: pool.fromBytes,
+});
 
 exports.pbkdf2 = pool.withCallback("crypto.pbkdf2", derive);
 exports.pbkdf2Sync = pool.synchronous(derive);

@@ -9,7 +9,7 @@ const types = require("./types");
 /** @type {(value: unknown) => boolean} */
 const isObject = (value) => typeof value === "object" && value !== null;
 
-/** @type {(value: ArrayBuffer | DataView) => Uint8Array} */
+/** @type {(value: any) => Uint8Array} */
 const bytesOf = (value) => new Uint8Array(value.buffer ?? value, value.byteOffset, value.byteLength);
 
 /**

@@ -3,13 +3,25 @@
 
 /** @type {[name: string, engine: RegExp, v8: string][]} */
 const WORDINGS = [
-  ["TypeError", /^cannot read property '(.*)' of (undefined|null)$/s, "Cannot read properties of $2 (reading '$1')"],
-  ["TypeError", /^cannot set property '(.*)' of (undefined|null)$/s, "Cannot set properties of $2 (setting '$1')"],
+  [
+    "TypeError",
+    /^cannot read property '(.*)' of (undefined|null)$/s,
+    "Cannot read properties of $2 (reading '$1')",
+  ],
+  [
+    "TypeError",
+    /^cannot set property '(.*)' of (undefined|null)$/s,
+    "Cannot set properties of $2 (setting '$1')",
+  ],
   ["TypeError", /^promise self resolution$/, "Chaining cycle detected for promise #<Promise>"],
   ["TypeError", /^circular reference$/, "Converting circular structure to JSON"],
   ["TypeError", /^empty array$/, "Reduce of empty array with no initial value"],
   ["RangeError", /^invalid array length$/, "Invalid array length"],
-  ["ReferenceError", /^(?:this|<this>) is not initialized$/, "Must call super constructor in derived class before accessing 'this' or returning from derived constructor"],
+  [
+    "ReferenceError",
+    /^(?:this|<this>) is not initialized$/,
+    "Must call super constructor in derived class before accessing 'this' or returning from derived constructor",
+  ],
   ["ReferenceError", /^(\S+) is not initialized$/, "Cannot access '$1' before initialization"],
 ];
 
@@ -46,7 +58,11 @@ exports.any = (engineAny, Kind, items) => {
     return new Kind((/** @type {Function} */ resolve, /** @type {Function} */ reject) =>
       executor(resolve, (/** @type {unknown} */ error) => {
         if (error instanceof AggregateError && !Object.hasOwn(error, "message")) {
-          Object.defineProperty(error, "message", { value: "All promises were rejected", writable: true, configurable: true });
+          Object.defineProperty(error, "message", {
+            value: "All promises were rejected",
+            writable: true,
+            configurable: true,
+          });
         }
         reject(error);
       }),

@@ -18,7 +18,11 @@ function received(value) {
 /** @type {(name: string, expected: string, value: unknown) => Error} */
 exports.invalidType = (name, expected, value) => {
   const subject = `"${name}" ${name.includes(".") ? "property" : "argument"}`;
-  return exports.coded(TypeError, "ERR_INVALID_ARG_TYPE", `The ${subject} must be ${expected}. Received ${received(value)}`);
+  return exports.coded(
+    TypeError,
+    "ERR_INVALID_ARG_TYPE",
+    `The ${subject} must be ${expected}. Received ${received(value)}`,
+  );
 };
 
 /** @type {(value: unknown, name: string) => void} */
@@ -30,15 +34,24 @@ class AbortError extends Error {}
 
 /** @param {{ reason: unknown }} [signal] */
 exports.abortError = (signal) =>
-  Object.assign(new AbortError("The operation was aborted", { cause: signal?.reason }), { code: "ABORT_ERR", name: "AbortError" });
+  Object.assign(new AbortError("The operation was aborted", { cause: signal?.reason }), {
+    code: "ABORT_ERR",
+    name: "AbortError",
+  });
 
 /** @type {(code: string, message: string, number?: number) => Error} */
 exports.systemError = (code, message, number) => {
   const error = new Error(message);
   if (number === undefined) return Object.assign(error, { code });
-  const [, syscall = message.split(" ")[0], path] = /^E[A-Z]+: [^,]*, (\w+)(?: '(.*)')?$/s.exec(message) ?? [];
+  const [, syscall = message.split(" ")[0], path] =
+    /^E[A-Z]+: [^,]*, (\w+)(?: '(.*)')?$/s.exec(message) ?? [];
   const [, address, port] = (path === undefined && / (\S+):(\d+)$/.exec(message)) || [];
-  return Object.assign(error, { errno: -number, code, syscall }, path !== undefined && { path }, address && { address, port: Number(port) });
+  return Object.assign(
+    error,
+    { errno: -number, code, syscall },
+    path !== undefined && { path },
+    address && { address, port: Number(port) },
+  );
 };
 
 /**
@@ -50,14 +63,21 @@ exports.standIn = (name) =>
     function () {
       host.refuse(name);
     },
-    { get: (target, key) => (typeof key === "symbol" || key in target || key === "then" ? target[key] : host.refuse(name)) },
+    {
+      get: (target, key) =>
+        typeof key === "symbol" || key in target || key === "then" ? target[key] : host.refuse(name),
+    },
   );
 
 /** @type {<T extends object>(object: T, prefix: string, names: string) => T} */
 exports.withRefusals = (object, prefix, names) => {
   for (const name of names.trim().split(/\s+/)) {
-    if (name in object) continue;
-    Object.defineProperty(object, name, { value: exports.standIn(prefix + name), writable: true, configurable: true });
+    if (name in Object(object)) continue;
+    Object.defineProperty(object, name, {
+      value: exports.standIn(prefix + name),
+      writable: true,
+      configurable: true,
+    });
   }
   return object;
 };
@@ -71,7 +91,7 @@ exports.refusingGetters = new WeakSet();
  */
 exports.withRefusedValues = (object, prefix, names) => {
   for (const name of names.trim().split(/\s+/)) {
-    if (name in object) continue;
+    if (name in Object(object)) continue;
     const refuse = () => host.refuse(prefix + name);
     exports.refusingGetters.add(refuse);
     Object.defineProperty(object, name, { get: refuse, set: refuse, configurable: true });

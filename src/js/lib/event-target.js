@@ -5,17 +5,21 @@ const errors = require("./errors");
 
 /** @typedef {{ callback: any, capture: boolean, once: boolean, removed: boolean }} Registration */
 
-/** @type {(event: Event) => { target: EventTarget | null, dispatching: boolean, halted: boolean }} */
+/** @type {(event: Event) => { target: EventTarget | null, dispatching: boolean, halted: boolean, [field: string]: any }} */
 let stateOf;
 /** @type {(target: EventTarget, type: string) => Registration[]} */
 let registrationsOf;
 
 class Event {
+  static NONE = 0;
+  static CAPTURING_PHASE = 1;
+  static AT_TARGET = 2;
+  static BUBBLING_PHASE = 3;
+
   #state;
 
   static {
     stateOf = (event) => event.#state;
-    Object.assign(this, { NONE: 0, CAPTURING_PHASE: 1, AT_TARGET: 2, BUBBLING_PHASE: 3 });
     const fields =
       "type bubbles cancelable composed defaultPrevented cancelBubble isTrusted target timeStamp";
     for (const field of fields.split(" ")) {
@@ -52,7 +56,7 @@ class Event {
   }
 
   get currentTarget() {
-    return this.#state.dispatching ? this.target : null;
+    return this.#state.dispatching ? this.#state.target : null;
   }
 
   get eventPhase() {
@@ -60,11 +64,11 @@ class Event {
   }
 
   composedPath() {
-    return this.#state.dispatching ? [this.target] : [];
+    return this.#state.dispatching ? [this.#state.target] : [];
   }
 
   preventDefault() {
-    this.#state.defaultPrevented = this.cancelable;
+    this.#state.defaultPrevented = this.#state.cancelable;
   }
 
   stopPropagation() {
@@ -76,7 +80,7 @@ class Event {
   }
 
   [Symbol.for("nodejs.util.inspect.custom")](depth, options, inspect) {
-    const { type, defaultPrevented, cancelable, timeStamp } = this;
+    const { type, defaultPrevented, cancelable, timeStamp } = this.#state;
     return `${this.constructor.name} ${inspect({ type, defaultPrevented, cancelable, timeStamp }, options)}`;
   }
 }
@@ -86,7 +90,7 @@ class CustomEvent extends Event {
 
   /**
    * @param {string} type
-   * @param {{ detail?: unknown }} [options]
+   * @param {{ detail?: unknown, cancelable?: boolean }} [options]
    */
   constructor(type, options) {
     super(type, options);
@@ -108,7 +112,7 @@ function throwLater(error) {
   });
 }
 
-/** @type {(options: unknown) => boolean} */
+/** @type {(options: any) => boolean} */
 const capturesIn = (options) => Boolean(typeof options === "boolean" ? options : options?.capture);
 
 class EventTarget {
@@ -153,14 +157,14 @@ class EventTarget {
       throw errors.coded(
         Error,
         "ERR_EVENT_RECURSION",
-        `The event "${event.type}" is already being dispatched`,
+        `The event "${stateOf(event).type}" is already being dispatched`,
       );
     }
     Object.assign(state, { target: this, dispatching: true });
-    for (const { callback, capture, once, removed } of registrationsOf(this, event.type).slice()) {
+    for (const { callback, capture, once, removed } of registrationsOf(this, stateOf(event).type).slice()) {
       if (state.halted) break;
       if (removed) continue;
-      if (once) this.removeEventListener(event.type, callback, capture);
+      if (once) this.removeEventListener(stateOf(event).type, callback, capture);
       try {
         const result =
           typeof callback === "function" ? callback.call(this, event) : callback.handleEvent?.(event);
@@ -170,7 +174,7 @@ class EventTarget {
       }
     }
     state.dispatching = false;
-    return !event.defaultPrevented;
+    return !stateOf(event).defaultPrevented;
   }
 }
 

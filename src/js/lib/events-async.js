@@ -52,7 +52,7 @@ async function once(source, name, { signal } = {}) {
  * @param {any} source
  * @param {string | symbol} name
  * @param {{ signal?: AbortSignal, close?: string[], highWaterMark?: number, lowWaterMark?: number }} [options]
- * @returns {AsyncIterableIterator<unknown[]>}
+ * @returns {AsyncIterator<unknown[]> & { __proto__?: object }}
  */
 function on(source, name, { signal, close = [], highWaterMark = Infinity, lowWaterMark = 1 } = {}) {
   checkSignal(signal);
@@ -104,6 +104,7 @@ function on(source, name, { signal, close = [], highWaterMark = Infinity, lowWat
         : new Promise((resolve, reject) => readers.push({ resolve, reject }));
     },
     return: finish,
+    /** @returns {any} */
     throw(error) {
       if (!(error instanceof Error))
         throw errors.invalidType("EventEmitter.AsyncIterator", "an instance of Error", error);

@@ -12,17 +12,18 @@ const CAPTURE = Symbol("kCapture");
 
 /**
  * Not a class, since older code inherits with `EventEmitter.call(this)`.
- * @param {{ captureRejections?: boolean }} [options]
+ * Its members are added below.
+ * @type {any}
  */
-function EventEmitter(options) {
+const EventEmitter = /** @this {any} */ function (options) {
   if (!this._events || this._events === Object.getPrototypeOf(this)._events) forgetAll(this);
   this._maxListeners ||= undefined;
   // Unused, but it shows when an emitter is printed.
   if (require("./host").profile >= 22) this[SHAPE_MODE] = false;
   this[CAPTURE] = Boolean(options?.captureRejections || EventEmitter.captureRejections);
-}
+};
 
-/** @type {(emitter: EventEmitter) => void} */
+/** @type {(emitter: any) => void} */
 function forgetAll(emitter) {
   emitter._events = Object.create(null);
   emitter._eventsCount = 0;
@@ -30,17 +31,17 @@ function forgetAll(emitter) {
 
 /**
  * A copy, so that a listener may add or remove others while it is walked.
- * @type {(emitter: EventEmitter, name: Name) => Function[]}
+ * @type {(emitter: any, name: Name) => any[]}
  */
 function stored(emitter, name) {
   const entry = emitter._events?.[name];
   return typeof entry === "function" ? [entry] : (entry?.slice() ?? []);
 }
 
-/** @type {(listener: Function) => Function} */
+/** @type {(listener: any) => Function} */
 const unwrapped = (listener) => listener.listener ?? listener;
 
-/** @type {(emitter: EventEmitter, name: Name, listener: Function, atFront: boolean) => EventEmitter} */
+/** @type {(emitter: any, name: Name, listener: any, atFront: boolean) => EventEmitter} */
 function add(emitter, name, listener, atFront) {
   errors.needFunction(listener, "listener");
   if (!emitter._events) forgetAll(emitter);
@@ -75,7 +76,7 @@ function add(emitter, name, listener, atFront) {
   return emitter;
 }
 
-/** @type {(emitter: EventEmitter, name: Name, listener: Function) => Function} */
+/** @type {(emitter: any, name: Name, listener: any) => Function} */
 function wrapOnce(emitter, name, listener) {
   errors.needFunction(listener, "listener");
   let hasRun = false;
@@ -89,7 +90,7 @@ function wrapOnce(emitter, name, listener) {
   return onceWrapper;
 }
 
-/** @type {(emitter: EventEmitter, error: unknown, name: Name, values: unknown[]) => void} */
+/** @type {(emitter: any, error: unknown, name: Name, values: unknown[]) => void} */
 function reportRejection(emitter, error, name, values) {
   if (typeof emitter[captureRejectionSymbol] === "function") {
     emitter[captureRejectionSymbol](error, name, ...values);
@@ -147,7 +148,7 @@ Object.assign(EventEmitter.prototype, {
     return add(this, name, listener, true);
   },
   once(name, listener) {
-    this.on(name, wrapOnce(this, name, listener));
+    /** @type {any} */ (this).on(name, wrapOnce(this, name, listener));
     return this;
   },
   prependOnceListener(name, listener) {
@@ -224,4 +225,6 @@ module.exports = Object.assign(EventEmitter, {
     for (const source of sources) source.setMaxListeners?.(limit);
   },
 });
-Object.defineProperty(EventEmitter, "EventEmitterAsyncResource", { get: () => require("./errors").standIn("events.EventEmitterAsyncResource") });
+Object.defineProperty(EventEmitter, "EventEmitterAsyncResource", {
+  get: () => require("./errors").standIn("events.EventEmitterAsyncResource"),
+});

@@ -39,7 +39,9 @@ function exportNames(file, seen = new Set()) {
       else if (entry[2] ?? entry[3]) names.push(entry[2] ?? entry[3]);
     }
   }
-  const files = others.map((other) => (modules.isBuiltin(other) ? undefined : host.findModule(file, other, false)));
+  const files = others.map((other) =>
+    modules.isBuiltin(other) ? undefined : host.findModule(file, other, false),
+  );
   return names.concat(files.flatMap((other) => (other?.endsWith("js") ? exportNames(other, seen) : [])));
 }
 

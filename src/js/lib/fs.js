@@ -13,7 +13,9 @@ const KIND = 0o170000;
 class Stats {
   /** @param {[number, number, number]} reply */
   constructor([size, mode, mtimeMs]) {
-    this.mode = mode; this.size = size; this.mtimeMs = mtimeMs;
+    this.mode = mode;
+    this.size = size;
+    this.mtimeMs = mtimeMs;
   }
 
   get mtime() {
@@ -28,24 +30,40 @@ class Stats {
     return (this.mode & KIND) === 0o040000;
   }
 
-  isSymbolicLink() { return false; }
+  isSymbolicLink() {
+    return false;
+  }
 
-  isBlockDevice() { return (this.mode & KIND) === 0o060000; }
+  isBlockDevice() {
+    return (this.mode & KIND) === 0o060000;
+  }
 
-  isCharacterDevice() { return (this.mode & KIND) === 0o020000; }
+  isCharacterDevice() {
+    return (this.mode & KIND) === 0o020000;
+  }
 
-  isFIFO() { return (this.mode & KIND) === 0o010000; }
+  isFIFO() {
+    return (this.mode & KIND) === 0o010000;
+  }
 
-  isSocket() { return (this.mode & KIND) === 0o140000; }
+  isSocket() {
+    return (this.mode & KIND) === 0o140000;
+  }
 }
-errors.withRefusedValues(Stats.prototype, "stats.", "atime atimeMs birthtime birthtimeMs blksize blocks ctime ctimeMs dev gid ino nlink rdev uid");
+errors.withRefusedValues(
+  Stats.prototype,
+  "stats.",
+  "atime atimeMs birthtime birthtimeMs blksize blocks ctime ctimeMs dev gid ino nlink rdev uid",
+);
 
 /** @param {unknown} path */
 function pathOf(path) {
   if (typeof path === "number") host.refuseWords("a file descriptor in place of a path");
   if (path instanceof Uint8Array) return host.decodeUtf8(path);
-  if (typeof path === "object" && path instanceof require("./url").URL) return require("./url").fileURLToPath(path);
- if (typeof path !== "string") throw errors.invalidType("path", "of type string or an instance of Buffer or URL", path);
+  if (typeof path === "object" && path instanceof require("./url").URL)
+    return require("./url").fileURLToPath(path);
+  if (typeof path !== "string")
+    throw errors.invalidType("path", "of type string or an instance of Buffer or URL", path);
   return path;
 }
 
@@ -53,7 +71,8 @@ function pathOf(path) {
 function optionsOf(call, options, flags = []) {
   const all = typeof options === "string" ? { encoding: options } : (options ?? {});
   errors.refuseOptions(`fs.${call}`, all, "signal flush withFileTypes recursive bigint mode");
-  if (all.flag !== undefined && !flags.includes(all.flag)) host.refuseWords(`the flag \`${all.flag}\` of \`fs.${call}\``);
+  if (all.flag !== undefined && !flags.includes(all.flag))
+    host.refuseWords(`the flag \`${all.flag}\` of \`fs.${call}\``);
   return all;
 }
 
@@ -68,7 +87,10 @@ const writing = (call, usualFlag) => (path, data, options) => {
 const PLANS = {
   readFile(path, options) {
     const { encoding } = optionsOf("readFile", options, ["r"]);
-    return { request: { call: "read", path: pathOf(path) }, finish: (bytes) => pool.fromBytes(bytes, encoding) };
+    return {
+      request: { call: "read", path: pathOf(path) },
+      finish: (bytes) => pool.fromBytes(bytes, encoding),
+    };
   },
   writeFile: writing("writeFile", "w"),
   appendFile: writing("appendFile", "a"),
@@ -105,7 +127,8 @@ fs.existsSync = (path) => {
 
 const statOrThrow = fs.statSync;
 /** @type {(path: unknown, options?: { throwIfNoEntry?: boolean }) => Stats | undefined} */
-fs.statSync = (path, options) => (options?.throwIfNoEntry === false && !fs.existsSync(path) ? undefined : statOrThrow(path, options));
+fs.statSync = (path, options) =>
+  options?.throwIfNoEntry === false && !fs.existsSync(path) ? undefined : statOrThrow(path, options);
 
 /**
  * People write to these two descriptors in order to log without a stream.
@@ -121,7 +144,11 @@ fs.writeSync = (descriptor, data) => {
 
 const both = `${UNMODELLED} ${ON_DESCRIPTORS}`;
 errors.withRefusals(fs, "fs.", `${both} ${both.replace(/\w+/g, "$&Sync")}`);
-errors.withRefusals(fs, "fs.", `createReadStream createWriteStream exists watch watchFile unwatchFile openAsBlob openAsBlobSync
-  Dir Dirent FileReadStream FileWriteStream ReadStream Utf8Stream WriteStream`);
+errors.withRefusals(
+  fs,
+  "fs.",
+  `createReadStream createWriteStream exists watch watchFile unwatchFile openAsBlob openAsBlobSync
+  Dir Dirent FileReadStream FileWriteStream ReadStream Utf8Stream WriteStream`,
+);
 errors.withRefusals(fs.promises, "fs.promises.", `${UNMODELLED} watch`);
 module.exports = fs;

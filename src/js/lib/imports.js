@@ -21,9 +21,11 @@ function builtInNames(name) {
   const { refusingGetters } = require("./errors");
   const loaded = modules.load(name);
   // Asking for these also completes `process`.
-  const inherited = name === "node:process" ? ["exit", "on", "once"].filter((member) => member in loaded) : [];
+  const inherited =
+    name === "node:process" ? ["exit", "on", "once"].filter((member) => member in loaded) : [];
   const isExported = (/** @type {string} */ member) =>
-    !["prototype", "arguments", "caller"].includes(member) && !refusingGetters.has(Object.getOwnPropertyDescriptor(loaded, member).get);
+    !["prototype", "arguments", "caller"].includes(member) &&
+    !refusingGetters.has(Object.getOwnPropertyDescriptor(loaded, member).get);
   return [...Object.getOwnPropertyNames(loaded).filter(isExported), ...inherited];
 }
 
@@ -33,25 +35,38 @@ function builtInNames(name) {
  * @param {string} name
  */
 exports.wrapAsModule = (name) => {
-  const members = new Set(name.startsWith("node:") ? builtInNames(name) : require("./export-names").exportNames(name));
+  const members = new Set(
+    name.startsWith("node:") ? builtInNames(name) : require("./export-names").exportNames(name),
+  );
   members.delete("default");
   const lines = [...members].map((member, i) => {
     const quoted = JSON.stringify(member);
     return `const v${i} = all?.[${quoted}]; export { v${i} as ${quoted} };`;
   });
-  return [`const all = import.meta.exports(); export default all; ${lines.join(" ")}`, () => modules.load(name)];
+  return [
+    `const all = import.meta.exports(); export default all; ${lines.join(" ")}`,
+    () => modules.load(name),
+  ];
 };
 
 /** @param {string} file */
 exports.requireModule = (file) => {
   const { coded } = require("./errors");
-  if (host.profile < 20) throw coded(Error, "ERR_REQUIRE_ESM", `require() of ES Module ${file} not supported.`);
-  const [promise, bridge] = host.evaluateModule(`${file}?require`, `export * as all from ${JSON.stringify(file)};`);
+  if (host.profile < 20)
+    throw coded(Error, "ERR_REQUIRE_ESM", `require() of ES Module ${file} not supported.`);
+  const [promise, bridge] = host.evaluateModule(
+    `${file}?require`,
+    `export * as all from ${JSON.stringify(file)};`,
+  );
   const [state, result] = host.inspectPromise(promise);
   if (state === "fulfilled") return bridge.all;
   promise.catch(() => {});
   if (state === "rejected") throw result;
-  throw coded(Error, "ERR_REQUIRE_ASYNC_MODULE", "require() cannot be used on an ESM graph with top-level await.");
+  throw coded(
+    Error,
+    "ERR_REQUIRE_ASYNC_MODULE",
+    "require() cannot be used on an ESM graph with top-level await.",
+  );
 };
 
 /** @type {(name: string, text: string) => void} */
@@ -64,7 +79,9 @@ exports.runMain = (name, text) => {
     });
   const evaluate = () => {
     const [promise] = host.evaluateModule(name, text);
-    promise.then(host.settleModule, (/** @type {unknown} */ error) => throwAfter(error, host.settleModule() - 1));
+    promise.then(host.settleModule, (/** @type {unknown} */ error) =>
+      throwAfter(error, host.settleModule() - 1),
+    );
   };
   const start = () => queueMicrotask(evaluate);
   if (host.startModule(require("./tasks").add({ queue: "import", run: start }))) start();

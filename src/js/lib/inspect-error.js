@@ -29,7 +29,7 @@ function errorShape(context, error, className, ownKeys) {
     stack.includes(error[key]);
   const keys = ownKeys.filter((key) => context.showHidden || !isInStack(key));
   if ("cause" in error && !keys.includes("cause")) keys.push("cause");
-  if (Array.isArray(error.errors) && !keys.includes("errors")) keys.push("errors");
+  if ("errors" in error && Array.isArray(error.errors) && !keys.includes("errors")) keys.push("errors");
 
   const text = withClassName(stack, String(error.name ?? className ?? ""), className);
   const message = typeof error.message === "string" ? error.message : "";

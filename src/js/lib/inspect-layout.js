@@ -28,7 +28,7 @@ function inColumns(context, entries, list) {
   const count = Math.min(
     Math.round(Math.sqrt(2.5 * typicalWidth * cells.length) / typicalWidth),
     Math.floor((context.breakLength - context.indent) / widest),
-    context.compact * 4,
+    Number(context.compact) * 4,
     15,
   );
   if (count <= 1) return entries;
@@ -68,10 +68,10 @@ function layOut(context, { label = "", open = "{", list }, entries, nesting) {
     return `${head}${head.length === 1 ? " " : `${newline}  `}${entries.join(`,${newline}  `)} ${close}`;
   }
   const rows =
-    context.compact >= 1 && list && entries.length > 6 ? inColumns(context, entries, list) : entries;
+    Number(context.compact) >= 1 && list && entries.length > 6 ? inColumns(context, entries, list) : entries;
   if (
     rows.length === entries.length &&
-    nesting < context.compact &&
+    nesting < Number(context.compact) &&
     fits(entries.length + context.indent + open.length + label.length + 10) &&
     !entries.some((entry) => entry.includes("\n"))
   ) {

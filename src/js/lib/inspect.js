@@ -8,9 +8,11 @@ const { shapeOf } = require("./inspect-shape");
 
 /**
  * Node's options, and the state of one walk.
- * @typedef {typeof inspect.defaultOptions & Walk} Context
+ * @typedef {Omit<typeof inspect.defaultOptions, "compact" | "getters"> & Walk} Context
  *
  * @typedef {object} Walk
+ * @property {number | boolean} compact
+ * @property {string | boolean} getters
  * @property {number} indent
  * @property {number} lastLevel The level of the object that was opened last.
  * @property {Set<object>} ancestors

@@ -80,27 +80,41 @@ function resolve(from, specifier, imported) {
   if (path?.endsWith(".node")) host.refuseWords(`the native add-on \`${specifier}\``);
   if (path !== undefined) return path;
   const code = imported ? "ERR_MODULE_NOT_FOUND" : "MODULE_NOT_FOUND";
-  throw require("./errors").coded(Error, code, `Cannot find module '${specifier}'${imported ? ` imported from ${from}` : ""}`);
+  throw require("./errors").coded(
+    Error,
+    code,
+    `Cannot find module '${specifier}'${imported ? ` imported from ${from}` : ""}`,
+  );
 }
 
 /** @param {string} file */
 function requireFrom(file) {
   const find = (/** @type {string} */ specifier) => resolve(file, specifier, false);
-  return Object.assign((/** @type {string} */ specifier) => load(find(specifier)), { resolve: find, cache, main });
+  return Object.assign((/** @type {string} */ specifier) => load(find(specifier)), {
+    resolve: find,
+    cache,
+    main,
+  });
 }
 
 /** @param {string} name */
 function load(name) {
   if (name.startsWith("node:")) return BUILT_IN[name.slice("node:".length)]();
-  return (cache[name] ?? run(name, ...host.loadFile(name))).exports;
+  return (cache[name] ?? run(name, .../** @type {[string, any]} */ (host.loadFile(name)))).exports;
 }
 
 /** @type {(file: string, kind: string, code: any) => { exports: unknown }} */
 function run(file, kind, code) {
-  const module = (cache[file] = { id: file, path: folderOf(file), filename: file, exports: {}, loaded: false });
+  const module = (cache[file] = {
+    id: file,
+    path: folderOf(file),
+    filename: file,
+    exports: {},
+    loaded: false,
+  });
   Object.defineProperties(module, {
     require: { value: (/** @type {string} */ specifier) => requireFrom(file)(specifier), writable: true },
-    
+
     parent: { value: file === host.mainName ? null : (running ?? main), writable: true },
     children: { get: () => host.refuse("module.children") },
     paths: { get: () => host.refuse("module.paths") },
@@ -115,7 +129,7 @@ function run(file, kind, code) {
     module.loaded = true;
   } finally {
     running = outer;
- if (!module.loaded) delete cache[file];
+    if (!module.loaded) delete cache[file];
   }
   return module;
 }
@@ -130,9 +144,11 @@ function runMain(name) {
 /** For a prompt and for `-e`. */
 function exposeBuiltIns() {
   for (const name of Object.keys(BUILT_IN)) {
-    if (!name.includes("/") && !(name in globalThis) && name !== "module") host.lazyGlobal(name, BUILT_IN[name]);
+    if (!name.includes("/") && !(name in globalThis) && name !== "module")
+      host.lazyGlobal(name, BUILT_IN[name]);
   }
-  for (const name of ["http", "https", "os", "stream", "child_process", "dns", "zlib"]) host.lazyGlobal(name, () => host.refuse(name));
+  for (const name of ["http", "https", "os", "stream", "child_process", "dns", "zlib"])
+    host.lazyGlobal(name, () => host.refuse(name));
   host.lazyGlobal("require", () => requireFrom("<eval>"));
 }
 

@@ -4,6 +4,7 @@
 const host = require("./host");
 const tasks = require("./tasks");
 const errors = require("./errors");
+/** @type {typeof import("node:events")} */
 const EventEmitter = require("./events");
 const { Socket, open, parseTarget } = require("./socket");
 
@@ -17,12 +18,16 @@ class Server extends EventEmitter {
 
   /**
    * @param {any} [options]
-   * @param {Function} [onConnection]
+   * @param {(socket: any) => void} [onConnection]
    */
   constructor(options, onConnection) {
     super();
     if (typeof options === "function") [options, onConnection] = [{}, options];
-    errors.refuseOptions("net.createServer", options, "pauseOnConnect highWaterMark blockList noDelay keepAlive");
+    errors.refuseOptions(
+      "net.createServer",
+      options,
+      "pauseOnConnect highWaterMark blockList noDelay keepAlive",
+    );
     this.#halfOpen = Boolean(options?.allowHalfOpen);
     if (onConnection) this.on("connection", onConnection);
   }
@@ -38,7 +43,11 @@ class Server extends EventEmitter {
   /** @param {any[]} values */
   listen(...values) {
     if (this.listening) {
-      throw errors.coded(Error, "ERR_SERVER_ALREADY_LISTEN", "Listen method has been called more than once without closing.");
+      throw errors.coded(
+        Error,
+        "ERR_SERVER_ALREADY_LISTEN",
+        "Listen method has been called more than once without closing.",
+      );
     }
     const target = parseTarget("server.listen", values);
     if (target.callback) this.once("listening", target.callback);
@@ -57,12 +66,16 @@ class Server extends EventEmitter {
 
   address() {
     const port = this.#id === undefined ? undefined : host.portOf(this.#id);
-    return port === undefined ? null : { address: this.#host, family: `IPv${host.ipVersion(this.#host)}`, port };
+    return port === undefined
+      ? null
+      : { address: this.#host, family: `IPv${host.ipVersion(this.#host)}`, port };
   }
 
   /** @param {Function} [callback] */
   close(callback) {
-    const fault = this.listening ? [] : [errors.coded(Error, "ERR_SERVER_NOT_RUNNING", "Server is not running.")];
+    const fault = this.listening
+      ? []
+      : [errors.coded(Error, "ERR_SERVER_NOT_RUNNING", "Server is not running.")];
     if (typeof callback === "function") this.once("close", () => callback.apply(this, fault));
     if (this.#id === undefined) process.nextTick(() => this.emit("close"));
     else host.closeServer(this.#id, this.#task);
@@ -88,7 +101,8 @@ class Server extends EventEmitter {
 errors.withRefusals(Server.prototype, "server.", "getConnections");
 
 /** @param {any[]} values */
-const connect = (...values) => new Socket(typeof values[0] === "object" ? values[0] : undefined).connect(...values);
+const connect = (...values) =>
+  new Socket(typeof values[0] === "object" ? values[0] : undefined).connect(...values);
 
 module.exports = {
   Server,
@@ -101,5 +115,9 @@ module.exports = {
   isIPv4: (/** @type {unknown} */ text) => host.ipVersion(String(text)) === 4,
   isIPv6: (/** @type {unknown} */ text) => host.ipVersion(String(text)) === 6,
 };
-errors.withRefusals(module.exports, "net.", `BlockList BoundSocket SocketAddress Stream getDefaultAutoSelectFamily setDefaultAutoSelectFamily
-  getDefaultAutoSelectFamilyAttemptTimeout setDefaultAutoSelectFamilyAttemptTimeout`);
+errors.withRefusals(
+  module.exports,
+  "net.",
+  `BlockList BoundSocket SocketAddress Stream getDefaultAutoSelectFamily setDefaultAutoSelectFamily
+  getDefaultAutoSelectFamilyAttemptTimeout setDefaultAutoSelectFamilyAttemptTimeout`,
+);

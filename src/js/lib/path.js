@@ -107,5 +107,4 @@ const path = {
 };
 path.posix = path;
 
-
 module.exports = errors.withRefusals(path, "path.", "matchesGlob win32");

@@ -23,7 +23,8 @@ exports.withCallback =
     errors.needFunction(callback, name.startsWith("fs.") ? "cb" : "callback");
     const { request, finish } = plan(...values);
     /** @type {(error: unknown, reply: unknown) => void} */
-    const run = (error, reply) => (error || !finish ? callback(error ?? null) : callback(null, finish(reply)));
+    const run = (error, reply) =>
+      error || !finish ? callback(error ?? null) : callback(null, finish(reply));
     host.request(tasks.add({ queue: name, callback, run }), request);
   };
 

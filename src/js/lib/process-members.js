@@ -11,19 +11,35 @@ const VERSIONS = { 10: "10.22.0", 18: "18.16.0", 20: "20.20.0", 22: "22.22.0", 2
 function outputStream(name, print, fd) {
   const stream = Object.assign(new (require("./events"))(), {
     fd,
-    writable: true, destroyed: false, writableEnded: false, writableLength: 0, writableNeedDrain: false,
+    writable: true,
+    destroyed: false,
+    writableEnded: false,
+    writableLength: 0,
+    writableNeedDrain: false,
     /** @type {(data: unknown, ...rest: unknown[]) => boolean} */
     write(data, ...rest) {
       if (typeof data !== "string" && !(data instanceof Uint8Array)) {
-        throw errors.invalidType("chunk", "of type string or an instance of Buffer, TypedArray, or DataView", data);
+        throw errors.invalidType(
+          "chunk",
+          "of type string or an instance of Buffer, TypedArray, or DataView",
+          data,
+        );
       }
-      print(typeof data === "string" && typeof rest[0] === "string" ? Buffer.from(data, /** @type {any} */ (rest[0])) : data);
+      print(
+        typeof data === "string" && typeof rest[0] === "string"
+          ? Buffer.from(data, /** @type {any} */ (rest[0]))
+          : data,
+      );
       const callback = rest.find((each) => typeof each === "function");
       if (callback) require("./process").nextTick(callback, null);
       return true;
     },
   });
-  return errors.withRefusals(stream, `process.${name}.`, "destroy destroySoon pipe setDefaultEncoding end cork uncork clearLine cursorTo moveCursor");
+  return errors.withRefusals(
+    stream,
+    `process.${name}.`,
+    "destroy destroySoon pipe setDefaultEncoding end cork uncork clearLine cursorTo moveCursor",
+  );
 }
 
 /** @param {[number, number]} [earlier] */
@@ -36,7 +52,8 @@ hrtime.bigint = () => BigInt(Math.round(host.now() * 1e6));
 /** @param {any} code */
 function setExitCode(code) {
   if (code === undefined || code === null) return host.setExitCode(undefined);
-  if (!Number.isInteger(Number(code)) || code === "") throw errors.invalidType("code", "of type number", code);
+  if (!Number.isInteger(Number(code)) || code === "")
+    throw errors.invalidType("code", "of type number", code);
   host.setExitCode(Number(code) | 0);
 }
 
@@ -50,7 +67,8 @@ module.exports = (process) => {
     hrtime,
     argv: [execPath, ...(host.isSnippet ? [] : [host.mainName]), ...rest],
     execArgv: [],
-    title: "node", argv0: "node",
+    title: "node",
+    argv0: "node",
     getBuiltinModule(/** @type {string} */ name) {
       const modules = require("./modules");
       return modules.isBuiltin(name) ? modules.load(modules.resolve("", name, false)) : undefined;
@@ -61,8 +79,16 @@ module.exports = (process) => {
     release: { name: "node" },
     cwd: () => cwd,
     uptime: () => host.now() / 1000,
-    stdout: outputStream("stdout", (data) => (typeof data === "string" ? host.print(data) : host.printBytes(data)), 1),
-    stderr: outputStream("stderr", (data) => host.printError(typeof data === "string" ? data : host.decodeUtf8(data)), 2),
+    stdout: outputStream(
+      "stdout",
+      (data) => (typeof data === "string" ? host.print(data) : host.printBytes(data)),
+      1,
+    ),
+    stderr: outputStream(
+      "stderr",
+      (data) => host.printError(typeof data === "string" ? data : host.decodeUtf8(data)),
+      2,
+    ),
 
     /** @param {unknown} [code] */
     exit(code) {
@@ -73,7 +99,8 @@ module.exports = (process) => {
     /** @type {(warning: string | Error, kind?: any) => void} */
     emitWarning(warning, kind) {
       const { type: name = "Warning", code } = typeof kind === "string" ? { type: kind } : (kind ?? {});
-      const error = warning instanceof Error ? warning : Object.assign(new Error(warning), { name }, code && { code });
+      const error =
+        warning instanceof Error ? warning : Object.assign(new Error(warning), { name }, code && { code });
       process.nextTick(() => {
         host.printError(`${error.name}: ${error.message}\n`);
         process.emit("warning", error);

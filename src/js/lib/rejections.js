@@ -74,11 +74,18 @@ exports.throwUnhandled = () => {
   let error = latest?.reason;
   if (!(error instanceof Error)) {
     const isObject = typeof error === "object" && error !== null;
-    const shown = Array.isArray(error) ? "[object Array]" : isObject ? `#<${error.constructor?.name ?? "Object"}>` : String(error);
+    const shown = Array.isArray(error)
+      ? "[object Array]"
+      : isObject
+        ? `#<${error.constructor?.name ?? "Object"}>`
+        : String(error);
     const message =
       "This error originated either by throwing inside of an async function without a catch block, or by " +
       `rejecting a promise which was not handled with .catch(). The promise rejected with the reason "${shown}".`;
-    error = Object.assign(new Error(message), { code: "ERR_UNHANDLED_REJECTION", name: "UnhandledPromiseRejection" });
+    error = Object.assign(new Error(message), {
+      code: "ERR_UNHANDLED_REJECTION",
+      name: "UnhandledPromiseRejection",
+    });
   }
   raised = { error, rejection: latest };
   throw error;

@@ -24,7 +24,9 @@ exports.describe = (error, wasThrown) => {
 /** @param {number} id */
 exports.originOf = (id) => {
   const { queue = "", callback, site } = tasks.table.get(id) ?? {};
-  const call = { tick: "nextTick", timeout: "setTimeout", interval: "setInterval", immediate: "setImmediate" }[queue] ?? queue;
+  const call =
+    { tick: "nextTick", timeout: "setTimeout", interval: "setInterval", immediate: "setImmediate" }[queue] ??
+    queue;
   const code = stack.siteOfFunction(callback);
   const what = code?.[3] ? `\`${code[3]}\`, from \`${call}\`` : `the \`${call}\` callback`;
   return [what, code, site];
@@ -32,8 +34,12 @@ exports.originOf = (id) => {
 
 /** @type {(value: any, awaits: boolean) => string | undefined} */
 exports.echo = (value, awaits) => {
-  const show = (/** @type {unknown} */ result) => (result === undefined ? undefined : require("./inspect").inspect(result));
+  const show = (/** @type {unknown} */ result) =>
+    result === undefined ? undefined : require("./inspect").inspect(result);
   if (!awaits) return show(value);
-  value.then((/** @type {{ value: unknown }} */ result) => result.value === undefined || host.print(`${show(result.value)}\n`));
+  value.then(
+    (/** @type {{ value: unknown }} */ result) =>
+      result.value === undefined || host.print(`${show(result.value)}\n`),
+  );
   return undefined;
 };

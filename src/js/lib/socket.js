@@ -5,25 +5,37 @@ const host = require("./host");
 const tasks = require("./tasks");
 const errors = require("./errors");
 const pool = require("./pool");
+/** @type {typeof import("node:events")} */
 const EventEmitter = require("./events");
 
 host.addSockets(host);
 
-/** @typedef {{ port: number, host?: string, callback?: Function }} Target */
+/** @typedef {{ port: number, host?: string, callback?: () => void }} Target */
 
 /** @type {(call: string, values: any[]) => Target} */
 function parseTarget(call, values) {
   const callback = typeof values.at(-1) === "function" ? values.pop() : undefined;
   const isObject = typeof values[0] === "object" && values[0] !== null;
-  const options = isObject ? values[0] : { port: values[0], host: typeof values[1] === "string" ? values[1] : undefined };
-  errors.refuseOptions(call, options, "path fd signal timeout lookup onread localAddress localPort noDelay keepAlive");
+  const options = isObject
+    ? values[0]
+    : { port: values[0], host: typeof values[1] === "string" ? values[1] : undefined };
+  errors.refuseOptions(
+    call,
+    options,
+    "path fd signal timeout lookup onread localAddress localPort noDelay keepAlive",
+  );
   const port = Number(options.port ?? 0);
   if (Number.isNaN(port) && typeof options.port === "string") host.refuseWords(`a path in \`${call}\``);
   if (port !== (port & 0xffff)) {
-    throw errors.coded(RangeError, "ERR_SOCKET_BAD_PORT", `Port should be >= 0 and < 65536. Received type number (${port}).`);
+    throw errors.coded(
+      RangeError,
+      "ERR_SOCKET_BAD_PORT",
+      `Port should be >= 0 and < 65536. Received type number (${port}).`,
+    );
   }
   const name = options.host || undefined;
-  if (name && name !== "localhost" && !host.ipVersion(name)) host.refuseWords(`looking up the host \`${name}\``);
+  if (name && name !== "localhost" && !host.ipVersion(name))
+    host.refuseWords(`looking up the host \`${name}\``);
   return { port, host: name, callback };
 }
 
@@ -78,14 +90,21 @@ class Socket extends EventEmitter {
     target.host ??= "localhost";
     if (target.callback) this.once("connect", target.callback);
     this.connecting = true;
-    Object.assign(this, { remoteAddress: target.host === "localhost" ? "127.0.0.1" : target.host, remotePort: target.port });
+    Object.assign(this, {
+      remoteAddress: target.host === "localhost" ? "127.0.0.1" : target.host,
+      remotePort: target.port,
+    });
     this.#id = open(host.connect, this.#register(), target, this.allowHalfOpen);
     if (this.#flowing !== undefined) (this.#flowing ? host.resume : host.pause)(this.#id);
     return this;
   }
 
   #register() {
-    return (this.#task = tasks.add({ queue: "net.Socket", run: (event, detail) => this.#hear(event, detail), stays: true }));
+    return (this.#task = tasks.add({
+      queue: "net.Socket",
+      run: (event, detail) => this.#hear(event, detail),
+      stays: true,
+    }));
   }
 
   /** @type {(event: string, detail: any) => unknown} */
@@ -139,9 +158,13 @@ class Socket extends EventEmitter {
     return !this.destroyed && !this.writableEnded;
   }
 
-  get pending() { return this.#id === undefined || this.connecting || this.destroyed; }
+  get pending() {
+    return this.#id === undefined || this.connecting || this.destroyed;
+  }
 
-  get closed() { return this.destroyed; }
+  get closed() {
+    return this.destroyed;
+  }
 
   get readyState() {
     if (this.connecting) return "opening";
@@ -149,13 +172,15 @@ class Socket extends EventEmitter {
     return this.writable ? "writeOnly" : "closed";
   }
 
-  get readableFlowing() { return this.#flowing ?? null; }
+  get readableFlowing() {
+    return this.#flowing ?? null;
+  }
 
   get writableLength() {
     return this.#id === undefined ? 0 : host.unwrittenBytes(this.#id);
   }
 
-  /** @type {(event: string | symbol, listener: Function) => this} */
+  /** @type {(event: string | symbol, listener: (...values: any[]) => void) => this} */
   on(event, listener) {
     if (event === "readable") host.refuseWords("the event `readable` of a socket");
     if (event === "close" && this.#id !== undefined) host.noteCloseListener(this.#id);
@@ -163,7 +188,7 @@ class Socket extends EventEmitter {
     return event === "data" && this.#flowing === undefined ? this.resume() : this;
   }
 
-  /** @type {(event: string | symbol, listener: Function) => this} */
+  /** @type {(event: string | symbol, listener: (...values: any[]) => void) => this} */
   addListener(event, listener) {
     return this.on(event, listener);
   }
@@ -182,7 +207,7 @@ class Socket extends EventEmitter {
   /** @param {any[]} values */
   end(...values) {
     const callback = typeof values.at(-1) === "function" ? values.pop() : undefined;
-    if (values[0] !== undefined && values[0] !== null) this.write(...values);
+    if (values[0] !== undefined && values[0] !== null) this.write(values[0], values[1]);
     this.writableEnded = true;
     host.end(this.#opened("end"), this.#taskFor("end", callback));
     return this;
@@ -226,14 +251,18 @@ class Socket extends EventEmitter {
   pipe(target, options) {
     this.on("data", (/** @type {unknown} */ chunk) => target.write(chunk) || this.pause());
     target.on("drain", () => this.resume());
-    if (options?.end !== false && target !== process.stdout && target !== process.stderr) this.once("end", () => target.end());
+    if (options?.end !== false && target !== process.stdout && target !== process.stderr)
+      this.once("end", () => target.end());
     this.resume();
     return target;
   }
 
   setEncoding(encoding = "utf8") {
-    const decoder = /^utf-?8$/i.test(encoding) ? new (require("./text").TextDecoder)("utf-8", { ignoreBOM: true }) : undefined;
-    this.#decode = (bytes) => (decoder ? decoder.decode(bytes, { stream: true }) : pool.fromBytes(bytes, encoding));
+    const decoder = /^utf-?8$/i.test(encoding)
+      ? new (require("./text").TextDecoder)("utf-8", { ignoreBOM: true })
+      : undefined;
+    this.#decode = (bytes) =>
+      decoder ? decoder.decode(bytes, { stream: true }) : pool.fromBytes(bytes, encoding);
     return this;
   }
 
@@ -247,12 +276,20 @@ class Socket extends EventEmitter {
     return this;
   }
 }
-errors.withRefusals(Socket.prototype, "socket.", `address cork uncork read unshift unpipe resetAndDestroy setTimeout setNoDelay setKeepAlive compose drop
+errors.withRefusals(
+  Socket.prototype,
+  "socket.",
+  `address cork uncork read unshift unpipe resetAndDestroy setTimeout setNoDelay setKeepAlive compose drop
    every filter find flatMap forEach getTypeOfService iterator map push reduce setDefaultEncoding
-   setTypeOfService some take toArray wrap`);
-errors.withRefusedValues(Socket.prototype, "socket.", `bufferSize errored localAddress localFamily localPort readableAborted readableBuffer readableDidRead
+   setTypeOfService some take toArray wrap`,
+);
+errors.withRefusedValues(
+  Socket.prototype,
+  "socket.",
+  `bufferSize errored localAddress localFamily localPort readableAborted readableBuffer readableDidRead
    readableEncoding readableHighWaterMark readableLength remoteFamily writableBuffer writableCorked
-   writableHighWaterMark writableNeedDrain`);
+   writableHighWaterMark writableNeedDrain`,
+);
 Socket.prototype[Symbol.asyncIterator] = () => host.refuseWords("`for await` over a socket");
 
 module.exports = { Socket, open, parseTarget };

@@ -14,9 +14,16 @@ exports.prepare = (error, calls) => {
   /** @type {Site[]} */
   const sites = calls
     .filter((call) => !isOwn(call.getFileName()))
-    .map((call) => [call.getFileName(), Math.max(1, call.getLineNumber()), Math.max(1, call.getColumnNumber()), call.getFunctionName() ?? ""]);
+    .map((call) => [
+      call.getFileName(),
+      Math.max(1, call.getLineNumber()),
+      Math.max(1, call.getColumnNumber()),
+      call.getFunctionName() ?? "",
+    ]);
   sitesOf.set(error, sites);
-  const lines = sites.map(([file, line, column, name]) => `\n    at ${name || "<anonymous>"} (${file}:${line}:${column})`);
+  const lines = sites.map(
+    ([file, line, column, name]) => `\n    at ${name || "<anonymous>"} (${file}:${line}:${column})`,
+  );
   return Error.prototype.toString.call(error) + lines.join("");
 };
 
@@ -31,4 +38,6 @@ exports.callerSite = () => {
 
 /** @type {(callback: any) => Site | undefined} */
 exports.siteOfFunction = (callback) =>
-  isOwn(callback?.fileName) ? undefined : [callback.fileName, callback.lineNumber, callback.columnNumber, String(callback.name)];
+  isOwn(callback?.fileName)
+    ? undefined
+    : [callback.fileName, callback.lineNumber, callback.columnNumber, String(callback.name)];

@@ -32,10 +32,10 @@ function copyLeaf(value, clone) {
   if (types.isSharedArrayBuffer(value)) return value;
   if (!ArrayBuffer.isView(value)) return undefined;
   const View = globalThis[value[Symbol.toStringTag]];
-  return new View(clone(value.buffer), value.byteOffset, value.length ?? value.byteLength);
+  return new View(clone(value.buffer), value.byteOffset, "length" in value ? value.length : value.byteLength);
 }
 
-/** @type {(value: unknown, copies: Map<object, object>) => unknown} */
+/** @type {(value: any, copies: Map<object, object>) => unknown} */
 function copyOf(value, copies) {
   if (typeof value === "function" || typeof value === "symbol") throw cannotClone(String(value));
   if (typeof value !== "object" || value === null) return value;

@@ -18,8 +18,7 @@ const table = new Map();
 let nextId = 2;
 
 exports.table = table;
-/** @type {Task | undefined} */
-exports.latest = undefined;
+exports.latest = /** @type {Task | undefined} */ (undefined);
 
 exports.newId = () => nextId++;
 

@@ -40,7 +40,7 @@ function unfinishedLength(bytes) {
 /** @type {(input: unknown) => Uint8Array} */
 function bytesOf(input) {
   if (ArrayBuffer.isView(input)) return new Uint8Array(input.buffer, input.byteOffset, input.byteLength);
-  if (require("./types").isAnyArrayBuffer(input)) return new Uint8Array(input);
+  if (require("./types").isAnyArrayBuffer(input)) return new Uint8Array(/** @type {ArrayBuffer} */ (input));
   throw errors.invalidType(
     "input",
     "an instance of SharedArrayBuffer, ArrayBuffer or ArrayBufferView",

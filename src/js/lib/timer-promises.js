@@ -11,7 +11,8 @@ function faultOf(options, delay) {
   if (delay !== undefined && typeof delay !== "number" && require("./host").profile >= 22) {
     return invalidType("delay", "of type number", delay);
   }
-  if (typeof options !== "object" || options === null) return invalidType("options", "of type object", options);
+  if (typeof options !== "object" || options === null)
+    return invalidType("options", "of type object", options);
   return options.signal?.aborted ? abortError(options.signal) : undefined;
 }
 
@@ -36,7 +37,8 @@ function waitFor(start, options, delay) {
 }
 
 /** @type {(delay?: number, value?: unknown, options?: Options) => Promise<unknown>} */
-exports.setTimeout = (delay, value, options = {}) => waitFor((wake) => timers.setTimeout(wake, delay, value), options, delay);
+exports.setTimeout = (delay, value, options = {}) =>
+  waitFor((wake) => timers.setTimeout(wake, delay, value), options, delay);
 
 /** @type {(value?: unknown, options?: Options) => Promise<unknown>} */
 exports.setImmediate = (value, options = {}) => waitFor((wake) => timers.setImmediate(wake, value), options);

@@ -6,9 +6,14 @@ const errors = require("./errors");
 
 const partial = {
   __proto__: null,
-  crypto: () => errors.withRefusals({ randomUUID: require("./crypto").randomUUID }, "crypto.", "getRandomValues subtle"),
+  crypto: () =>
+    errors.withRefusals({ randomUUID: require("./crypto").randomUUID }, "crypto.", "getRandomValues subtle"),
   navigator: () =>
-    errors.withRefusedValues({ userAgent: `Node.js/${host.profile}` }, "navigator.", "hardwareConcurrency language languages locks platform"),
+    errors.withRefusedValues(
+      { userAgent: `Node.js/${host.profile}` },
+      "navigator.",
+      "hardwareConcurrency language languages locks platform",
+    ),
 };
 
 /** @type {(name: string) => unknown} */

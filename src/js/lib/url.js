@@ -21,7 +21,12 @@ class URL {
       host.refuseWords("a `URL` that is not the plain path of a file");
     }
     const start = whole.slice(FILE.length);
-    const joined = whole === text || text === "" ? start : text.startsWith("/") ? text : start.replace(/[^/]*$/, "") + text;
+    const joined =
+      whole === text || text === ""
+        ? start
+        : text.startsWith("/")
+          ? text
+          : start.replace(/[^/]*$/, "") + text;
     const normal = path.normalize(joined.replace(/\/\.\.?$/, "$&/"));
     this.#href = FILE + normal.replace(/[^!-~]+|["<>`{}]/g, encodeURIComponent);
   }
@@ -47,7 +52,11 @@ class URL {
   }
 }
 errors.withRefusals(URL, "URL.", "canParse parse createObjectURL revokeObjectURL");
-errors.withRefusedValues(URL.prototype, "url.", "origin username password host hostname port search searchParams hash");
+errors.withRefusedValues(
+  URL.prototype,
+  "url.",
+  "origin username password host hostname port search searchParams hash",
+);
 
 /** @param {unknown} url */
 const fileURLToPath = (url) => decodeURIComponent(new URL(url).pathname);

@@ -92,7 +92,7 @@ const util = {
   debuglog,
   deprecate,
   format: (...values) => require("./format").format(...values),
-  formatWithOptions: (...values) => require("./format").formatWithOptions(...values),
+  formatWithOptions: (options, ...values) => require("./format").formatWithOptions(options, ...values),
   inherits,
   isArray: Array.isArray,
   isDeepStrictEqual: (left, right) => require("./deep-equal").isDeepEqual(left, right, true),
@@ -114,5 +114,6 @@ module.exports = errors.withRefusals(
   util,
   "util.",
   "aborted diff getCallSites getSystemErrorMap getSystemErrorMessage getSystemErrorName MIMEParams MIMEType " +
-    "parseArgs parseEnv styleText toUSVString transferableAbortController transferableAbortSignal " + "convertProcessSignalToExitCode debounce debug markPromiseAsHandled setTraceSigInt throttle",
+    "parseArgs parseEnv styleText toUSVString transferableAbortController transferableAbortSignal " +
+    "convertProcessSignalToExitCode debounce debug markPromiseAsHandled setTraceSigInt throttle",
 );
