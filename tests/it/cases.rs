@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::support::{Outcome, Scratch, assert_none, files_in, run_in_sandbox, stem_of, text_of};
 
-const PROFILES: [&str; 6] = ["10", "18", "20", "22", "24", "26"];
+pub const PROFILES: [&str; 6] = ["10", "18", "20", "22", "24", "26"];
 
 /// Cases that show quirks of Node 10 that its profile does not model.
 const UNMODELLED_ON_10: &[&str] = &[
@@ -21,7 +21,7 @@ const UNMODELLED_ON_10: &[&str] = &[
 ];
 
 /// Cases that have one order on Node 18 and later however slow or fast the machine is.
-const GUARANTEED: &[&str] = &[
+pub const GUARANTEED: &[&str] = &[
     "async-await-costs",
     "async-await-pending",
     "async-return-costs",
@@ -144,7 +144,7 @@ fn cases() -> Vec<PathBuf> {
     ["seeds", "rules", "field"].iter().flat_map(|set| files_in(&format!("tests/cases/{set}"), "el")).collect()
 }
 
-fn complaint(case: &Path, profile: &str, options: &[&str]) -> Option<String> {
+pub fn complaint(case: &Path, profile: &str, options: &[&str]) -> Option<String> {
     let results = recorded(&case.with_extension("json"), profile);
     if results.is_empty() {
         assert_eq!(profile, "10", "only Node 10 lacks what some cases use: {}", case.display());
@@ -157,7 +157,7 @@ fn complaint(case: &Path, profile: &str, options: &[&str]) -> Option<String> {
 }
 
 /// Node 20 is recorded only where it tells two profiles apart; elsewhere it acts as a neighbour does.
-fn recorded(recording: &Path, profile: &str) -> Vec<Value> {
+pub fn recorded(recording: &Path, profile: &str) -> Vec<Value> {
     let by_version: Value = serde_json::from_str(&text_of(recording)).unwrap();
     let results = |profile| by_version[format!("node{profile}")].as_array().cloned().unwrap_or_default();
     match results(profile) {
@@ -166,7 +166,7 @@ fn recorded(recording: &Path, profile: &str) -> Vec<Value> {
     }
 }
 
-fn is_among(outcome: &Outcome, results: &[Value]) -> bool {
+pub fn is_among(outcome: &Outcome, results: &[Value]) -> bool {
     results
         .iter()
         .any(|result| result["stdout"] == outcome.stdout && result["exit"] == Value::from(outcome.exit))

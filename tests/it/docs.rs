@@ -1,4 +1,5 @@
 //! Every `el` block in the documentation runs, and prints the `output` block that follows it.
+//! So does every `js` or `mjs` block that has one.
 
 use crate::support::{Scratch, assert_none, files_in, first_difference, run, text_of};
 
@@ -14,9 +15,14 @@ fn programs_in_the_docs_print_what_the_docs_say() {
     let mut programs = 0;
     for page in [files_in(".", "md"), files_in("docs", "md")].concat() {
         let blocks = fenced_blocks(&text_of(&page));
-        for (i, block) in blocks.iter().enumerate().filter(|(_, block)| block.language == "el") {
-            programs += 1;
+        for (i, block) in blocks.iter().enumerate() {
             let output = blocks.get(i + 1).filter(|next| next.language == "output");
+            match &*block.language {
+                "el" => {}
+                "js" | "mjs" if cfg!(feature = "javascript") && output.is_some() => {}
+                _ => continue,
+            }
+            programs += 1;
             let complaint = complaint(block, output);
             complaints.extend(complaint.map(|what| format!("{}:{}: {what}", page.display(), block.line)));
         }
@@ -26,7 +32,8 @@ fn programs_in_the_docs_print_what_the_docs_say() {
 }
 
 fn complaint(program: &Fenced, output: Option<&Fenced>) -> Option<String> {
-    let outcome = run(&Scratch::new(&program.text).program, &["--virtual"]);
+    let scratch = Scratch::named(&format!("program.{}", program.language), &program.text);
+    let outcome = run(&scratch.program, &["--virtual"]);
     match (output, outcome.exit) {
         // A program that is shown with its output may be there to show an uncaught error.
         (Some(output), Some(0 | 1)) => first_difference(&outcome.stdout, &output.text),

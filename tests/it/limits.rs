@@ -9,14 +9,14 @@ use crate::support::{Outcome, Scratch, outcome_of};
 const COMMANDS: [&str; 4] = ["run", "check", "disasm", "convert"];
 
 /// With 2 GiB of address space, so that a limit that fails cannot take the machine with it.
-fn capped(command: &str, program: &Path, options: &[&str]) -> Outcome {
+pub fn capped(command: &str, program: &Path, options: &[&str]) -> Outcome {
     let mut shell = Command::new("sh");
     shell.args(["-c", "ulimit -v 2097152 && exec \"$@\"", "sh", env!("CARGO_BIN_EXE_evloop"), command]);
     outcome_of(shell.arg(program).args(options).env("NO_COLOR", "1"))
 }
 
 #[track_caller]
-fn assert_refused(outcome: &Outcome, exit: i32, words: &str) {
+pub fn assert_refused(outcome: &Outcome, exit: i32, words: &str) {
     assert!(outcome.exit == Some(exit) && outcome.stderr.contains(words), "wanted {words}: {outcome:?}");
     assert!(outcome.stderr.len() < 2000, "{outcome:?}");
 }

@@ -8,6 +8,8 @@ mod docs;
 mod examples;
 mod generated;
 mod generator;
+#[cfg(feature = "javascript")]
+mod javascript;
 mod language;
 mod library;
 mod limits;

@@ -109,8 +109,12 @@ pub struct Scratch {
 
 impl Scratch {
     pub fn new(text: &str) -> Self {
+        Self::named("program.el", text)
+    }
+
+    pub fn named(name: &str, text: &str) -> Self {
         let folder = TempDir::new().unwrap();
-        let program = folder.path().join("program.el");
+        let program = folder.path().join(name);
         fs::write(&program, text).unwrap();
         fs::copy(project_path("examples/example.txt"), folder.path().join("example.txt")).unwrap();
         Self { program, _folder: folder }

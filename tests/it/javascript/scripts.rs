@@ -1,0 +1,60 @@
+//! Programs with one order: those in `tests/javascript`, and conversions of `.el`.
+
+use super::programs_in;
+use crate::generator;
+use crate::support::{
+    Outcome, Scratch, assert_none, disagreement, evloop, files_in, outcome_of, recording_of, run,
+    run_in_sandbox, sandbox_for, stem_of, to_javascript,
+};
+
+const HOSTS: [&[&str]; 2] = [&[], &["--virtual"]];
+
+fn success(stdout: String) -> Outcome {
+    Outcome { stdout, stderr: String::new(), exit: Some(0) }
+}
+
+#[test]
+fn scripts_print_what_node_printed() {
+    let mut complaints = Vec::new();
+    for script in programs_in("tests/javascript") {
+        let expected = success(recording_of(&script, "26"));
+        complaints.extend(HOSTS.iter().find_map(|host| {
+            let what = disagreement(&run_in_sandbox(&script, host), &expected)?;
+            Some(format!("{} with {host:?}: {what}", stem_of(&script)))
+        }));
+    }
+    assert_none(&complaints);
+}
+
+#[test]
+fn converted_language_scripts_print_what_node_printed() {
+    let mut complaints = Vec::new();
+    for script in files_in("tests/language", "el") {
+        let converted = Scratch::named("program.cjs", &to_javascript(&script));
+        let runs = [("26", HOSTS[0]), ("26", HOSTS[1]), ("18", HOSTS[1])];
+        complaints.extend(runs.iter().find_map(|(version, host)| {
+            let (mut command, sandbox) = (evloop(), sandbox_for(&script));
+            command.arg("run").arg(&converted.program).args(*host).args(["--node", version]);
+            let outcome = outcome_of(command.current_dir(&sandbox));
+            let what = disagreement(&outcome, &success(recording_of(&script, version)))?;
+            Some(format!("{} on {version} with {host:?}: {what}", stem_of(&script)))
+        }));
+    }
+    assert_none(&complaints);
+}
+
+#[test]
+fn both_guests_print_the_same_under_one_seed() {
+    let mut complaints = Vec::new();
+    for (seed, profile) in generator::seeds(60).zip(["18", "20", "22", "26"].into_iter().cycle()) {
+        let original = Scratch::new(&generator::program(seed));
+        let converted = Scratch::named("program.cjs", &to_javascript(&original.program));
+        let options = ["--seed", &seed.to_string(), "--node", profile];
+        let expected = run(&original.program, &options);
+        assert!(expected.stdout.starts_with("start\n"), "program {seed} did not start: {expected:?}");
+        let difference = disagreement(&run(&converted.program, &options), &expected);
+        let name = || generator::keep(seed).display().to_string();
+        complaints.extend(difference.map(|what| format!("{} on Node {profile}: {what}", name())));
+    }
+    assert_none(&complaints);
+}
