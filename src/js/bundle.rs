@@ -17,9 +17,10 @@ use crate::script::{Language, Script};
 use crate::source::{Sources, Span};
 
 const WRAPPER: &str = "(function (exports, require, module, __filename, __dirname) {";
-/// About what QuickJS takes from the native stack for one call.
-const BYTES_PER_CALL: usize = 512;
-const SPARE_STACK: usize = 1 << 20;
+/// Native stack for each unit of the call depth. A call takes several times this, which by default
+/// still allows more calls than Node does. With more, `JSON.stringify` takes minutes to reach the limit.
+const BYTES_PER_CALL: usize = 100;
+pub(super) const SPARE_STACK: usize = 1 << 20;
 
 pub(crate) struct Setting {
     pub profile: Profile,
@@ -44,8 +45,20 @@ struct Contents {
 }
 
 pub(super) struct File {
-    base: u32,
+    text: Span,
     pub code: Code,
+    /// Whether it has an `await`, on a profile whose `await` the engine cannot follow.
+    awaits_unlike_node: bool,
+}
+
+impl File {
+    pub fn note_caveats(&self, process: &mut Process) {
+        if self.awaits_unlike_node {
+            process.note_caveat(
+                "`await` on a promise takes three jobs in Node 10, and one in evloop's JavaScript",
+            );
+        }
+    }
 }
 
 pub(super) enum Code {
@@ -55,6 +68,12 @@ pub(super) enum Code {
     Module(String),
     Json(String),
     Faulty(Diagnostic),
+}
+
+/// Makes the text of a CommonJS module that of a function.
+fn wrap(text: &str) -> String {
+    let (comment, rest) = text.strip_prefix("#!").map_or(("", text), |rest| ("//", rest));
+    format!("{WRAPPER}{comment}{rest}\n}})")
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -118,7 +137,19 @@ impl Bundle {
         let file = lock(&self.0.files).get(name).cloned()?;
         let shift =
             if line == 1 && matches!(file.code, Code::CommonJs(_)) { WRAPPER.len() as u32 } else { 0 };
-        Some(self.sources().word_at(file.base, line, column.saturating_sub(shift)))
+        // Once a program runs, the engine counts from 0 in the first line and from 1 in the others.
+        let column = (column + u32::from(line == 1)).saturating_sub(shift);
+        Some(self.sources().word_at(file.text.start, line, column))
+    }
+
+    /// Where a file first has `words` in quotes. The engine keeps no place for an `import`.
+    pub(super) fn span_of_string(&self, name: &str, words: &str) -> Option<Span> {
+        let whole = lock(&self.0.files).get(name)?.text;
+        let quoted = ['"', '\''].map(|quote| format!("{quote}{words}{quote}"));
+        let sources = self.sources();
+        let start =
+            whole.start + quoted.iter().filter_map(|text| sources.text(whole).find(text)).min()? as u32;
+        Some(Span::new(start, start + quoted[0].len() as u32))
     }
 
     fn add(&self, name: &str, script: &Script) -> Arc<File> {
@@ -130,20 +161,39 @@ impl Bundle {
             true => Code::Json(script.text.clone()),
             false => self.classify(name, script, base).unwrap_or_else(Code::Faulty),
         };
-        self.keep(name, File { base, code })
+        self.keep(name, base, &script.text, code)
     }
 
     /// `flags` are the engine's.
     pub(super) fn add_entry(&self, name: &str, text: &str, flags: u32) -> Arc<File> {
         let base = self.sources().add(name, text);
         let compiled = self.try_compiling(base, 0, |ctx| engine::compile(ctx, name, text, flags));
-        self.keep(name, File { base, code: compiled.map_or_else(Code::Faulty, Code::Global) })
+        self.keep(name, base, text, compiled.map_or_else(Code::Faulty, Code::Global))
     }
 
-    fn keep(&self, name: &str, file: File) -> Arc<File> {
-        let file = Arc::new(file);
+    fn keep(&self, name: &str, base: u32, text: &str, code: Code) -> Arc<File> {
+        let awaits_unlike_node =
+            self.setting().profile == Profile::Node10 && self.has_await(name, base, text, &code);
+        let file =
+            Arc::new(File { text: Span::new(base, base + text.len() as u32), code, awaits_unlike_node });
         lock(&self.0.files).insert(name.to_owned(), Arc::clone(&file));
         file
+    }
+
+    /// Only in a comment or a string can the word give way to a character that JavaScript has no use for.
+    fn has_await(&self, name: &str, base: u32, text: &str, code: &Code) -> bool {
+        let is_in_word = |c: char| c.is_alphanumeric() || "_$".contains(c);
+        let spoil = |piece: &str| match piece.trim_end_matches(|c| !is_in_word(c)) {
+            "await" => piece.replace("await", "\u{a7}"),
+            _ => piece.to_owned(),
+        };
+        let spoilt: String = text.split_inclusive(|c| !is_in_word(c)).map(spoil).collect();
+        let compile = |ctx: &Ctx<'_>| match code {
+            Code::Module(_) => Module::declare(ctx.clone(), name, &*spoilt).map(drop),
+            Code::CommonJs(_) | Code::Global(_) => engine::compile(ctx, name, &wrap(&spoilt), 0).map(drop),
+            Code::Json(_) | Code::Faulty(_) => Ok(()),
+        };
+        spoilt != text && self.try_compiling(base, 0, compile).is_err()
     }
 
     /// Where nothing declares a file's kind, Node 20 and later take it for a module if it only parses as one.
@@ -160,15 +210,21 @@ impl Bundle {
         if declared == Language::Mjs {
             return as_module();
         }
-        let body = script.text.strip_prefix("#!").map_or(script.text.clone(), |rest| format!("//{rest}"));
-        let wrapped = format!("{WRAPPER}{body}\n}})");
+        let (wrapped, end) = (wrap(&script.text), base + script.text.trim_end().len() as u32);
         let as_common =
             self.try_compiling(base, WRAPPER.len() as u32, |ctx| engine::compile(ctx, name, &wrapped, 0));
+        // Past the end, the engine would complain of the wrapper's brackets.
+        let as_common = as_common.map_err(|fault| match fault.span.start >= end {
+            true => Diagnostic::new("SyntaxError: unexpected end of input", Span::new(end, end)),
+            false => fault,
+        });
         as_common.map(Code::CommonJs).or_else(|fault| match as_module() {
             Ok(code) if declared != Language::Cjs && self.setting().profile >= Profile::Node20 => Ok(code),
             Ok(_) => Err(fault.hint("this is an ES module: name the file .mjs, or pass `--lang mjs`")),
             // Whichever reading gets further is likelier to be the one that was meant.
-            Err(later) if later.span.start > fault.span.start && declared != Language::Cjs => Err(later),
+            Err(later) if later.span.start.min(end) > fault.span.start && declared != Language::Cjs => {
+                Err(later)
+            }
             Err(_) => Err(fault),
         })
     }

@@ -2,6 +2,7 @@
 
 #![allow(unsafe_code)]
 
+use std::cell::Cell;
 use std::ffi::CString;
 
 use rquickjs::{Ctx, Error, Exception, JsLifetime, Object, Result, TypedArray, Value, qjs};
@@ -70,6 +71,33 @@ pub(super) fn run_one_job(ctx: &Ctx<'_>) -> Result<bool> {
     let status =
         unsafe { qjs::JS_ExecutePendingJob(qjs::JS_GetRuntime(ctx.as_raw().as_ptr()), &raw mut job_context) };
     if status < 0 { Err(Error::Exception) } else { Ok(status > 0) }
+}
+
+/// How much of the native stack the engine may use. Unlike the setter of `rquickjs`, this works while
+/// code runs, and does not take a size above 16 MiB to mean no limit at all.
+pub(super) struct StackLimit {
+    runtime: *mut qjs::JSRuntime,
+    bytes: Cell<usize>,
+}
+
+impl StackLimit {
+    /// It must not be set once the runtime of `ctx` is gone.
+    pub fn of(ctx: &Ctx<'_>, bytes: usize) -> Self {
+        // SAFETY: the context is alive.
+        let limit = Self { runtime: unsafe { qjs::JS_GetRuntime(ctx.as_raw().as_ptr()) }, bytes: 0.into() };
+        limit.replace(bytes);
+        limit
+    }
+
+    pub fn get(&self) -> usize {
+        self.bytes.get()
+    }
+
+    pub fn replace(&self, bytes: usize) -> usize {
+        // SAFETY: only the guest that owns the runtime, and that runtime's own callbacks, come here.
+        unsafe { qjs::JS_SetMaxStackSize(self.runtime, bytes as _) };
+        self.bytes.replace(bytes)
+    }
 }
 
 pub(super) fn throw_uncatchable(ctx: &Ctx<'_>) -> Error {

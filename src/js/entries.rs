@@ -21,6 +21,7 @@ impl Js {
 
     pub(super) fn run_entry(&mut self) -> Flow {
         let Some((file, awaits)) = self.entry.take() else { return Ok(()) };
+        file.note_caveats(&mut self.shared.process.borrow_mut());
         let Code::Global(compiled) = &file.code else { return Ok(()) };
         self.echo = self.enter(|ctx| call_hook(ctx, "echo", (engine::run(ctx, compiled)?, awaits)))?;
         Ok(())

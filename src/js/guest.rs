@@ -5,7 +5,7 @@ use std::ops::DerefMut;
 use rquickjs::{Ctx, IntoJs, Persistent, Undefined, Value};
 
 use super::natives::{error_to_js, reply_to_js};
-use super::{Js, call_hook, engine};
+use super::{Js, NO_STACK, call_hook, engine};
 use crate::event_loop::process::{Flow, Guest, Notice, Pace, Process, Signal, Stop};
 use crate::event_loop::{Completion, Task};
 
@@ -93,7 +93,7 @@ impl Guest for Js {
     fn run_jobs(&mut self, pace: Pace) -> Flow {
         while self.has_jobs() {
             self.process().note_job();
-            self.enter(|ctx| engine::run_one_job(ctx))?;
+            self.enter(engine::run_one_job)?;
             self.count_microtask()?;
             if pace == Pace::One {
                 break;
@@ -108,11 +108,11 @@ impl Guest for Js {
 
     /// The engine cannot drop a job. But one that starts with no stack to spare only rejects its promise.
     fn forget_jobs(&mut self) {
-        self.context.runtime().set_max_stack_size(1);
+        let usual = self.shared.stack.replace(NO_STACK);
         while self.has_jobs() {
             _ = self.context.with(|ctx| engine::run_one_job(&ctx).map_err(|_| drop(ctx.catch())));
         }
-        self.context.runtime().set_max_stack_size(self.shared.bundle.stack_bytes());
+        self.shared.stack.replace(usual);
     }
 
     fn emit(&mut self, notice: Notice<'_>) -> Flow<bool> {

@@ -10,10 +10,12 @@ use crate::event_loop::Task;
 use crate::event_loop::process::{Guest, Inspect, Origin};
 use crate::source::Sources;
 
+/// What a task is, where its code is, and the call that queued it.
+type Known = List<(String, Option<Site>, Option<Site>)>;
+
 impl Inspect for Js {
     fn origin_of(&mut self, Task(task): Task) -> Origin {
-        let known: Option<List<(String, Option<Site>, Option<Site>)>> =
-            self.context.with(|ctx| call_hook(&ctx, "originOf", (task,)).ok());
+        let known: Option<Known> = self.context.with(|ctx| call_hook(&ctx, "originOf", (task,)).ok());
         let (what, code, call) = known.map(|known| known.0).unwrap_or_default();
         let [span, queued_at] = [code, call].map(|site| self.span_of(&site?));
         Origin { what, span, queued_at }

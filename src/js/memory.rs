@@ -15,11 +15,18 @@ pub(super) struct Budget {
     used: Cell<usize>,
     used_elsewhere: Cell<usize>,
     overrun: Cell<bool>,
+    used_at_overrun: Cell<usize>,
 }
 
 impl Budget {
     pub fn new(limit: usize) -> Self {
-        Self { limit, used: Cell::new(0), used_elsewhere: Cell::new(0), overrun: Cell::new(false) }
+        Self {
+            limit,
+            used: Cell::new(0),
+            used_elsewhere: Cell::new(0),
+            overrun: Cell::new(false),
+            used_at_overrun: Cell::new(0),
+        }
     }
 
     pub fn used(&self) -> usize {
@@ -28,7 +35,12 @@ impl Budget {
 
     pub fn set_used_elsewhere(&self, bytes: usize) {
         self.used_elsewhere.set(bytes);
-        self.overrun.set(self.overrun.get() || self.used() > self.limit);
+        self.allows(0);
+    }
+
+    /// By the time of a report, the calls that held the memory have ended.
+    pub fn used_at_overrun(&self) -> usize {
+        self.used_at_overrun.get()
     }
 
     pub fn take_overrun(&self) -> bool {
@@ -37,7 +49,10 @@ impl Budget {
 
     fn allows(&self, more: usize) -> bool {
         let wanted = self.used().saturating_add(more);
-        self.overrun.set(self.overrun.get() || wanted > self.limit);
+        if wanted > self.limit {
+            let earlier = if self.overrun.replace(true) { self.used_at_overrun.get() } else { 0 };
+            self.used_at_overrun.set(earlier.max(self.used()));
+        }
         wanted <= self.limit.saturating_add(SLACK)
     }
 }

@@ -25,11 +25,13 @@ pub(crate) use bundle::{Bundle, Setting};
 
 use crate::error::Error;
 use crate::event_loop::process::{Flow, Process, Stop};
-use engine::Hooks;
+use engine::{Hooks, StackLimit};
 use memory::Budget;
 
 /// QuickJS asks whether to stop after this many calls and jumps.
 const STEPS_BETWEEN_INTERRUPTS: u64 = 10_000;
+/// A stack limit at which every call fails. To the engine, 0 means no limit.
+const NO_STACK: usize = 1;
 
 /// Values are declared before their context, so that they are dropped first.
 pub(crate) struct Js {
@@ -48,6 +50,7 @@ struct Shared {
     process: RefCell<Process>,
     bundle: Bundle,
     budget: Rc<Budget>,
+    stack: StackLimit,
     /// Why the running code must end. While it is set, no native has any effect.
     stop: Cell<Option<Stop>>,
     refused: RefCell<String>,
@@ -59,10 +62,11 @@ impl Js {
     fn new(bundle: Bundle, process: Process) -> rquickjs::Result<Self> {
         let budget = Rc::new(Budget::new(process.limits.memory));
         let runtime = Runtime::new_with_alloc(memory::Counting(Rc::clone(&budget)))?;
-        runtime.set_max_stack_size(bundle.stack_bytes());
-        let (stop, refused, linking) = Default::default();
-        let shared = Rc::new(Shared { process: process.into(), bundle, budget, stop, refused, linking });
         let context = Context::full(&runtime)?;
+        let stack = context.with(|ctx| StackLimit::of(&ctx, bundle.stack_bytes()));
+        let (stop, refused, linking) = Default::default();
+        let shared =
+            Rc::new(Shared { process: process.into(), bundle, budget, stack, stop, refused, linking });
         context.with(|ctx| {
             let hooks = library::bootstrap(&ctx, natives::install(&ctx, &shared)?)?;
             ctx.store_userdata(Hooks(hooks)).map(drop).map_err(|_| rquickjs::Error::Unknown)
@@ -80,7 +84,13 @@ impl Js {
 
     fn watch_for_interrupts(&self) {
         let shared = Rc::clone(&self.shared);
-        let handler = move || shared.checkpoint(STEPS_BETWEEN_INTERRUPTS);
+        let handler = move || {
+            // A promise's executor swallows even an uncatchable error. It cannot do so again without stack.
+            if shared.stop.get().is_some() {
+                shared.stack.replace(NO_STACK);
+            }
+            shared.checkpoint(STEPS_BETWEEN_INTERRUPTS)
+        };
         self.context.runtime().set_interrupt_handler(Some(Box::new(handler)));
     }
 
@@ -95,6 +105,7 @@ impl Js {
         match (result, stop) {
             (Ok(value), None) => Ok(value),
             (result, stop) => {
+                self.shared.stack.replace(self.shared.bundle.stack_bytes());
                 self.thrown = result.err();
                 Err(stop.unwrap_or(Stop::Threw))
             }

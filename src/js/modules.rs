@@ -89,11 +89,9 @@ impl Loader for Importer {
         _: Option<ImportAttributes<'js>>,
     ) -> Result<Module<'js>> {
         let file = (!name.starts_with("node:")).then(|| self.0.bundle.file(name)).transpose();
-        match file
-            .map_err(|error| Exception::throw_message(ctx, &error.to_string()))?
-            .as_deref()
-            .map(|file| &file.code)
-        {
+        let file = file.map_err(|error| Exception::throw_message(ctx, &error.to_string()))?;
+        file.iter().for_each(|file| file.note_caveats(&mut self.0.process.borrow_mut()));
+        match file.as_deref().map(|file| &file.code) {
             Some(Code::Module(text)) => declare(ctx, name, text),
             _ => {
                 let (text, exports): (String, Value) =

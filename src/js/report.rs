@@ -3,12 +3,15 @@
 use rquickjs::convert::List;
 use rquickjs::{Ctx, FromJs, Object, Result, Value};
 
+use super::bundle::Code;
 use super::{Js, call_hook};
 use crate::diagnostic::{Diagnostic, render, render_plain};
 use crate::event_loop::process::{Scene, Stop, Suspect, Trigger};
 use crate::source::Span;
 
 const MOST_CALLS_LISTED: usize = 8;
+/// Describing an error may run the program's getters, and they may never return.
+const MOST_INTERRUPTS_WHILE_DESCRIBING: u32 = 1000;
 
 /// A place as `lib/stack.js` gives it: file, line, column and the name of the function.
 pub(super) type Site = List<(String, u32, u32, String)>;
@@ -19,6 +22,10 @@ struct Account {
     summary: String,
     is_rejection: bool,
     calls: Vec<Site>,
+    /// A file that was loaded and does not compile.
+    faulty_file: Option<String>,
+    /// The importing file, and what it asked for.
+    unresolved_import: Option<List<(String, String)>>,
     queue: String,
     callback: Option<Site>,
 }
@@ -30,6 +37,8 @@ impl<'js> FromJs<'js> for Account {
             summary: object.get("summary")?,
             is_rejection: object.get("isRejection")?,
             calls: object.get("calls")?,
+            faulty_file: object.get("faultyFile")?,
+            unresolved_import: object.get("unresolvedImport")?,
             queue: object.get("queue")?,
             callback: object.get("callback")?,
         })
@@ -42,9 +51,13 @@ impl Js {
     }
 
     pub(super) fn report(&mut self, stop: Stop) -> String {
-        let (thrown, bytes_in_use) = (self.thrown.clone(), self.shared.budget.used());
+        let (thrown, bytes_in_use) = (self.thrown.clone(), self.shared.budget.used_at_overrun());
         // A program that has been stopped at a limit would be stopped again while it is described.
-        self.context.runtime().set_interrupt_handler(None);
+        let mut interrupts = 0;
+        self.context.runtime().set_interrupt_handler(Some(Box::new(move || {
+            interrupts += 1;
+            interrupts > MOST_INTERRUPTS_WHILE_DESCRIBING
+        })));
         let account: Account = self
             .context
             .with(|ctx| {
@@ -52,14 +65,30 @@ impl Js {
                     call_hook(&ctx, "describe", (Self::current_error(&ctx, thrown)?, stop == Stop::Threw));
                 account.inspect_err(|_| drop(ctx.catch()))
             })
-            .unwrap_or_default();
+            .unwrap_or_else(|_| Account {
+                summary: "value that cannot be printed".to_owned(),
+                ..Account::default()
+            });
         self.shared.budget.take_overrun();
         self.watch_for_interrupts();
 
+        let bundle = &self.shared.bundle;
+        let faulty_file = account.faulty_file.and_then(|name| bundle.file(&name).ok());
+        if let Some(Code::Faulty(fault)) = faulty_file.as_deref().map(|file| &file.code) {
+            return render(
+                std::slice::from_ref(fault),
+                &bundle.sources(),
+                self.shared.process.borrow().output.colour,
+            );
+        }
+        let import = account
+            .unresolved_import
+            .filter(|_| matches!(stop, Stop::Threw | Stop::Refused))
+            .and_then(|List((file, specifier))| bundle.span_of_string(&file, &specifier));
         let calls: Vec<(Span, &str)> =
             account.calls.iter().filter_map(|site| Some((self.span_of(site)?, &*site.0.3))).collect();
         let callback = account.callback.as_ref().and_then(|site| self.span_of(site));
-        let place = calls.first().map(|call| call.0).or(callback);
+        let place = calls.first().map(|call| call.0).or(import).or(callback);
         let span = place.unwrap_or_default();
         let (process, sources) = (self.shared.process.borrow(), self.shared.bundle.sources());
         let line_of = |span: Span| sources.locate(span.start).line;
@@ -81,9 +110,9 @@ impl Js {
                     "immediate" => ("the immediate", Trigger::Immediate),
                     _ => ("the code", Trigger::Other),
                 };
-                let name = format!(
-                    "{noun} at line {}",
-                    line_of(callback.filter(|_| trigger != Trigger::Other).unwrap_or(span))
+                let name = callback.filter(|_| trigger != Trigger::Other).or(place).map_or_else(
+                    || "the program".to_owned(),
+                    |span| format!("{noun} at line {}", line_of(span)),
                 );
                 let suspects = vec![Suspect { name, trigger }];
                 process.limit_report(
@@ -95,7 +124,7 @@ impl Js {
         if place.is_none() {
             return render_plain(&diagnostic.message, process.output.colour);
         }
-        if calls.is_empty() && stop == Stop::Threw {
+        if calls.is_empty() && import.is_none() && stop == Stop::Threw {
             diagnostic = diagnostic.label("in or after this callback");
         }
         let mut notes: Vec<String> = calls

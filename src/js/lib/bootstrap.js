@@ -63,11 +63,7 @@ module.exports = function bootstrap(host) {
   Promise.any = function any(items) {
     return require("./engine-messages").any(engineAny, this, items);
   };
-  Error.prepareStackTrace = (error, sites) => {
-    if (error instanceof TypeError || error instanceof ReferenceError || error instanceof RangeError)
-      require("./engine-messages").reword(error, sites);
-    return require("./stack").prepare(error, sites);
-  };
+  Error.prepareStackTrace = host.prepareStack;
   if (host.isSnippet) require("./modules").exposeBuiltIns();
 
   /** @type {(file: string, name: string) => Function} */
@@ -92,6 +88,12 @@ module.exports = function bootstrap(host) {
     emitWarning: (name, message) =>
       require("./process").emit("warning", Object.assign(new Error(message), { name })),
     systemError: hook("./errors", "systemError"),
+    prepareStack(error, sites, isStopping) {
+      if (error instanceof TypeError || error instanceof ReferenceError || error instanceof RangeError)
+        require("./engine-messages").reword(error, sites);
+      return require("./stack").prepare(error, sites, isStopping);
+    },
+    blameFile: hook("./report", "blameFile"),
     describe: hook("./report", "describe"),
     originOf: hook("./report", "originOf"),
     echo: hook("./report", "echo"),

@@ -5,7 +5,12 @@ const host = require("./host");
 const modules = require("./modules");
 
 /** @type {(from: string, specifier: string) => string} */
-exports.resolveImport = (from, specifier) => modules.resolve(from, specifier, true);
+exports.resolveImport = (from, specifier) => {
+  host.unresolvedImport = [from, specifier];
+  const name = modules.resolve(from, specifier, true);
+  host.unresolvedImport = undefined;
+  return name;
+};
 
 /** @type {(meta: object, file: string) => void} */
 exports.describeModule = (meta, file) => {

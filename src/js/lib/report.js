@@ -5,17 +5,34 @@ const host = require("./host");
 const stack = require("./stack");
 const tasks = require("./tasks");
 
+/** @type {WeakMap<object, string>} */
+const faultyFiles = new WeakMap();
+
+/** @type {(error: object, file: string) => unknown} */
+exports.blameFile = (error, file) => faultyFiles.set(error, file);
+
+/** @param {unknown} thrown */
+function summarise(thrown) {
+  try {
+    return thrown instanceof Error ? Error.prototype.toString.call(thrown) : require("./inspect").inspect(thrown);
+  } catch {
+    return "value that cannot be printed";
+  }
+}
+
 /** @type {(error: any, wasThrown: boolean) => object} */
 exports.describe = (error, wasThrown) => {
   const rejection = wasThrown ? require("./rejections").behind(error) : undefined;
   const subject = rejection ? rejection.reason : error;
-  let summary = "";
-  if (wasThrown) summary = subject instanceof Error ? String(subject) : require("./inspect").inspect(subject);
-  const calls = stack.sitesOf(subject);
+  const summary = wasThrown ? summarise(subject) : "";
+  const stoppedAt = stack.takeStopSites();
+  const calls = wasThrown || stoppedAt.length === 0 ? stack.sitesOf(subject) : stoppedAt;
   return {
     summary: summary.slice(0, 1000).toWellFormed(),
     isRejection: rejection !== undefined,
     calls: calls.length === 0 && rejection?.site ? [rejection.site] : calls,
+    faultyFile: faultyFiles.get(subject),
+    unresolvedImport: !wasThrown || summary.includes("Cannot find module") ? host.unresolvedImport : undefined,
     queue: tasks.latest?.queue ?? "",
     callback: stack.siteOfFunction(tasks.latest?.callback) ?? tasks.latest?.site,
   };

@@ -9,8 +9,16 @@ const sitesOf = new WeakMap();
 /** @param {string | null | undefined} file */
 const isOwn = (file) => !file || file.startsWith("evloop:") || file.startsWith("node:");
 
-/** @type {(error: any, calls: any[]) => string} */
-exports.prepare = (error, calls) => {
+/** @type {{ value: unknown, sites: Site[] } | undefined} */
+let latestPlainThrow;
+/** @type {Site[]} */
+let stoppedAt = [];
+
+/**
+ * The engine calls this for a new error, and again for whatever is thrown after a `catch` or `finally`.
+ * @type {(error: any, calls: any[], isStopping: boolean) => string}
+ */
+exports.prepare = (error, calls, isStopping) => {
   /** @type {Site[]} */
   const sites = calls
     .filter((call) => !isOwn(call.getFileName()))
@@ -20,7 +28,12 @@ exports.prepare = (error, calls) => {
       Math.max(1, call.getColumnNumber()),
       call.getFunctionName() ?? "",
     ]);
-  sitesOf.set(error, sites);
+  if (isStopping && stoppedAt.length === 0) stoppedAt = sites;
+  if (Object(error) !== error) {
+    if (sites.length > 0) latestPlainThrow = { value: error, sites };
+    return "";
+  }
+  if (!sitesOf.get(error)?.length) sitesOf.set(error, sites);
   const lines = sites.map(
     ([file, line, column, name]) => `\n    at ${name || "<anonymous>"} (${file}:${line}:${column})`,
   );
@@ -28,7 +41,10 @@ exports.prepare = (error, calls) => {
 };
 
 /** @type {(error: any) => Site[]} */
-exports.sitesOf = (error) => sitesOf.get(error) ?? [];
+exports.sitesOf = (error) => sitesOf.get(error) ?? (latestPlainThrow && Object.is(latestPlainThrow.value, error) ? latestPlainThrow.sites : []);
+
+/** Where the program was first told to stop. It may have run on a little. */
+exports.takeStopSites = () => stoppedAt.splice(0);
 
 /** The innermost call in the program, outside its packages if there is one. */
 exports.callerSite = () => {

@@ -8,7 +8,7 @@ use rquickjs::{Ctx, Exception, IntoJs, Object, Result, Value};
 
 use crate::event_loop::Task;
 use crate::js::bundle::Code;
-use crate::js::{Shared, engine, library, modules};
+use crate::js::{Shared, call_hook, engine, library, modules};
 
 pub(super) fn install<'js>(host: &Object<'js>, shared: &Rc<Shared>) -> Result<()> {
     host.set("loadOwn", Func::from(library::load))?;
@@ -31,6 +31,7 @@ pub(super) fn install<'js>(host: &Object<'js>, shared: &Rc<Shared>) -> Result<()
 /// Gives the kind of a file, and its function or its text.
 fn load<'js>(ctx: &Ctx<'js>, shared: &Shared, name: &str) -> Result<Value<'js>> {
     let file = shared.bundle.file(name).map_err(|error| Exception::throw_message(ctx, &error.to_string()))?;
+    file.note_caveats(&mut shared.process.borrow_mut());
     match &file.code {
         Code::CommonJs(compiled) | Code::Global(compiled) => {
             List(("commonjs", engine::run(ctx, compiled)?)).into_js(ctx)
@@ -40,7 +41,10 @@ fn load<'js>(ctx: &Ctx<'js>, shared: &Shared, name: &str) -> Result<Value<'js>> 
         Code::Faulty(fault) => {
             let line = shared.bundle.sources().locate(fault.span.start).line;
             let message = fault.message.trim_start_matches("SyntaxError: ");
-            Err(Exception::throw_syntax(ctx, &format!("{message} ({name}:{line})")))
+            _ = Exception::throw_syntax(ctx, &format!("{message} ({name}:{line})"));
+            let error = ctx.catch();
+            call_hook::<_, ()>(ctx, "blameFile", (error.clone(), name))?;
+            Err(ctx.throw(error))
         }
     }
 }

@@ -4,7 +4,8 @@ use std::rc::Rc;
 
 use rquickjs::{Ctx, FromJs, Object, Result, Value};
 
-use super::Shared;
+use super::bundle::SPARE_STACK;
+use super::{NO_STACK, Shared, call_hook};
 
 /// Adds a function that acts on the process, unless the program is being stopped.
 macro_rules! action {
@@ -26,6 +27,10 @@ pub(super) fn install<'js>(ctx: &Ctx<'js>, shared: &Rc<Shared>) -> Result<Object
     let host = Object::new(ctx.clone())?;
     process::install(&host, shared)?;
     loading::install(&host, shared)?;
+    let own = Rc::clone(shared);
+    let prepare =
+        move |ctx: Ctx<'js>, thrown: Value<'js>, calls: Value<'js>| prepare_stack(&ctx, &own, thrown, calls);
+    host.set("prepareStack", rquickjs::prelude::Func::from(prepare))?;
     // Few programs need these, and a fresh context must be cheap.
     let (for_pool, for_sockets) = (Rc::clone(shared), Rc::clone(shared));
     host.set("addPool", rquickjs::prelude::Func::from(move |to: Object<'js>| pool::install(&to, &for_pool)))?;
@@ -34,6 +39,23 @@ pub(super) fn install<'js>(ctx: &Ctx<'js>, shared: &Rc<Shared>) -> Result<Object
         rquickjs::prelude::Func::from(move |to: Object<'js>| sockets::install(&to, &for_sockets)),
     )?;
     Ok(host)
+}
+
+/// Lends `lib/stack.js` some stack, since the error may be that there is none left.
+fn prepare_stack<'js>(
+    ctx: &Ctx<'js>,
+    shared: &Shared,
+    thrown: Value<'js>,
+    calls: Value<'js>,
+) -> Result<Value<'js>> {
+    let limit = shared.stack.get();
+    if limit == NO_STACK {
+        return Ok(Value::new_null(ctx.clone()));
+    }
+    shared.stack.replace(limit + SPARE_STACK);
+    let stack = call_hook(ctx, "prepareStack", (thrown, calls, shared.stop.get().is_some()));
+    shared.stack.replace(limit);
+    stack
 }
 
 /// A string, in which half of a surrogate pair becomes U+FFFD as it does in Node's output.

@@ -26,7 +26,11 @@ pub(super) fn install<'js>(host: &Object<'js>, shared: &Rc<Shared>) -> Result<()
                 |reply| reply_to_js(&ctx, reply),
             );
         };
-        own.act(&ctx, |process| Ok(process.scheduler.request(Task(task), call)))?.into_js(&ctx)
+        own.act(&ctx, |process| {
+            process.scheduler.request(Task(task), call);
+            Ok(())
+        })?
+        .into_js(&ctx)
     };
     host.set("request", Func::from(request))
 }

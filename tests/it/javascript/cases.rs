@@ -8,7 +8,13 @@ use super::programs_in;
 use crate::cases::{GUARANTEED, PROFILES, complaint, is_among, recorded};
 use crate::support::{assert_none, run_in_sandbox, stem_of, text_of};
 
-const GUARANTEED_WITHOUT_A_TWIN: &[&str] = &["awaited-once-misses-event", "resolving-with-a-promise", "module-promises-before-ticks", "lifecycle-esm-unsettled-await", "ticks-esm-main"];
+const GUARANTEED_WITHOUT_A_TWIN: &[&str] = &[
+    "awaited-once-misses-event",
+    "resolving-with-a-promise",
+    "module-promises-before-ticks",
+    "lifecycle-esm-unsettled-await",
+    "ticks-esm-main",
+];
 
 fn cases() -> Vec<PathBuf> {
     ["seeds", "rules", "field"].iter().flat_map(|set| programs_in(&format!("tests/cases/{set}"))).collect()
@@ -58,5 +64,3 @@ fn the_real_host_prints_the_guaranteed_order() {
     }
     assert_none(&complaints);
 }
-
-

@@ -1,6 +1,9 @@
 //! The JavaScript guest.
 
 mod cases;
+mod limits;
+mod repl;
+mod reports;
 mod scripts;
 
 use std::fs;
