@@ -54,7 +54,9 @@ fn prepare_stack<'js>(
     }
     shared.stack.replace(limit + SPARE_STACK);
     let stack = call_hook(ctx, "prepareStack", (thrown, calls, shared.stop.get().is_some()));
-    shared.stack.replace(limit);
+    if shared.stack.get() != NO_STACK {
+        shared.stack.replace(limit);
+    }
     stack
 }
 

@@ -14,7 +14,7 @@ fn run(text: &str, options: &[&str]) -> Outcome {
 fn endless_growth_stops_at_the_memory_limit() {
     for (growth, cause) in [
         ("const all = []; for (;;) try { all.push('x'.repeat(1e8)) } catch {}", "a single value"),
-        ("new Array(1e9).fill(0)", "a single value"),
+        ("new Array(1e9).fill(0)", "out of memory"),
         ("let chain; for (;;) chain = { chain }", "too many values"),
         ("for (;;) setTimeout(() => {}, 1)", "out of memory"),
         ("for (;;) process.nextTick(() => {})", "ticks are waiting"),
@@ -58,7 +58,7 @@ fn the_call_depth_is_above_nodes_and_can_be_raised() {
 #[test]
 fn the_step_limit_names_the_cause() {
     for (endless, cause) in [
-        ("for (;;);", "the code at line 2 never finishes"),
+        ("let n = 0; while (n >= 0) n++", "the code at line 2 never finishes"),
         ("for (;;) new Promise(() => { for (;;); })", "the code at line 2 never finishes"),
         ("/(a+)+b/.test('a'.repeat(50))", "the code at line 2 never finishes"),
         ("(function f() { process.nextTick(f) })()", "the tick at line 2 keeps queuing itself"),

@@ -52,7 +52,7 @@ fn uncaught_errors() {
         "require('./faulty');",
         "\nrequire('absent');",
         "function down() {\n  down();\n}\ndown();",
-        "throw Object.defineProperty(new Error(), 'message', { get() { for (;;); } });",
+        "throw { [Symbol.for('nodejs.util.inspect.custom')]() { for (;;); } };",
     ];
     insta::assert_snapshot!(reports("program.js", 1, &programs));
 }
