@@ -59,7 +59,10 @@ fn the_call_depth_is_above_nodes_and_can_be_raised() {
 fn the_step_limit_names_the_cause() {
     for (endless, cause) in [
         ("let n = 0; while (n >= 0) n++", "the code at line 2 never finishes"),
-        ("for (;;) new Promise(() => { for (;;); })", "the code at line 2 never finishes"),
+        (
+            "for (;;) new Promise(() => { for (let n = 0; n >= 0; ) n++ })",
+            "the code at line 2 never finishes",
+        ),
         ("/(a+)+b/.test('a'.repeat(50))", "the code at line 2 never finishes"),
         ("(function f() { process.nextTick(f) })()", "the tick at line 2 keeps queuing itself"),
         ("(async () => { for (;;) await 1 })()", "the promise chain"),
