@@ -58,7 +58,7 @@ fn the_call_depth_is_above_nodes_and_can_be_raised() {
 #[test]
 fn the_step_limit_names_the_cause() {
     for (endless, cause) in [
-        ("let n = 0; while (n >= 0) n++", "the code at line 2 never finishes"),
+        ("(function spin() { while (true) {} })()", "the code at line 2 never finishes"),
         (
             "for (;;) new Promise(() => { for (let n = 0; n >= 0; ) n++ })",
             "the code at line 2 never finishes",
