@@ -69,6 +69,14 @@ pub(crate) fn render_plain(message: &str, colour: bool) -> String {
     draw(Group::with_title(Level::ERROR.primary_title(message)), &renderer(colour))
 }
 
+/// A program's text with its control characters spelled out, so that it cannot steer a terminal.
+pub(crate) fn harmless(text: &str) -> String {
+    let is_harmful = |c: char| {
+        (c.is_control() && c != '\t') || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    };
+    text.chars().map(|c| if is_harmful(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
+}
+
 fn renderer(colour: bool) -> Renderer {
     // Lines are trimmed here, before the renderer has to measure them.
     if colour { Renderer::styled() } else { Renderer::plain() }.term_width(10_000)

@@ -24,6 +24,7 @@ mod data;
 mod diagnostic;
 mod error;
 mod event_loop;
+mod explore;
 #[cfg(fuzzing)]
 #[doc(hidden)]
 pub mod fuzzing;

@@ -69,6 +69,14 @@ impl Sources {
         Span::new(file.offset(line_start + start), file.offset(line_start + end))
     }
 
+    /// "line 3", with the name of the file unless that is the first.
+    pub fn place(&self, offset: u32) -> String {
+        match self.locate(offset) {
+            Location { file: 0, line, .. } => format!("line {line}"),
+            Location { file, line, .. } => format!("line {line} of {}", self.name(file)),
+        }
+    }
+
     pub fn name(&self, file: usize) -> &str {
         self.files.get(file).map_or("", |file| &file.name)
     }

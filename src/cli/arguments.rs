@@ -2,6 +2,7 @@
 
 use std::ffi::{OsStr, OsString};
 use std::path::Path;
+use std::str::FromStr;
 
 use clap::error::ErrorKind;
 use clap::{Args, CommandFactory, Parser, Subcommand};
@@ -9,7 +10,9 @@ use clap_complete::Shell;
 
 use super::input::Input;
 use super::limits::RunLimits;
+use crate::error::Error;
 use crate::event_loop::Profile;
+use crate::explore::Token;
 use crate::runtime::{DEFAULT_THREADS, MAX_THREADS, Runtime};
 use crate::script::Language;
 
@@ -82,6 +85,13 @@ pub(super) enum Command {
         #[arg(last = true)]
         arguments: Vec<String>,
     },
+    /// List every order that Node can print, and what brings each about
+    Explore {
+        #[command(flatten)]
+        input: Input,
+        #[command(flatten)]
+        options: super::explore::Options,
+    },
     /// Open the interactive prompt, as `evloop` alone does
     Repl {
         /// The language of the entries [default: el]
@@ -114,15 +124,43 @@ pub(super) enum Command {
 
 #[derive(Args)]
 pub(super) struct Settings {
-    /// The version of Node to follow: 10, 18, 20, 22, 24 or 26
-    #[arg(long, value_name = "VERSION", default_value_t)]
-    node: Profile,
+    /// The version of Node to follow: 10, 18, 20, 22, 24 or 26 [default: 26]
+    #[arg(long, value_name = "VERSION")]
+    node: Option<Profile>,
     /// Simulate time: no waiting, no side effects, and the order that Node commonly prints
     #[arg(long = "virtual")]
     simulated: bool,
     /// Simulate time, with a random legal schedule
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
+    /// Simulate time, with a schedule that `evloop explore` has found. It sets --node and --threads
+    #[arg(long, value_name = "TOKEN", conflicts_with = "seed")]
+    schedule: Option<Token>,
+    #[command(flatten)]
+    machine: Machine,
+}
+
+impl Settings {
+    pub fn runtime(&self) -> Result<Runtime, Error> {
+        let runtime = self.machine.runtime().profile(self.node.unwrap_or_default());
+        Ok(match (&self.schedule, self.seed) {
+            (Some(token), _) if self.node.is_some_and(|node| node != token.profile) => {
+                return Err(Error::plain(format!(
+                    "that schedule is one of Node {}: leave out `--node`",
+                    token.profile
+                )));
+            }
+            (Some(token), _) => runtime.replaying(token.clone()),
+            (_, Some(seed)) => runtime.seed(seed),
+            _ if self.simulated => runtime.simulated(),
+            _ => runtime,
+        })
+    }
+}
+
+/// What a program runs on, whatever its schedule.
+#[derive(Args)]
+pub(super) struct Machine {
     /// Threads in the pool [default: UV_THREADPOOL_SIZE, or 4]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=MAX_THREADS as i64))]
     threads: Option<u16>,
@@ -133,17 +171,25 @@ pub(super) struct Settings {
     limits: RunLimits,
 }
 
-impl Settings {
+impl Machine {
     pub fn runtime(&self) -> Runtime {
         // libuv takes one thread when it cannot read the number.
         let inherited = || Some(std::env::var("UV_THREADPOOL_SIZE").ok()?.trim().parse().unwrap_or(1));
         let threads = self.threads.map(usize::from).or_else(inherited).unwrap_or(DEFAULT_THREADS);
-        let mut runtime = Runtime::new().profile(self.node).threads(threads).limits(self.limits.limits());
-        runtime.stress = self.gc_stress;
-        match self.seed {
-            Some(seed) => runtime.seed(seed),
-            None if self.simulated => runtime.simulated(),
-            None => runtime,
-        }
+        Runtime { stress: self.gc_stress, ..Runtime::new().threads(threads).limits(self.limits.limits()) }
+    }
+}
+
+#[derive(Clone)]
+pub(super) enum Versions {
+    One(Profile),
+    All,
+}
+
+impl FromStr for Versions {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        if text == "all" { Ok(Self::All) } else { text.parse().map(Self::One) }
     }
 }

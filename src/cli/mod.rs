@@ -2,6 +2,7 @@
 
 mod allocator;
 mod arguments;
+mod explore;
 mod input;
 mod limits;
 mod repl;
@@ -37,10 +38,13 @@ pub fn main() -> i32 {
 fn perform(command: Command) -> Result<i32, Error> {
     match command {
         Command::Run { input, settings, arguments } => {
-            let runtime = Runtime { arguments, ..input.admit(settings.runtime()) };
+            let runtime = Runtime { arguments, ..input.admit(settings.runtime()?) };
             run::run(&input.load()?, &runtime)
         }
-        Command::Repl { settings, lang } => repl::repl(settings.runtime(), lang.unwrap_or(Language::El)),
+        Command::Explore { input, options } => {
+            explore::run(&input.load()?, &options, |runtime| input.admit(runtime))
+        }
+        Command::Repl { settings, lang } => repl::repl(settings.runtime()?, lang.unwrap_or(Language::El)),
         Command::Check { input } => input.admit(Runtime::new()).prepare(&input.load()?).map(|_| 0),
         Command::Disasm { input } => {
             let runtime = input.admit(Runtime::new());

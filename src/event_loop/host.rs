@@ -39,6 +39,20 @@ pub(crate) trait Host: Clock {
     fn perform(&mut self, request: Request<Self::File>) -> Result<Reply, SystemError>;
     /// Waits as told, then appends one snapshot of what is ready.
     fn poll(&mut self, wait: Wait<Self::Time>, ready: &mut VecDeque<Event<Self::File>>);
+    /// Takes the next event of the snapshot. If the loop is `quiet`, nothing in it could tell
+    /// whether the rest comes now or in the next turn.
+    #[inline]
+    fn next_ready(
+        &mut self,
+        ready: &mut VecDeque<Event<Self::File>>,
+        _quiet: impl FnOnce() -> bool,
+    ) -> Option<Event<Self::File>> {
+        ready.pop_front()
+    }
+    /// Whether the engine's own housekeeping cuts this sleep short.
+    fn wakes_early(&mut self) -> bool {
+        false
+    }
     /// Whether a poll with no deadline could ever end.
     fn can_wake(&self) -> bool {
         true

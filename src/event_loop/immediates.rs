@@ -53,6 +53,10 @@ impl Immediates {
         }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.queue.is_empty()
+    }
+
     pub fn any_referenced(&self) -> bool {
         self.referenced > 0
     }

@@ -17,18 +17,19 @@ mod system_error;
 mod timers;
 
 use std::collections::VecDeque;
+use std::hash::{Hash, Hasher};
 
-pub(crate) use host::{Activity, Clock, Event, Host, Wait};
+pub(crate) use host::{Activity, Clock, Event, Host, Time, Wait};
 pub(crate) use immediates::ImmediateId;
 pub use profile::Profile;
 pub(crate) use requests::{
     Call, Completion, FileInfo, FileSystem, Job, Opaque, OpenFor, Reply, Request, Shape,
 };
-pub(crate) use scheduler::{Scan, Scheduler};
+pub(crate) use scheduler::{Backlog, Scan, Scheduler};
 pub(crate) use sockets::{Happening, Network, Order, Readiness, SocketEvent, SocketId};
 pub(crate) use steering::{Queue, Steer, Waiting};
 pub(crate) use system_error::SystemError;
-pub(crate) use timers::{TimerId, TimerSpec, Wheel};
+pub(crate) use timers::{SortedQueue, TimerId, TimerSpec, Wheel};
 
 use immediates::Immediates;
 use sockets::Sockets;
@@ -46,7 +47,7 @@ impl Task {
 }
 
 /// What the guest must do next.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(crate) enum Step {
     Main,
     Drain,
@@ -78,6 +79,7 @@ pub(crate) enum Phase {
     Exit,
 }
 
+#[derive(Clone)]
 pub(crate) struct Loop<H: Host> {
     host: H,
     profile: Profile,
@@ -193,5 +195,26 @@ impl<H: Host> Loop<H> {
             || !self.requests.is_empty()
             || self.sockets.any_active()
             || self.attended
+    }
+}
+
+impl<H: Host<Queue = SortedQueue<<H as Clock>::Time>>> Loop<H> {
+    pub fn host(&mut self) -> &mut H {
+        &mut self.host
+    }
+
+    /// Hashes all that can differ between two loops that have run the same steps, except for the host
+    /// and for times, which it lists.
+    pub fn summarise(&self, state: &mut impl Hasher, times: &mut Vec<H::Time>) {
+        (self.phase, self.progress, self.turn.min(2), self.pending_passes).hash(state);
+        [self.just_entered, self.threw, self.drain_due].hash(state);
+        self.timers.summarise(state, times);
+        self.immediates.hash(state);
+        self.sockets.summarise(state);
+        for event in &self.ready {
+            if let Event::Socket(id, _) = event {
+                id.hash(state);
+            }
+        }
     }
 }

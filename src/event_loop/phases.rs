@@ -100,6 +100,14 @@ impl<H: Host> Loop<H> {
                 return Some(Step::Sleep);
             }
             self.progress = Progress::Running;
+            // Only an unreferenced immediate can tell that a sleep was cut short.
+            let may_wake =
+                self.turn == 1 && self.profile.first_poll_may_wake_early() && !self.immediates.is_empty();
+            let wait = if may_wake && !matches!(wait, Wait::No) && self.host.wakes_early() {
+                Wait::No
+            } else {
+                wait
+            };
             self.host.poll(wait, &mut self.ready);
             self.sockets.complete_snapshot(&mut self.ready);
         }
@@ -107,7 +115,14 @@ impl<H: Host> Loop<H> {
             if let Some(step) = self.socket_step() {
                 return Some(step);
             }
-            match self.ready.pop_front()? {
+            let quiet = || {
+                let has_timers = !matches!(self.timers.wait(), Wait::Forever);
+                self.immediates.is_empty()
+                    && !has_timers
+                    && !self.sockets.any_open()
+                    && !self.microtasks_waiting
+            };
+            match self.host.next_ready(&mut self.ready, quiet)? {
                 Event::Socket(id, _) => self.sockets.serve(id),
                 Event::Input => return Some(self.callback(Step::Input, true)),
                 Event::Trip(request) => match request.advance() {

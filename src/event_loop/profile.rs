@@ -98,6 +98,10 @@ impl Profile {
         }
     }
 
+    pub(crate) fn first_poll_may_wake_early(self) -> bool {
+        !matches!(self, Node10 | Node20)
+    }
+
     pub(crate) fn pending_passes_after_poll(self) -> u8 {
         if self >= Node18 { 8 } else { 0 }
     }

@@ -5,4 +5,4 @@ mod real;
 mod simulated;
 
 pub(crate) use real::RealHost;
-pub(crate) use simulated::{Files, SimulatedHost};
+pub(crate) use simulated::{Files, Loopback, OpenFile, SimulatedHost, Spin, costs, random_numbers};

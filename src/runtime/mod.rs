@@ -11,6 +11,7 @@ use crate::data::{Native, Value};
 use crate::error::Error;
 use crate::event_loop::process::{Capture, Launch, Output, Process, Runner};
 use crate::event_loop::{Host, Loop, Profile, Scheduler};
+use crate::explore::{Plan, Token, replaying};
 use crate::host::{Files, RealHost, SimulatedHost};
 use crate::interrupt::Interrupt;
 use crate::limits::Limits;
@@ -39,6 +40,7 @@ pub struct Runtime {
 pub(crate) enum Clock {
     Real,
     Simulated { seed: Option<u64> },
+    Replayed(Plan),
 }
 
 pub(crate) enum Prepared {
@@ -161,6 +163,12 @@ impl Runtime {
         Ok(Outcome { stdout: stdout.take(), stderr: stderr.take(), exit_code, value })
     }
 
+    /// Follows a schedule, on the profile and the pool that it was found for.
+    pub(crate) fn replaying(self, token: Token) -> Self {
+        let clock = token.plan.map_or(Clock::Simulated { seed: None }, Clock::Replayed);
+        Self { clock, profile: token.profile, threads: token.pool_threads, ..self }
+    }
+
     pub(crate) fn prepare(&self, script: &Script) -> Result<Prepared, Error> {
         match script.language {
             Language::El => {
@@ -236,6 +244,7 @@ impl Runtime {
     }
 
     fn scheduler(&self, interrupt: &Interrupt) -> Result<Box<dyn Scheduler>, Error> {
+        let files = || Files::new(self.limits.memory, interrupt.clone());
         Ok(match self.clock {
             Clock::Real => {
                 let host = RealHost::new(self.threads, interrupt.clone())
@@ -243,10 +252,9 @@ impl Runtime {
                 Box::new(Loop::new(host, self.profile))
             }
             Clock::Simulated { seed } => {
-                let mut files = Files::new(self.limits.memory);
-                files.interrupt = interrupt.clone();
-                Box::new(Loop::new(SimulatedHost::new(self.threads, seed, files), self.profile))
+                Box::new(Loop::new(SimulatedHost::new(self.threads, seed, files()), self.profile))
             }
+            Clock::Replayed(ref plan) => replaying(plan, self.profile, self.threads, files()),
         })
     }
 }

@@ -12,13 +12,14 @@ const UNSETTLED_AWAIT: i32 = 13;
 
 pub(crate) struct Runner<G> {
     pub guest: G,
+    pub ended_by: Option<Stop>,
     /// In a drain that is taken one callback at a time: whether the last one was a promise job.
     pub(super) draining: Option<bool>,
 }
 
 impl<G: Guest> Runner<G> {
     pub fn new(guest: G) -> Self {
-        Self { guest, draining: None }
+        Self { guest, ended_by: None, draining: None }
     }
 
     /// Runs the program to its end and gives the exit code.
@@ -36,14 +37,19 @@ impl<G: Guest> Runner<G> {
 
     #[inline]
     pub(super) fn next_step(&mut self) -> Step {
-        let has_jobs = self.guest.has_jobs();
-        let mut process = self.guest.process();
-        let microtasks_waiting = has_jobs || !process.ticks.is_empty() || !process.rejections.is_empty();
-        process.scheduler.next_step(microtasks_waiting)
+        let microtasks_waiting = self.has_microtasks();
+        self.guest.process().scheduler.next_step(microtasks_waiting)
     }
 
     #[inline]
-    pub(super) fn perform(&mut self, step: Step) -> ControlFlow<i32> {
+    pub fn has_microtasks(&mut self) -> bool {
+        let has_jobs = self.guest.has_jobs();
+        let process = self.guest.process();
+        has_jobs || !process.ticks.is_empty() || !process.rejections.is_empty()
+    }
+
+    #[inline]
+    pub fn perform(&mut self, step: Step) -> ControlFlow<i32> {
         self.guest.process().steps += CALLBACK_STEPS;
         self.guest.process().pulses.loop_step.beat = true;
         let flow = match step {
@@ -170,6 +176,7 @@ impl<G: Guest> Runner<G> {
     }
 
     fn finish(&mut self, stop: Stop) -> i32 {
+        self.ended_by = Some(stop);
         let mut code = self.exit_code();
         if matches!(stop, Stop::OutOfMemory | Stop::OutOfSteps | Stop::Refused) {
             let report = self.guest.describe(stop);

@@ -42,6 +42,35 @@ pub(crate) enum Call {
     Job(Job),
 }
 
+impl Call {
+    pub fn path(&self) -> Option<&str> {
+        match self {
+            Self::Read { path, .. }
+            | Self::Write { path, .. }
+            | Self::Stat { path }
+            | Self::Remove { path }
+            | Self::Access { path, .. }
+            | Self::List { path } => Some(path),
+            Self::Nothing | Self::Job(_) => None,
+        }
+    }
+
+    /// What people call it.
+    pub fn noun(&self) -> &'static str {
+        match self {
+            Self::Read { .. } => "read",
+            Self::Write { append: false, .. } => "write",
+            Self::Write { .. } => "append",
+            Self::Stat { .. } => "stat",
+            Self::Remove { .. } => "removal",
+            Self::Access { .. } => "access check",
+            Self::List { .. } => "listing",
+            Self::Nothing => "look-up",
+            Self::Job(_) => "job",
+        }
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(crate) enum Reply {
     Done,

@@ -32,6 +32,8 @@ pub(crate) struct Request<F> {
     call: Call,
     profile: Profile,
     next: Trip,
+    /// The next system call needs no trip of its own.
+    fused: bool,
     file: Option<F>,
     /// The size of a file being read, or zero if it is not known; or how much has been written.
     size: usize,
@@ -51,6 +53,7 @@ impl<F> Request<F> {
             call,
             profile,
             next: Trip::First,
+            fused: profile.one_trip_limit().is_some(),
             file: None,
             size: 0,
             data: Vec::new(),
@@ -64,16 +67,18 @@ impl<F> Request<F> {
 
     /// Does the work of one round trip, on whichever thread the host has for it.
     pub fn run_trip(&mut self, files: &mut impl FileSystem<File = F>) {
-        let mut fused = self.next == Trip::First && self.profile.one_trip_limit().is_some();
-        loop {
-            self.next = self.run_system_call(files, &mut fused).unwrap_or_else(|error| {
-                self.result = Err(error);
-                if self.file.is_some() { Trip::Close } else { Trip::Done }
-            });
-            if !fused || self.next == Trip::Done {
-                return;
-            }
-        }
+        while !self.run_part_of_trip(files) {}
+    }
+
+    /// Makes one system call, and tells whether that ends the round trip.
+    pub fn run_part_of_trip(&mut self, files: &mut impl FileSystem<File = F>) -> bool {
+        let mut fused = self.fused;
+        self.next = self.run_system_call(files, &mut fused).unwrap_or_else(|error| {
+            self.result = Err(error);
+            if self.file.is_some() { Trip::Close } else { Trip::Done }
+        });
+        self.fused = fused;
+        !fused || self.next == Trip::Done
     }
 
     /// Makes all the system calls at once, as a synchronous call does.

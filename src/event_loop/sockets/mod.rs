@@ -7,6 +7,7 @@ mod network;
 mod serve;
 
 use std::collections::VecDeque;
+use std::hash::{Hash, Hasher};
 use std::io;
 use std::net::SocketAddr;
 
@@ -202,6 +203,12 @@ impl Sockets {
             self.duties.push((id, Duty::Close));
             self.duties.extend(was_writing.then_some((id, Duty::CancelWrite)));
         }
+    }
+
+    pub fn summarise(&self, state: &mut impl Hasher) {
+        let mut open: Vec<_> = self.open.iter().collect();
+        open.sort_by_key(|&(id, _)| id);
+        (open, &self.still_ready, &self.pending, &self.closing, &self.duties).hash(state);
     }
 
     pub fn bytes(&self) -> usize {

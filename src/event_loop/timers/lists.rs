@@ -205,6 +205,15 @@ impl<T: Copy> Lists<T> {
         }
     }
 
+    /// The slot of each timer, and when it started.
+    pub fn members(&self, list: ListId) -> impl Iterator<Item = (u32, T)> {
+        let used = |slot: u32| (slot != NONE).then_some(slot);
+        let slots = std::iter::successors(used(self.lists[list.0 as usize].head), move |&slot| {
+            used(self.timers[slot as usize].next)
+        });
+        slots.map(|slot| (slot, self.timers[slot as usize].start))
+    }
+
     pub fn waiting(&self) -> Vec<Waiting> {
         let mut lists: Vec<&List> = self.lists.iter().map(|(_, list)| list).collect();
         lists.sort_by_key(|list| list.duration);

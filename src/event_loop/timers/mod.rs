@@ -4,15 +4,15 @@
 
 mod lists;
 mod pass;
-#[cfg(test)]
 mod sorted;
 #[cfg(test)]
 mod tests;
 mod wheel;
 
+use std::hash::{Hash, Hasher};
+
 pub(crate) use lists::{ListId, TimerId};
 pub(super) use pass::PassStep;
-#[cfg(test)]
 pub(crate) use sorted::SortedQueue;
 pub(crate) use wheel::Wheel;
 
@@ -162,6 +162,24 @@ impl<T: Time, Q: ListQueue<T>> Timers<T, Q> {
         self.lists.delete_list(list);
         if let Some(pass) = &mut self.pass {
             pass.forget(list);
+        }
+    }
+}
+
+impl<T: Time> Timers<T, SortedQueue<T>> {
+    pub fn summarise(&self, state: &mut impl Hasher, times: &mut Vec<T>) {
+        (self.wake.is_some(), self.earliest.is_some(), self.pass.is_some()).hash(state);
+        // With no wake-up and no pass, the cached clock is read afresh before it is used.
+        let loop_time = self.loop_time.filter(|_| self.wake.is_some() || self.pass.is_some());
+        times.extend([self.wake, self.earliest, loop_time].into_iter().flatten());
+        self.pass.iter().for_each(|pass| pass.summarise(state, times));
+        for &(expiry, list) in self.queue.ranked() {
+            self.lists.duration(list).hash(state);
+            times.push(expiry);
+            for (slot, start) in self.lists.members(list) {
+                slot.hash(state);
+                times.push(start);
+            }
         }
     }
 }

@@ -1,5 +1,7 @@
 //! One pass over the timers that are due, as Node's `processTimers` makes it.
 
+use std::hash::{Hash, Hasher};
+
 use super::{Clock, ListId, ListQueue, Task, Time, TimerId, Timers};
 use crate::event_loop::Profile;
 
@@ -24,7 +26,7 @@ pub(crate) enum PassStep {
     Over,
 }
 
-impl<T> Pass<T> {
+impl<T: Copy> Pass<T> {
     fn new(now: T) -> Self {
         Self {
             now,
@@ -39,6 +41,13 @@ impl<T> Pass<T> {
 
     pub fn duration(&self) -> u32 {
         self.duration
+    }
+
+    pub fn summarise(&self, state: &mut impl Hasher, times: &mut Vec<T>) {
+        (self.list.is_some(), self.duration, self.visited_a_list, self.ran_a_timer, self.chosen).hash(state);
+        self.running.map(|(id, _)| id).hash(state);
+        times.push(self.now);
+        times.extend(self.running.and_then(|(_, start)| start));
     }
 
     pub fn forget(&mut self, deleted: ListId) {

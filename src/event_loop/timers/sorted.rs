@@ -13,6 +13,12 @@ impl<T> Default for SortedQueue<T> {
     }
 }
 
+impl<T> SortedQueue<T> {
+    pub(super) fn ranked(&self) -> &[(T, ListId)] {
+        &self.ranked
+    }
+}
+
 impl<T: Time> ListQueue<T> for SortedQueue<T> {
     fn insert(&mut self, clock: &mut impl Clock<Time = T>, list: ListId, expiry: T) {
         let place = self.ranked.partition_point(|&(other, _)| !clock.is_before(expiry, other));

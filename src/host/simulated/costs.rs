@@ -5,20 +5,29 @@
 
 use crate::event_loop::Activity;
 
-pub(super) struct Cost {
-    pub first: u64,
-    pub later: u64,
+pub(crate) const MS: u64 = 1000;
+/// How far into a millisecond the main script starts.
+pub(crate) const START: u64 = 50;
+/// How far into a millisecond the wall clock is at that moment. The two clocks tick apart.
+pub(crate) const WALL_START: u64 = 250;
+/// One round trip on a worker thread, from being taken to being ready.
+pub(crate) const TRIP: u64 = 70;
+
+/// Has a bit for each activity that has happened before.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Warmth(u32);
+
+impl Warmth {
+    pub fn cost_of(&mut self, activity: Activity) -> u64 {
+        let ((first, later), bit) = (first_and_later(activity), 1 << activity as u32);
+        let cost = if self.0 & bit == 0 { first } else { later };
+        self.0 |= bit;
+        cost
+    }
 }
 
-/// How far into a millisecond the main script starts.
-pub(super) const START: u64 = 50;
-/// How far into a millisecond the wall clock is at that moment. The two clocks tick apart.
-pub(super) const WALL_START: u64 = 250;
-/// One round trip on a worker thread, from being taken to being ready.
-pub(super) const TRIP: u64 = 70;
-
-pub(super) fn cost_of(activity: Activity) -> Cost {
-    let (first, later) = match activity {
+fn first_and_later(activity: Activity) -> (u64, u64) {
+    match activity {
         Activity::Log => (1500, 20),
         Activity::SetTimer => (200, 7),
         Activity::SetImmediate => (70, 3),
@@ -33,6 +42,5 @@ pub(super) fn cost_of(activity: Activity) -> Cost {
         Activity::RunImmediate => (250, 4),
         Activity::Callback => (150, 4),
         Activity::Compute => (1000, 1000),
-    };
-    Cost { first, later }
+    }
 }

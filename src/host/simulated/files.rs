@@ -10,7 +10,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::SimulatedHost;
 use super::disk::{Disk, Entry};
-use crate::event_loop::{FileInfo, FileSystem, Job, Loop, Opaque, OpenFor, Profile, Shape};
+use crate::event_loop::{Call, FileInfo, FileSystem, Job, Loop, Opaque, OpenFor, Profile, Shape};
 use crate::interrupt::Interrupt;
 
 const REGULAR_MODE: u32 = 0o100_644;
@@ -24,7 +24,7 @@ pub(crate) struct Files {
     /// Of one file that is read, and of all that are written.
     max_bytes: usize,
     /// Stops a job.
-    pub interrupt: Interrupt,
+    interrupt: Interrupt,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -63,8 +63,8 @@ fn failure<T>(number: i32) -> io::Result<T> {
 }
 
 impl Files {
-    pub fn new(max_bytes: usize) -> Self {
-        let (disk, changed, interrupt) = Default::default();
+    pub fn new(max_bytes: usize, interrupt: Interrupt) -> Self {
+        let (disk, changed) = Default::default();
         Self { disk, changed, bytes_written: 0, max_bytes, interrupt }
     }
 
@@ -73,9 +73,25 @@ impl Files {
         (self.compute(job).1 * 1000.0).min(1e15) as u64
     }
 
+    /// Whether the result of either call can depend on which comes first.
+    pub fn conflict(&self, first: &Call, second: &Call) -> bool {
+        let changes = |call: &Call| matches!(call, Call::Write { .. } | Call::Remove { .. });
+        let lists = |call: &Call| matches!(call, Call::List { .. });
+        let Some((one, other)) = first.path().zip(second.path()) else { return false };
+        (changes(first) || changes(second))
+            && (lists(first)
+                || lists(second)
+                || self.disk.look_up(one).place == self.disk.look_up(other).place)
+    }
+
     fn compute<'a>(&self, job: &'a Job) -> &'a (Opaque, f64) {
         job.run(
-            || Box::new(Loop::new(SimulatedHost::new(1, None, Self::new(0)), Profile::default())),
+            || {
+                Box::new(Loop::new(
+                    SimulatedHost::new(1, None, Self::new(0, Interrupt::default())),
+                    Profile::default(),
+                ))
+            },
             &self.interrupt,
         )
     }

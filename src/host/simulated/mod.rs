@@ -3,7 +3,7 @@
 //! Without a seed it takes the schedule that Node usually takes. A seed makes a machine that is
 //! faster or slower, and that stalls now and then.
 
-mod costs;
+pub(crate) mod costs;
 mod disk;
 mod files;
 mod network;
@@ -14,12 +14,10 @@ use std::collections::{BTreeMap, VecDeque};
 use crate::event_loop::{
     Activity, Call, Clock, Event, Host, Network, Reply, Request, SystemError, Wait, Wheel,
 };
-pub(crate) use files::Files;
-use files::OpenFile;
-use network::Loopback;
-use spin::Spin;
-
-const MS: u64 = 1000;
+use costs::{MS, Warmth};
+pub(crate) use files::{Files, OpenFile};
+pub(crate) use network::Loopback;
+pub(crate) use spin::Spin;
 
 type Job = Box<Request<OpenFile>>;
 
@@ -28,8 +26,7 @@ pub(crate) struct SimulatedHost {
     now: u64,
     /// When the wall clock showed zero.
     wall_zero: u64,
-    /// A bit for each activity that has happened before.
-    warm: u32,
+    warmth: Warmth,
     jitter: Option<fastrand::Rng>,
     random: fastrand::Rng,
     /// When each worker is next free.
@@ -42,6 +39,11 @@ pub(crate) struct SimulatedHost {
     spin: Spin,
 }
 
+/// What a program gets when it asks for random numbers.
+pub(crate) fn random_numbers(seed: Option<u64>) -> fastrand::Rng {
+    fastrand::Rng::with_seed(!seed.unwrap_or(0))
+}
+
 impl SimulatedHost {
     pub fn new(threads: usize, seed: Option<u64>, files: Files) -> Self {
         let mut jitter = seed.map(fastrand::Rng::with_seed);
@@ -50,9 +52,9 @@ impl SimulatedHost {
         Self {
             now: MS + start,
             wall_zero: MS + start - wall_start,
-            warm: 0,
+            warmth: Warmth::default(),
             jitter,
-            random: fastrand::Rng::with_seed(!seed.unwrap_or(0)),
+            random: random_numbers(seed),
             workers: vec![0; threads],
             running: BTreeMap::new(),
             submitted: 0,
@@ -160,8 +162,7 @@ impl Host for SimulatedHost {
 
     fn spend(&mut self, activity: Activity) {
         self.spin.note(activity);
-        let (cost, bit) = (costs::cost_of(activity), 1 << activity as u32);
-        self.now += self.vary(if self.warm & bit == 0 { cost.first } else { cost.later });
-        self.warm |= bit;
+        let cost = self.warmth.cost_of(activity);
+        self.now += self.vary(cost);
     }
 }

@@ -4,7 +4,7 @@ use crate::event_loop::Activity;
 
 /// A few readings in a row are ordinary, as when each item of a list gets a time.
 const READINGS_BEFORE_A_MILLISECOND: u32 = 64;
-/// After this many the program is surely waiting, and every other reading is a millisecond.
+/// After this many the program is surely waiting, and fewer readings make a millisecond.
 const READINGS_OF_A_SURE_WAIT: u32 = 4 * READINGS_BEFORE_A_MILLISECOND;
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -16,7 +16,7 @@ impl Spin {
     /// Counts a reading, and tells whether the next millisecond should begin first.
     pub fn should_advance(&mut self) -> bool {
         self.readings = self.readings.wrapping_add(1);
-        let period = if self.readings > READINGS_OF_A_SURE_WAIT { 2 } else { READINGS_BEFORE_A_MILLISECOND };
+        let period = if self.readings > READINGS_OF_A_SURE_WAIT { 8 } else { READINGS_BEFORE_A_MILLISECOND };
         self.readings.is_multiple_of(period)
     }
 

@@ -1,0 +1,158 @@
+//! The report of a search, for people.
+
+use crate::diagnostic::harmless;
+use crate::explore::{Need, Order, Report};
+use crate::limits::Count;
+
+const MOST_ORDERS_SHOWN: usize = 12;
+const MOST_LINES_SHOWN: usize = 24;
+
+pub(in crate::cli) fn describe(report: &Report, show_all: bool) -> String {
+    format!("{}\n{}", headline(report, &format!("Node {}", report.profile)), body(report, show_all))
+}
+
+fn headline(report: &Report, versions: &str) -> String {
+    let count = report.orders.len();
+    let orders = if count == 1 { "One order".to_owned() } else { format!("{} orders", Count(count as u64)) };
+    let within =
+        report.longest_stall_ms.map(|ms| format!(", with no stall of more than {ms} ms")).unwrap_or_default();
+    match (report.is_complete(), count) {
+        (true, 1) if within.is_empty() => format!("{orders} on {versions}, guaranteed."),
+        (true, _) => format!("{orders} on {versions}{within}. There is no other."),
+        (false, _) => format!("{orders} found on {versions}{within}, the likeliest first.\n{}", gaps(report)),
+    }
+}
+
+fn gaps(report: &Report) -> String {
+    let gaps: Vec<String> = report.gaps.iter().map(ToString::to_string).collect();
+    format!("The search is incomplete: {}", gaps.join("; and "))
+        + if gaps.concat().contains('\n') { "" } else { "." }
+}
+
+fn body(report: &Report, show_all: bool) -> String {
+    let Some(usual) = report.orders.first() else { return String::new() };
+    if report.orders.len() == 1 {
+        return format!("\n{}", lines(usual, None, show_all));
+    }
+    let shown = if show_all { report.orders.len() } else { MOST_ORDERS_SHOWN };
+    let (mut text, mut section) = (String::new(), None);
+    for (order, number) in report.orders.iter().take(shown).zip(1..) {
+        if section.replace(order.need) != Some(order.need) {
+            text += &format!("\n{}\n", title(order.need));
+        }
+        text += &format!("\n{number}. {}", entry(order, (number > 1).then_some(usual), show_all));
+    }
+    if report.orders.len() > shown {
+        text += &format!(
+            "\n{} more are listed by `--all` and `--json`.\n",
+            Count((report.orders.len() - shown) as u64)
+        );
+    }
+    text + "\n`evloop run` replays an order with its `--schedule`, and `evloop force` makes Node take it.\n"
+}
+
+fn title(need: Need) -> &'static str {
+    match need {
+        Need::Usual => "THE USUAL ORDER",
+        Need::Nothing => "EVERYDAY RACES",
+        Need::FasterMachine => "ON A FASTER MACHINE, OR IN A WARM PROCESS",
+        Need::Stall => "AFTER A STALL",
+    }
+}
+
+fn entry(order: &Order, beside: Option<&Order>, show_all: bool) -> String {
+    let stall = if order.stall_ms > 0 {
+        format!("  (needs a stall of {} ms)", order.stall_ms)
+    } else {
+        String::new()
+    };
+    let words = ["when", "and"].into_iter().chain(std::iter::repeat("and"));
+    let causes: String =
+        words.zip(&order.causes).map(|(word, cause)| format!("   {word} {}\n", harmless(cause))).collect();
+    format!("--schedule {}{stall}\n{causes}{}", order.token, lines(order, beside, show_all))
+}
+
+/// The output, numbered, without the start and the end that it shares with `beside`.
+fn lines(order: &Order, beside: Option<&Order>, show_all: bool) -> String {
+    let own: Vec<&str> = order.stdout.lines().collect();
+    let other: Vec<&str> = beside.iter().flat_map(|other| other.stdout.lines()).collect();
+    let start = own.iter().zip(&other).take_while(|(a, b)| a == b).count();
+    let shared_end =
+        own[start..].iter().rev().zip(other[start..].iter().rev()).take_while(|(a, b)| a == b).count();
+    let end = own.len() - shared_end;
+    let cut = if show_all { end } else { end.min(start + MOST_LINES_SHOWN) };
+    let aside = |words: String| format!("       : {words}\n");
+    let count = |count: usize| {
+        if count == 1 { "1 line".to_owned() } else { format!("{} lines", Count(count as u64)) }
+    };
+
+    let mut text = String::new();
+    text.extend((start > 0).then(|| aside(format!("{} as in order 1", count(start)))));
+    text.extend((start..cut).map(|index| format!("{:>6} | {}\n", index + 1, harmless(own[index]))));
+    text.extend((cut < end).then(|| aside(format!("and {} more", count(end - cut)))));
+    text.extend(
+        (start == end && own.len() < other.len())
+            .then(|| aside(format!("without the next {}", count(other.len() - own.len())))),
+    );
+    text.extend(
+        (shared_end > 0)
+            .then(|| aside(format!("the last {} as in order 1", count(shared_end).trim_start_matches("1 ")))),
+    );
+    text.extend((own.is_empty() && other.is_empty()).then(|| aside("no output".to_owned())));
+    text.extend(
+        (order.exit != beside.map_or(0, |other| other.exit))
+            .then(|| aside(format!("exit code {}", order.exit))),
+    );
+    text
+}
+
+pub(super) fn describe_match(report: &Report) -> String {
+    let version = report.profile;
+    match report.orders.first() {
+        Some(order) if order.need == Need::Usual => {
+            format!("That is the usual order on Node {version}: --schedule {}\n", order.token)
+        }
+        Some(order) => format!("Node {version} can print that: {}", entry(order, None, false)),
+        None if report.is_complete() => format!("No schedule prints that on Node {version}.\n"),
+        None => format!("No schedule that prints that was found on Node {version}.\n{}\n", gaps(report)),
+    }
+}
+
+/// Versions that have the same orders are described together, by the latest of them.
+pub(super) fn compare(reports: &[Report], show_all: bool) -> String {
+    let results = |report: &Report| {
+        let mut results: Vec<_> =
+            report.orders.iter().map(|order| (order.stdout.clone(), order.exit)).collect();
+        results.sort();
+        (results, report.is_complete())
+    };
+    let mut groups: Vec<Vec<&Report>> = Vec::new();
+    for report in reports {
+        match groups.iter_mut().find(|group| results(group[0]) == results(report)) {
+            Some(group) => group.push(report),
+            None => groups.push(vec![report]),
+        }
+    }
+    let names = |group: &[&Report]| {
+        let versions: Vec<String> = group.iter().map(|report| report.profile.to_string()).collect();
+        let (last, earlier) =
+            versions.split_last().map_or(("", &[][..]), |(last, earlier)| (last.as_str(), earlier));
+        if earlier.is_empty() {
+            format!("Node {last}")
+        } else {
+            format!("Node {} and {last}", earlier.join(", "))
+        }
+    };
+    let verdict = match groups.len() {
+        1 => "All versions agree.".to_owned(),
+        _ => format!(
+            "The versions differ: {}.",
+            groups.iter().map(|group| names(group)).collect::<Vec<_>>().join("; ")
+        ),
+    };
+    let sections = groups.iter().filter_map(|group| {
+        let latest = group.last()?;
+        Some(format!("\n{}\n{}", headline(latest, &names(group)), body(latest, show_all)))
+    });
+    verdict + "\n" + &sections.collect::<String>()
+}

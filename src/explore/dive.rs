@@ -1,0 +1,143 @@
+//! Follows one schedule from a branch, by the usual choices, until it ends or meets a known state.
+
+use std::hash::Hash;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::history::{Actor, History};
+use super::world::{Alternative, Script, World, Zone};
+use super::{Gap, Setup, fingerprint};
+use crate::error::Error;
+use crate::event_loop::process::Launch;
+use crate::event_loop::{Loop, Scheduler, Step};
+
+/// A dive is handed back after this many steps, so that an endless schedule cannot starve the rest.
+const STEPS_AT_ONCE: usize = 2000;
+/// Every departure counts for this many microseconds at least, so that fewer come before more.
+const LEAST_PENALTY: u64 = 100;
+
+/// A moment between two steps.
+#[derive(Clone)]
+pub(crate) struct State {
+    pub event_loop: Box<Loop<World>>,
+    pub history: Arc<History>,
+}
+
+/// A schedule that has yet to be followed.
+pub(crate) struct Branch {
+    pub from: Arc<State>,
+    pub script: Script,
+    /// The departure that it adds to `script`, if it is not just the rest of a long dive.
+    pub departure: Option<(u32, u32)>,
+    pub penalty: u64,
+}
+
+/// What tells a state from others: a hash, and the bounds on its readings of the clock.
+pub(crate) struct Identity(u128, Box<[i64]>);
+
+#[derive(Default)]
+pub(crate) struct Visited {
+    zones: FxHashMap<u128, Vec<Box<[i64]>>>,
+    pub bytes: usize,
+}
+
+impl Visited {
+    fn covers(&self, key: u128, bounds: &[i64]) -> bool {
+        self.zones.get(&key).is_some_and(|zones| zones.iter().any(|zone| Zone::includes(zone, bounds)))
+    }
+
+    /// Gives false if all that can follow the state can follow a known one.
+    pub fn insert(&mut self, Identity(key, bounds): Identity) -> bool {
+        let zones = self.zones.entry(key).or_default();
+        let is_new = !zones.iter().any(|zone| Zone::includes(zone, &bounds));
+        if is_new {
+            zones.retain(|zone| !Zone::includes(&bounds, zone));
+            self.bytes += 128 + size_of_val(&bounds[..]);
+            zones.push(bounds);
+        }
+        is_new
+    }
+}
+
+/// In the order in which a dive met them. Whatever follows a state that is not new is dropped.
+pub(crate) enum Finding {
+    State(Identity),
+    Branch(Branch),
+    End { history: Arc<History>, script: Script, penalty: u64 },
+    Gap(Gap),
+}
+
+impl State {
+    /// Takes the next step, and gives it with its effects applied.
+    pub fn advance<P: Launch>(mut self, actor: &mut Actor<'_, P>) -> Result<Self, Error> {
+        match self.event_loop.next_step(self.history.has_microtasks) {
+            Step::Sleep => Ok(self),
+            step => actor
+                .perform(self.event_loop, &self.history, step)
+                .map(|(event_loop, history)| Self { event_loop, history }),
+        }
+    }
+
+    /// It also forgets the readings that are no longer in use.
+    pub fn identify(&mut self) -> (u128, &[i64]) {
+        let (event_loop, mut bounds) = (&mut self.event_loop, &[][..]);
+        let key = fingerprint(|state| {
+            let mut times = Vec::new();
+            self.history.fingerprint.hash(state);
+            event_loop.summarise(state, &mut times);
+            bounds = event_loop.host().summarise(state, times);
+        });
+        (key, bounds)
+    }
+}
+
+pub(crate) fn dive<P: Launch>(
+    branch: Branch,
+    actor: &mut Actor<'_, P>,
+    visited: &Visited,
+    setup: &Setup,
+) -> Result<Vec<Finding>, Error> {
+    let Branch { mut from, script, departure, penalty } = branch;
+    let script: Script = departure
+        .map_or(Arc::clone(&script), |departure| script.iter().copied().chain([departure]).collect());
+    let mut findings = Vec::new();
+    for _ in 0..STEPS_AT_ONCE {
+        let mut state = State::clone(&from);
+        state.event_loop.host().timeline.chooser.script = Arc::clone(&script);
+        let mut state = state.advance(actor)?;
+        let alternatives = std::mem::take(&mut state.event_loop.host().timeline.chooser.alternatives);
+        for Alternative { choice, option, penalty: more, is_stall } in alternatives {
+            if !(is_stall && setup.is_far_beyond_the_longest_stall(more)) {
+                let (from, script, penalty) =
+                    (Arc::clone(&from), Arc::clone(&script), penalty.saturating_add(more.max(LEAST_PENALTY)));
+                findings.push(Finding::Branch(Branch {
+                    from,
+                    script,
+                    departure: Some((choice, option)),
+                    penalty,
+                }));
+            }
+        }
+        let history = Arc::clone(&state.history);
+        findings.extend(history.gaps.iter().cloned().map(Finding::Gap));
+        if !setup.allows_output(&history) || history.gaps.contains(&Gap::Time) {
+            return Ok(findings);
+        }
+        if history.exit.is_some() {
+            findings.push(Finding::End { history, script, penalty });
+            return Ok(findings);
+        }
+        let (key, bounds) = state.identify();
+        if visited.covers(key, bounds) {
+            return Ok(findings);
+        }
+        findings.push(Finding::State(Identity(key, bounds.into())));
+        from = Arc::new(state);
+        if setup.interrupt.is_requested() {
+            break;
+        }
+    }
+    findings.push(Finding::Branch(Branch { from, script, departure: None, penalty }));
+    Ok(findings)
+}

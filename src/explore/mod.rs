@@ -1,0 +1,250 @@
+//! Every order that a program can print.
+//!
+//! The search runs the ordinary loop on a `world` that makes a choice wherever Node's could go several
+//! ways, and copies the loop between steps. The guest is run only for a `history` that is new.
+
+mod causes;
+mod dive;
+mod effect;
+mod history;
+mod link;
+mod orders;
+mod search;
+mod timing;
+mod token;
+mod world;
+
+use std::cell::RefCell;
+use std::fmt;
+use std::hash::Hasher;
+use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::time::Duration;
+
+pub(crate) use token::{Plan, Token};
+
+use crate::error::Error;
+use crate::event_loop::process::{Capture, Launch, Output, Process, Runner, Stop};
+use crate::event_loop::{Loop, Profile, Scheduler};
+use crate::host::costs::MS;
+use crate::host::{Files, SimulatedHost};
+use crate::interrupt::Interrupt;
+use crate::limits::{Count, Limits};
+use history::History;
+use link::{Link, Linked};
+use search::{MOST_ORDERS, Search, in_parallel};
+use world::{Timeline, World};
+
+pub(crate) struct Setup {
+    pub profile: Profile,
+    pub pool_threads: usize,
+    pub limits: Limits,
+    pub search_threads: usize,
+    pub time_limit: Duration,
+    pub longest_stall_ms: Option<u64>,
+    /// Looks only for a schedule that prints this.
+    pub wanted_output: Option<String>,
+    /// Ends the search early, as its time limit does.
+    pub interrupt: Interrupt,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Progress {
+    pub orders: usize,
+    pub schedules: u64,
+}
+
+pub(crate) struct Report {
+    pub profile: Profile,
+    /// That of `--virtual` first, if it is among them. Then the least demanding first.
+    pub orders: Vec<Order>,
+    /// Why there may be more.
+    pub gaps: Vec<Gap>,
+    pub longest_stall_ms: Option<u64>,
+    pub schedules: u64,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Order {
+    pub stdout: String,
+    pub exit: i32,
+    pub need: Need,
+    pub stall_ms: u64,
+    pub token: Token,
+    pub causes: Vec<String>,
+}
+
+/// What it takes for an order to happen.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Need {
+    Usual,
+    /// Just luck: no stall of as much as a millisecond.
+    Nothing,
+    FasterMachine,
+    Stall,
+}
+
+/// Something that a search has not covered.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum Gap {
+    /// evloop had to stop the usual run, with this report.
+    Stopped(Arc<str>),
+    Time,
+    Memory,
+    Orders,
+    /// A run was stopped by evloop.
+    Cut,
+    ReadsTheClock,
+    Random,
+    LargeWrite,
+    Caveat(&'static str),
+}
+
+impl fmt::Display for Gap {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Stopped(report) => {
+                return write!(formatter, "even the usual run had to be stopped:\n\n{report}");
+            }
+            Self::Time => "it ran out of time (`--time-limit` gives it more)",
+            Self::Memory => "it ran out of memory (`--max-memory` gives it more)",
+            Self::Orders => return write!(formatter, "it stopped at {} orders", Count(MOST_ORDERS as u64)),
+            Self::Cut => "a run was cut short, at a limit or at something that is not modelled",
+            Self::ReadsTheClock => {
+                "the program reads the clock, and only one value was tried for each reading"
+            }
+            Self::Random => "the program uses random numbers, and only one sequence was tried",
+            Self::LargeWrite => "the system can split a large write to a socket in more ways than were tried",
+            Self::Caveat(caveat) => caveat,
+        })
+    }
+}
+
+impl Report {
+    pub fn is_complete(&self) -> bool {
+        self.gaps.is_empty()
+    }
+}
+
+pub(crate) fn explore(
+    program: &impl Launch,
+    setup: &Setup,
+    progress: &dyn Fn(Progress),
+) -> Result<Report, Error> {
+    let (done, timer) = channel::<()>();
+    let (interrupt, time_limit) = (setup.interrupt.clone(), setup.time_limit);
+    let watch = move || {
+        (timer.recv_timeout(time_limit) == Err(RecvTimeoutError::Timeout)).then(|| interrupt.request())
+    };
+    std::thread::Builder::new()
+        .spawn(watch)
+        .map_err(|error| Error::plain(format!("cannot start the search: {error}")))?;
+
+    let mut search = Search::new(setup);
+    let usual = usual_order(program, setup)?;
+    match &usual {
+        Ok(_) => search.run(program, setup, progress)?,
+        Err(gap) => search.gaps.push(gap.clone()),
+    }
+    drop(done);
+    let mut found: Vec<_> = search.found.values().collect();
+    found.sort_by_key(|found| &found.scripts[0]);
+    let (mut orders, _) = in_parallel(program, setup, found, |found, actor| {
+        orders::order_of(found, &search.start, actor, setup)
+    })?;
+    if let Ok(usual) = usual {
+        match orders.iter_mut().find(|order| (&order.stdout, order.exit) == (&usual.stdout, usual.exit)) {
+            Some(order) => *order = Order { token: order.token.clone(), ..usual },
+            None if setup.wanted_output.as_ref().is_none_or(|wanted| *wanted == usual.stdout) => {
+                orders.push(usual)
+            }
+            None => {}
+        }
+    }
+    orders.retain(|order| setup.longest_stall_ms.is_none_or(|longest| order.stall_ms <= longest));
+    orders.sort_by_key(|order| (order.need, order.stall_ms));
+    let (gaps, schedules) = (std::mem::take(&mut search.gaps), search.schedules);
+    // Freeing a large search takes a while, which nobody needs to wait for.
+    _ = std::thread::Builder::new().spawn(move || drop(search));
+    Ok(Report { profile: setup.profile, orders, gaps, longest_stall_ms: setup.longest_stall_ms, schedules })
+}
+
+/// A loop that follows the plan of a token.
+pub(crate) fn replaying(
+    plan: &Plan,
+    profile: Profile,
+    pool_threads: usize,
+    files: Files,
+) -> Box<dyn Scheduler> {
+    let world =
+        World::new(Timeline::for_replay(plan.delays.clone(), plan.picks.clone()), pool_threads, files);
+    Box::new(Linked(Rc::new(RefCell::new(Link::new(Some(Box::new(Loop::new(world, profile))))))))
+}
+
+/// What `--virtual` prints. If even that run does not end, there is nothing to search.
+fn usual_order(program: &impl Launch, setup: &Setup) -> Result<Result<Order, Gap>, Error> {
+    let [stdout, stderr] = [(); 2].map(|()| Capture::new(setup.limits.memory));
+    let output = Output::new(Box::new(stdout.clone()), Box::new(stderr.clone()), false);
+    let scheduler =
+        Box::new(Loop::new(SimulatedHost::new(setup.pool_threads, None, setup.files()), setup.profile));
+    let mut runner = Runner::new(program.launch(Process::new(
+        scheduler,
+        setup.profile,
+        setup.limits,
+        output,
+        setup.interrupt.clone(),
+    ))?);
+    let exit = runner.run();
+    let token = Token { profile: setup.profile, pool_threads: setup.pool_threads, plan: None };
+    Ok(match runner.ended_by {
+        Some(Stop::Interrupted) => Err(Gap::Time),
+        Some(Stop::Exit) => Ok(Order {
+            stdout: stdout.take(),
+            exit,
+            need: Need::Usual,
+            stall_ms: 0,
+            token,
+            causes: Vec::new(),
+        }),
+        _ => Err(Gap::Stopped(stderr.take().trim_end().into())),
+    })
+}
+
+impl Setup {
+    fn files(&self) -> Files {
+        Files::new(self.limits.memory, self.interrupt.clone())
+    }
+
+    /// A penalty is only a guess at a stall, so the orders near the limit are judged one by one later.
+    fn is_far_beyond_the_longest_stall(&self, penalty: u64) -> bool {
+        self.longest_stall_ms.is_some_and(|longest| penalty / MS > longest.saturating_add(3))
+    }
+
+    fn allows_output(&self, history: &History) -> bool {
+        self.wanted_output.as_ref().is_none_or(|wanted| {
+            let end = history.output_length;
+            wanted.get(end - history.output.len()..end) == Some(&history.output)
+                && (history.exit.is_none() || end == wanted.len())
+        })
+    }
+}
+
+/// Long enough that no two states of a search will share one.
+fn fingerprint(describe: impl FnOnce(&mut Description)) -> u128 {
+    let mut description = Description(Vec::with_capacity(512));
+    describe(&mut description);
+    xxhash_rust::xxh3::xxh3_128(&description.0)
+}
+
+struct Description(Vec<u8>);
+
+impl Hasher for Description {
+    fn write(&mut self, bytes: &[u8]) {
+        self.0.extend_from_slice(bytes);
+    }
+
+    fn finish(&self) -> u64 {
+        xxhash_rust::xxh3::xxh3_64(&self.0)
+    }
+}

@@ -1,0 +1,160 @@
+//! The host of a search and of a replay. Wherever Node's world could go several ways, it makes a choice.
+
+mod chooser;
+mod journal;
+mod pool;
+mod snapshot;
+mod timeline;
+mod zone;
+
+use std::collections::VecDeque;
+use std::hash::{Hash, Hasher};
+
+pub(crate) use chooser::{Alternative, Script};
+pub(crate) use journal::{Departure, Journal, PointKind, Scene};
+pub(crate) use timeline::{Moment, Timeline};
+pub(crate) use zone::Zone;
+
+use crate::event_loop::{
+    Activity, Call, Clock, Event, Host, Network, Reply, Request, SortedQueue, SystemError, Task, Wait,
+};
+use crate::host::costs::{MS, Warmth};
+use crate::host::{Files, Loopback, OpenFile};
+use pool::Pool;
+use snapshot::Snapshot;
+
+#[derive(Debug, Clone)]
+pub(crate) struct World {
+    pub timeline: Timeline,
+    pool: Pool,
+    network: Loopback,
+    warmth: Warmth,
+    snapshot: Option<Snapshot>,
+    /// The task of the request whose trip was delivered last, which may be submitted again.
+    delivered: Task,
+}
+
+impl World {
+    pub fn new(timeline: Timeline, threads: usize, files: Files) -> Self {
+        let (pool, (network, warmth)) = (Pool::new(threads, files), Default::default());
+        Self { timeline, pool, network, warmth, snapshot: None, delivered: Task::NOTHING }
+    }
+
+    /// Hashes all but the bounds on the readings, which it gives. `times` are the loop's.
+    pub fn summarise(&mut self, state: &mut impl Hasher, mut times: Vec<Moment>) -> &[i64] {
+        self.pool.summarise(state, self.snapshot.is_some());
+        self.network.hash(state);
+        self.snapshot.map(|snapshot| snapshot.summary()).hash(state);
+        times.extend(self.snapshot.and_then(|snapshot| snapshot.sleep()).into_iter().flatten());
+        let (bounds, ranked) = self.timeline.settle(times);
+        ranked.hash(state);
+        bounds
+    }
+
+    fn depart(&mut self, departure: Departure) {
+        self.timeline.note(|journal| journal.departures.push(departure));
+    }
+
+    /// An event that usually does not happen.
+    fn happens(&mut self, departure: Departure, penalty: u64) -> bool {
+        let happens = self.timeline.pick(0, &[0, penalty]) == 1;
+        if happens {
+            self.depart(departure);
+        }
+        happens
+    }
+}
+
+impl Clock for World {
+    type Time = Moment;
+
+    fn read_clock(&mut self) -> Moment {
+        self.timeline.read()
+    }
+
+    fn is_before(&mut self, first: Moment, second: Moment) -> bool {
+        self.timeline.is_before(first, second)
+    }
+}
+
+impl Host for World {
+    type Queue = SortedQueue<Moment>;
+    type File = OpenFile;
+
+    fn network(&mut self) -> &mut impl Network {
+        &mut self.network
+    }
+
+    fn submit(&mut self, request: Box<Request<OpenFile>>) {
+        let task = self.timeline.scene.scheduling.unwrap_or(self.delivered);
+        self.pool.submit(*request, task, &mut self.timeline);
+    }
+
+    fn perform(&mut self, request: Request<OpenFile>) -> Result<Reply, SystemError> {
+        loop {
+            let contending = self.pool.contending(Some(request.call()));
+            let Some(taken) = self.timeline.pick(0, &vec![0; 1 + contending.len()]).checked_sub(1) else {
+                break;
+            };
+            self.depart(Departure::TouchesFile(self.pool.running()[contending[taken]].task));
+            self.pool.make_one_call(contending[taken]);
+        }
+        if let Call::Job(job) = request.call() {
+            self.timeline.spend(self.pool.files.length_of(job));
+        }
+        request.run_whole(&mut self.pool.files)
+    }
+
+    fn poll(&mut self, wait: Wait<Moment>, ready: &mut VecDeque<Event<OpenFile>>) {
+        let news = std::mem::take(&mut self.network.news);
+        let could_end_otherwise =
+            !matches!(wait, Wait::Forever) || !self.pool.running().is_empty() || news.len() > 1;
+        let mut verdicts = Vec::new();
+        for (id, readiness) in news {
+            let known = verdicts.iter().find(|&&(other, _)| other == id).map(|&(_, is_late)| is_late);
+            let is_late =
+                known.unwrap_or_else(|| could_end_otherwise && self.happens(Departure::SocketLate, 2 * MS));
+            verdicts.push((id, is_late));
+            if is_late {
+                self.network.news.push((id, readiness))
+            } else {
+                ready.push_back(Event::Socket(id, readiness))
+            }
+        }
+        self.pool.age();
+        self.snapshot = Some(Snapshot::new(wait, &mut self.timeline));
+    }
+
+    fn next_ready(
+        &mut self,
+        ready: &mut VecDeque<Event<OpenFile>>,
+        quiet: impl FnOnce() -> bool,
+    ) -> Option<Event<OpenFile>> {
+        self.continue_snapshot(ready, quiet())
+    }
+
+    fn wakes_early(&mut self) -> bool {
+        self.happens(Departure::WakesEarly, 0)
+    }
+
+    fn can_wake(&self) -> bool {
+        !self.pool.running().is_empty() || !self.network.news.is_empty()
+    }
+
+    fn busy(&mut self, ms: u64) {
+        self.timeline.busy(ms);
+    }
+
+    fn elapsed_ms(&mut self) -> f64 {
+        self.timeline.elapsed_ms()
+    }
+
+    fn random(&mut self) -> f64 {
+        unreachable!("the guest's link has the random numbers, so that they do not depend on the schedule")
+    }
+
+    fn spend(&mut self, activity: Activity) {
+        self.timeline.scene.turn += u32::from(activity == Activity::Turn);
+        self.timeline.spend(self.warmth.cost_of(activity));
+    }
+}
