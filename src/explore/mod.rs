@@ -148,6 +148,7 @@ pub(crate) fn explore(
         Err(gap) => search.gaps.push(gap.clone()),
     }
     drop(done);
+    setup.interrupt.withdraw();
     let mut found: Vec<_> = search.found.values().collect();
     found.sort_by_key(|found| &found.scripts[0]);
     let (mut orders, _) = in_parallel(program, setup, found, |found, actor| {

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::dialect::Dialect;
 use super::{Going, Session, queues};
+use crate::cli::explore;
 use crate::diagnostic::did_you_mean;
 use crate::error::Error;
 use crate::event_loop::process::{Action, Stop};
@@ -29,6 +30,7 @@ pub(super) const COMMANDS: &[Command] = &[
     command("node", "[VERSION]", "Follow Node 10, 18, 20, 22, 24 or 26"),
     command("disasm", "[CODE]", "Show the bytecode of a function, some code or the last entry"),
     command("queues", "", "Show what waits where"),
+    command("explore", "[CODE]", "List every order of some code, or of all entries as one program"),
     command("pause", "", "Hold the loop, and go over to simulated time"),
     command("step", "", "Run one callback"),
     command("run", "", "Run all that is left, on simulated time"),
@@ -52,11 +54,13 @@ impl<G: Dialect> Session<G> {
             "reset" => {
                 _ = self.runner.guest.process().output.flush();
                 self.runner = Self::new_runner(&self.runtime, &self.reader)?;
+                self.transcript.clear();
                 "Everything is forgotten.".to_owned()
             }
             "node" => self.follow(argument)?,
             "disasm" => self.runner.guest.disassemble(argument)?,
             "queues" => queues::list(&mut self.runner.guest),
+            "explore" => self.explore(argument)?,
             "pause" => {
                 self.pause()?;
                 "Paused, on simulated time. :step runs one callback and :run the rest.".to_owned()
@@ -88,8 +92,18 @@ impl<G: Dialect> Session<G> {
         let script =
             Script::open(Path::new(path.trim_matches(['"', '\''])), self.runtime.limits.source_size)?;
         self.runner.guest.add_entry(&script.name, &script.text)?;
+        self.transcript += &format!("{}\n", script.text.trim_end());
         let flow = self.runner.guest.run_main();
         Ok(self.after_entry(flow))
+    }
+
+    fn explore(&mut self, code: &str) -> Result<String, Error> {
+        let text = if code.is_empty() { &self.transcript } else { code };
+        let script = Script { language: G::LANGUAGE, ..Script::new("<entries>", text) };
+        let setup = explore::Effort::default().setup(&self.runtime, self.reader.interrupt());
+        let report = explore::search(&script, &self.runtime, &setup);
+        setup.interrupt.withdraw();
+        Ok(explore::describe(&report?, false))
     }
 
     fn follow(&mut self, version: &str) -> Result<String, Error> {

@@ -9,6 +9,7 @@ use crate::bytecode::Program;
 use crate::error::Error;
 use crate::event_loop::process::{Inspect, Process};
 use crate::runtime::Runtime;
+use crate::script::Language;
 use crate::syntax::lexer::{Token, lex};
 use crate::syntax::{KEYWORDS, continues_statement, is_incomplete};
 use crate::vm::Vm;
@@ -25,6 +26,7 @@ pub(super) struct Syntax {
 }
 
 pub(super) trait Dialect: Inspect + Sized {
+    const LANGUAGE: Language;
     const SYNTAX: Syntax;
 
     fn start(runtime: &Runtime, process: Process) -> Result<Self, Error>;
@@ -38,6 +40,7 @@ pub(super) trait Dialect: Inspect + Sized {
 }
 
 impl Dialect for Vm {
+    const LANGUAGE: Language = Language::El;
     const SYNTAX: Syntax = Syntax { is_incomplete, continues_statement, styles, history_file: "history" };
 
     fn start(runtime: &Runtime, process: Process) -> Result<Self, Error> {

@@ -8,6 +8,7 @@ use crate::error::Error;
 use crate::event_loop::process::{Launch, Process};
 use crate::js::Js;
 use crate::runtime::Runtime;
+use crate::script::Language;
 
 const KEYWORDS: &str = "async await break case catch class const continue default delete do else extends false \
     finally for function if import in instanceof let new null of return switch this throw true try typeof \
@@ -74,6 +75,7 @@ fn styles(text: &str) -> Styles {
 }
 
 impl Dialect for Js {
+    const LANGUAGE: Language = Language::Js;
     const SYNTAX: Syntax = Syntax { is_incomplete, continues_statement, styles, history_file: "history-js" };
 
     fn start(runtime: &Runtime, mut process: Process) -> Result<Self, Error> {

@@ -47,12 +47,20 @@ struct Session<G> {
     runner: Runner<G>,
     reader: Reader,
     entries: usize,
+    /// All that has compiled since the last reset, for `:explore`.
+    transcript: String,
 }
 
 impl<G: Dialect> Session<G> {
     fn start(runtime: Runtime) -> Result<Self, Error> {
         let reader = Reader::start(G::SYNTAX, Interrupt::default())?;
-        let mut session = Self { runner: Self::new_runner(&runtime, &reader)?, runtime, reader, entries: 0 };
+        let mut session = Self {
+            runner: Self::new_runner(&runtime, &reader)?,
+            runtime,
+            reader,
+            entries: 0,
+            transcript: String::new(),
+        };
         if session.reader.is_terminal() {
             let (version, profile) = (env!("CARGO_PKG_VERSION"), session.runtime.profile);
             session
@@ -131,9 +139,13 @@ impl<G: Dialect> Session<G> {
             return Continue(());
         }
         self.entries += 1;
-        let (name, guest) = (format!("<entry {}>", self.entries), &mut self.runner.guest);
-        match guest.add_entry(&name, text) {
-            Err(error) if !rest.is_some_and(|rest| rest.widen(|all| guest.add_entry(&name, all).is_ok())) => {
+        let (name, guest, transcript) =
+            (format!("<entry {}>", self.entries), &mut self.runner.guest, &mut self.transcript);
+        let mut add = |text: &str| {
+            guest.add_entry(&name, text).map(|()| *transcript += &format!("{}\n", text.trim_end()))
+        };
+        match add(text) {
+            Err(error) if !rest.is_some_and(|rest| rest.widen(|all| add(all).is_ok())) => {
                 self.complain(&error);
                 Continue(())
             }

@@ -21,7 +21,7 @@ class Event {
   static {
     stateOf = (event) => event.#state;
     const fields =
-      "type bubbles cancelable composed defaultPrevented cancelBubble isTrusted target timeStamp";
+      "type bubbles cancelable composed defaultPrevented cancelBubble isTrusted target";
     for (const field of fields.split(" ")) {
       Object.defineProperty(this.prototype, field, {
         configurable: true,
@@ -49,10 +49,15 @@ class Event {
       cancelBubble: false,
       isTrusted: false,
       target: null,
-      timeStamp: performance.now(),
+      timeStamp: undefined,
       dispatching: false,
       halted: false,
     };
+  }
+
+  /** Taken when it is first asked for, since reading the clock makes a search incomplete. */
+  get timeStamp() {
+    return (this.#state.timeStamp ??= performance.now());
   }
 
   get currentTarget() {
@@ -80,7 +85,7 @@ class Event {
   }
 
   [Symbol.for("nodejs.util.inspect.custom")](depth, options, inspect) {
-    const { type, defaultPrevented, cancelable, timeStamp } = this.#state;
+    const { type, defaultPrevented, cancelable, timeStamp } = this;
     return `${this.constructor.name} ${inspect({ type, defaultPrevented, cancelable, timeStamp }, options)}`;
   }
 }
