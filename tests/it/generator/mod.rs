@@ -8,6 +8,7 @@
 mod callbacks;
 mod data;
 mod expressions;
+pub mod racy;
 mod stages;
 mod statements;
 
