@@ -38,6 +38,7 @@ mod runtime;
 mod script;
 mod source;
 mod syntax;
+mod trace;
 mod vm;
 
 pub use data::Value;

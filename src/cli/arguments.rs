@@ -92,6 +92,28 @@ pub(super) enum Command {
         #[command(flatten)]
         options: super::explore::Options,
     },
+    /// Show each step of a run, with its turn, its phase and its cause
+    Explain {
+        #[command(flatten)]
+        input: Input,
+        #[command(flatten)]
+        options: super::explain::Options,
+        #[command(flatten)]
+        settings: Settings,
+    },
+    /// Say why one line of output comes before another, and whether that is guaranteed
+    #[command(override_usage = "evloop why [OPTIONS] <FILE> <A> <B>")]
+    Why {
+        #[command(flatten)]
+        input: Input,
+        /// Two lines of the output: each a piece of one, or #N for the Nth
+        #[arg(value_name = "LINE", num_args = 0..=2)]
+        lines: Vec<String>,
+        #[command(flatten)]
+        effort: super::explore::Effort,
+        #[command(flatten)]
+        settings: Settings,
+    },
     /// Open the interactive prompt, as `evloop` alone does
     Repl {
         /// The language of the entries [default: el]

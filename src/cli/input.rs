@@ -16,7 +16,7 @@ pub(super) struct Input {
     #[arg(required_unless_present = "eval")]
     file: Option<PathBuf>,
     /// Take the program from this text
-    #[arg(short, long, value_name = "TEXT", conflicts_with = "file", allow_hyphen_values = true)]
+    #[arg(short, long, value_name = "TEXT", allow_hyphen_values = true)]
     eval: Option<String>,
     /// The program's language [default: by its extension, or el]
     #[arg(long)]
@@ -32,7 +32,15 @@ impl Input {
         runtime
     }
 
+    /// With `-e`, the word in the place of the file is the command's own first argument.
+    pub fn take_spare_word(&mut self) -> Option<String> {
+        self.file.take_if(|_| self.eval.is_some()).map(|word| word.to_string_lossy().into_owned())
+    }
+
     pub fn load(&self) -> Result<Script, Error> {
+        if self.file.is_some() && self.eval.is_some() {
+            return Err(Error::plain("a file cannot be used with `--eval`: give one or the other"));
+        }
         let limit = self.limit.bytes();
         let script = match &self.file {
             None => Script::read("<eval>", Ok(self.eval.as_deref().unwrap_or_default().as_bytes()), limit),

@@ -2,6 +2,7 @@
 
 mod allocator;
 mod arguments;
+mod explain;
 mod explore;
 mod input;
 mod limits;
@@ -43,6 +44,18 @@ fn perform(command: Command) -> Result<i32, Error> {
         }
         Command::Explore { input, options } => {
             explore::run(&input.load()?, &options, |runtime| input.admit(runtime))
+        }
+        Command::Explain { input, options, settings } => {
+            explain::explain(&input.load()?, input.admit(settings.runtime()?), &options)
+        }
+        Command::Why { mut input, lines, effort, settings } => {
+            let [first, second] = &input.take_spare_word().into_iter().chain(lines).collect::<Vec<_>>()[..]
+            else {
+                return Err(Error::plain(
+                    "`why` needs two lines of the output, as in `evloop why order.el timeout '#3'`",
+                ));
+            };
+            explain::why(&input.load()?, input.admit(settings.runtime()?), [first, second], &effort)
         }
         Command::Repl { settings, lang } => repl::repl(settings.runtime()?, lang.unwrap_or(Language::El)),
         Command::Check { input } => input.admit(Runtime::new()).prepare(&input.load()?).map(|_| 0),

@@ -32,3 +32,9 @@ pub(super) fn print(text: &str) -> i32 {
         _ => 0,
     }
 }
+
+/// `COLUMNS`, or else the terminal's width, or else what suits a file.
+pub(super) fn width() -> usize {
+    let terminal = || terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| usize::from(width.0));
+    std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok()).or_else(terminal).unwrap_or(100)
+}

@@ -3,8 +3,8 @@
 use std::any::Any;
 
 use super::{
-    Activity, Call, Host, ImmediateId, Loop, Order, Reply, Request, SocketId, Steer, Step, SystemError, Task,
-    TimerId, TimerSpec, Waiting,
+    Activity, Call, Host, ImmediateId, Loop, Order, Phase, Reply, Request, SocketId, Steer, Step,
+    SystemError, Task, TimerId, TimerSpec, Waiting,
 };
 
 /// Which of the loop's tasks a guest's collector wants to see.
@@ -53,6 +53,8 @@ pub(crate) trait Scheduler: Any {
 
     fn steer(&mut self, steer: Steer);
     fn waiting(&self) -> Vec<Waiting>;
+    /// The turn and the phase of the running step.
+    fn position(&self) -> (u64, Phase);
 
     fn visit_tasks(&mut self, scan: Scan, visit: &mut dyn FnMut(Task));
     /// The memory that waiting work takes.
@@ -140,6 +142,10 @@ impl<H: Host + 'static> Scheduler for Loop<H> {
 
     fn spend(&mut self, activity: Activity) {
         self.host.spend(activity);
+    }
+
+    fn position(&self) -> (u64, Phase) {
+        (self.turn, self.phase)
     }
 
     fn steer(&mut self, steer: Steer) {

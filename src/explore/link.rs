@@ -13,7 +13,7 @@ use super::Gap;
 use super::effect::{Answer, Effect};
 use super::world::World;
 use crate::event_loop::{
-    Activity, Backlog, Call, ImmediateId, Loop, Order, Reply, Scan, Scheduler, SocketId, Steer, Step,
+    Activity, Backlog, Call, ImmediateId, Loop, Order, Phase, Reply, Scan, Scheduler, SocketId, Steer, Step,
     SystemError, Task, TimerId, TimerSpec, Waiting,
 };
 use crate::host::{Spin, random_numbers};
@@ -249,6 +249,10 @@ impl Scheduler for Linked {
             link.end_readings();
         }
         link.pass_on(Effect::Spend(activity));
+    }
+
+    fn position(&self) -> (u64, Phase) {
+        self.0.borrow().event_loop.as_ref().map_or((0, Phase::Main), |event_loop| event_loop.position())
     }
 
     fn steer(&mut self, steer: Steer) {

@@ -100,6 +100,12 @@ impl StackLimit {
     }
 }
 
+pub(super) fn next_job_is_of(ctx: &Ctx<'_>) -> bool {
+    let raw = ctx.as_raw().as_ptr();
+    // SAFETY: the runtime is that of a context that has been entered.
+    unsafe { qjs::JS_GetPendingJobContext(qjs::JS_GetRuntime(raw)) == raw }
+}
+
 pub(super) fn throw_uncatchable(ctx: &Ctx<'_>) -> Error {
     _ = Exception::throw_internal(ctx, "stopped");
     let error = ctx.catch();

@@ -4,6 +4,7 @@ use std::ops::DerefMut;
 
 use rquickjs::{Ctx, IntoJs, Persistent, Undefined, Value};
 
+use super::ledger::Ledger;
 use super::natives::{error_to_js, reply_to_js};
 use super::{Js, NO_STACK, call_hook, engine};
 use crate::event_loop::process::{Flow, Guest, Notice, Pace, Process, Signal, Stop};
@@ -93,7 +94,9 @@ impl Guest for Js {
     fn run_jobs(&mut self, pace: Pace) -> Flow {
         while self.has_jobs() {
             self.process().note_job();
-            self.enter(engine::run_one_job)?;
+            let ran = self.enter(engine::run_one_job);
+            self.ledger.iter_mut().for_each(Ledger::after_job);
+            ran?;
             self.count_microtask()?;
             if pace == Pace::One {
                 break;

@@ -8,6 +8,7 @@ mod engine;
 mod entries;
 mod guest;
 mod inspect;
+mod ledger;
 mod library;
 mod memory;
 mod modules;
@@ -39,6 +40,7 @@ pub(crate) struct Js {
     /// The latest entry of a prompt, whether it awaits, and then its value.
     entry: Option<(Arc<bundle::File>, bool)>,
     echo: Option<String>,
+    ledger: Option<ledger::Ledger>,
     context: Context,
     shared: Rc<Shared>,
     /// Ticks and promise jobs since the last checkpoint.
@@ -77,7 +79,8 @@ impl Js {
                 .map_err(|_| ctx.catch());
         })));
         runtime.set_loader(modules::Importer(Rc::clone(&shared)), modules::Importer(Rc::clone(&shared)));
-        let guest = Self { thrown: None, entry: None, echo: None, context, shared, microtasks: 0 };
+        let guest =
+            Self { thrown: None, entry: None, echo: None, ledger: None, context, shared, microtasks: 0 };
         guest.watch_for_interrupts();
         Ok(guest)
     }

@@ -13,6 +13,8 @@ const SAVED_COUNT: usize = 2;
 /// Registers 2 and up follow, each two slots further on. `extra` is where to go on.
 const CLOSURE: usize = 3;
 const SHIFT: usize = 2;
+/// The flags of one that has returned, or has moved to a larger object.
+pub(super) const OVER: u8 = 1;
 
 impl Vm {
     /// Saves the registers below `to` and returns the function's promise to its caller.
@@ -36,13 +38,19 @@ impl Vm {
     #[inline(never)]
     fn new_coroutine(&mut self, at: Cursor, home: Register, count: usize) -> Object {
         let promise = match at.get(home).tagged(Tag::Other) {
-            Some(smaller) => smaller.get(PROMISE),
+            Some(smaller) => {
+                smaller.set_flags(OVER);
+                smaller.get(PROMISE)
+            }
             None => Promise::pending(&mut self.heap).into(),
         };
         let coroutine = self.heap.allocate(Kind::Coroutine, 0, 0, count + SHIFT);
         coroutine.init(PROMISE, promise);
         coroutine.init(EARLIER_REACTION, Value::NIL);
         at.set(home, Value::object(Tag::Other, coroutine));
+        if let Some(suspended) = &mut self.suspended {
+            suspended.push(at.get(home));
+        }
         coroutine
     }
 
@@ -74,7 +82,10 @@ impl Vm {
     #[inline(never)]
     fn settle_coroutine(&mut self, coroutine: Option<Object>, settlement: Settlement) -> Promise {
         let promise = match coroutine {
-            Some(coroutine) => coroutine.get(PROMISE).known_promise(),
+            Some(coroutine) => {
+                coroutine.set_flags(OVER);
+                coroutine.get(PROMISE).known_promise()
+            }
             None => Promise::pending(&mut self.heap),
         };
         self.settle(promise, settlement);

@@ -3,7 +3,8 @@
 use std::ops::Deref;
 
 use super::Vm;
-use super::heap::Kind;
+use super::coroutine::OVER;
+use super::heap::{Kind, Object};
 use super::promise::Purpose;
 use super::value::Value;
 use crate::builtin::Builtin;
@@ -15,6 +16,11 @@ use crate::source::Sources;
 impl Vm {
     fn origin_at(&self, what: impl Into<String>, instruction: u32) -> Origin {
         Origin { what: what.into(), span: Some(self.program.spans[instruction as usize]), queued_at: None }
+    }
+
+    fn origin_of_coroutine(&self, coroutine: Object) -> Origin {
+        let name = self.program.function_at(coroutine.extra()).map(|function| function.kind.to_string());
+        self.origin_at(format!("{} after `await`", name.unwrap_or_default()), coroutine.extra() - 1)
     }
 
     fn origin_of_function(&self, function: Value) -> Origin {
@@ -38,6 +44,9 @@ impl Inspect for Vm {
             };
             return self.origin_at(what, promise.site());
         }
+        if task.stream_id().is_some() {
+            return self.origin_at(task.kind_name(), task.pointee().extra());
+        }
         self.origin_of_function(task.of_kind(Kind::Blocks).map_or(task, |blocks| blocks.get(0)))
     }
 
@@ -56,11 +65,7 @@ impl Inspect for Vm {
             Purpose::CallThen(function) => {
                 Origin { what: "calling a thenable's `then`".to_owned(), ..self.origin_of_function(function) }
             }
-            Purpose::Resume(coroutine) => {
-                let name =
-                    self.program.function_at(coroutine.extra()).map(|function| function.kind.to_string());
-                self.origin_at(format!("{} after `await`", name.unwrap_or_default()), coroutine.extra() - 1)
-            }
+            Purpose::Resume(coroutine) => self.origin_of_coroutine(coroutine),
             Purpose::Gather(member) => {
                 let gathering = member.get(0).pointee();
                 let name = Builtin::ALL[usize::from(gathering.flags())].name();
@@ -70,6 +75,20 @@ impl Inspect for Vm {
             Purpose::Pass => hidden("a promise taking the result of the one it follows"),
             Purpose::Restore => hidden("`finally` bringing back the earlier result"),
         }
+    }
+
+    fn start_tracing(&mut self) {
+        self.suspended = Some(Vec::new());
+    }
+
+    fn unsettled(&mut self) -> Vec<Origin> {
+        let waiting = self
+            .suspended
+            .iter()
+            .flatten()
+            .map(|value| value.pointee())
+            .filter(|object| object.flags() != OVER);
+        waiting.map(|coroutine| self.origin_of_coroutine(coroutine)).collect()
     }
 
     fn sources(&self) -> impl Deref<Target = Sources> {

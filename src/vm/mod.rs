@@ -61,6 +61,8 @@ pub(crate) struct Vm {
     characters: [Value; 128],
     listeners: [Vec<Value>; ProcessEvent::ALL.len()],
     natives: Vec<Native>,
+    /// Every `async` call that has awaited, if the run is traced.
+    suspended: Option<Vec<Value>>,
     /// The latest instruction that left the inner loop.
     site: u32,
     stopped: Stop,
@@ -94,6 +96,7 @@ impl Vm {
             characters: [Value::NIL; 128],
             listeners: Default::default(),
             natives: Vec::new(),
+            suspended: None,
             site: 0,
             stopped: Stop::Exit,
             thrown: Thrown { value: Value::NIL, site: 0, rejection: None },

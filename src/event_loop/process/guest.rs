@@ -93,6 +93,18 @@ pub(crate) trait Inspect: Guest {
     /// Of the waiting promise job at `index`.
     fn origin_of_job(&mut self, index: usize) -> Origin;
     fn sources(&self) -> impl Deref<Target = Sources>;
+
+    /// If not, it says where a job came from only once that has run, in [`Inspect::end_step`].
+    const LISTS_JOBS: bool = true;
+
+    /// Prepares for the rest of these, before the main script.
+    fn start_tracing(&mut self);
+    /// For a job that ran in this step and could not be listed: the step that queued it, and its origin.
+    fn end_step(&mut self, _step: usize) -> Option<(usize, Origin)> {
+        None
+    }
+    /// What is waiting for a promise that is still pending.
+    fn unsettled(&mut self) -> Vec<Origin>;
 }
 
 /// A compiled program, from which any thread can start guests.

@@ -145,6 +145,15 @@ impl Process {
         &self.ticks
     }
 
+    /// Words for the tick of Node's own that is `back` from the latest, and the task that it concerns.
+    pub fn describe_chore(&self, back: usize) -> (&'static str, Option<Task>) {
+        match self.chores.iter().nth_back(back) {
+            Some(Chore::Stream(id, errand)) => (errand.describe(), self.task_of_stream(*id)),
+            Some(Chore::CallBack(task, _)) => ("telling a write that it has failed", Some(*task)),
+            _ => ("emitting a warning", None),
+        }
+    }
+
     /// Forgets an interrupt and the steps taken so far.
     pub fn start_afresh(&mut self) {
         self.interrupt.withdraw();

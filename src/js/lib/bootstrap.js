@@ -96,6 +96,10 @@ module.exports = function bootstrap(host) {
     blameFile: hook("./report", "blameFile"),
     describe: hook("./report", "describe"),
     originOf: hook("./report", "originOf"),
+    startTracing: hook("./tracing", "start"),
+    takeJob: hook("./tracing", "takeJob"),
+    notePromise: hook("./tracing", "notePromise"),
+    unsettled: hook("./tracing", "unsettled"),
     echo: hook("./report", "echo"),
   };
 };

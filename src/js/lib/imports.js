@@ -83,6 +83,7 @@ exports.runMain = (name, text) => {
       throwAfter(error, jobs - 1);
     });
   const evaluate = () => {
+    if (require("./tasks").added) require("./tracing").nameJob("the module's body");
     const [promise] = host.evaluateModule(name, text);
     promise.then(host.settleModule, (/** @type {unknown} */ error) =>
       throwAfter(error, host.settleModule() - 1),

@@ -40,7 +40,7 @@ exports.describe = (error, wasThrown) => {
 
 /** @param {number} id */
 exports.originOf = (id) => {
-  const { queue = "", callback, site } = tasks.table.get(id) ?? {};
+  const { queue = "", callback, site } = tasks.table.get(id) ?? tasks.added?.get(id) ?? {};
   const call =
     { tick: "nextTick", timeout: "setTimeout", interval: "setInterval", immediate: "setImmediate" }[queue] ??
     queue;

@@ -19,12 +19,15 @@ let nextId = 2;
 
 exports.table = table;
 exports.latest = /** @type {Task | undefined} */ (undefined);
+/** In a trace, those that the running step has added, even if it has also removed them. */
+exports.added = /** @type {Map<number, Task> | undefined} */ (undefined);
 
 exports.newId = () => nextId++;
 
 /** @param {Task} task */
 exports.add = (task) => {
   if (host.watched) task.site = require("./stack").callerSite();
+  exports.added?.set(nextId, task);
   table.set(nextId, task);
   return nextId++;
 };

@@ -89,7 +89,28 @@ impl Streams {
     }
 }
 
+impl Errand {
+    pub fn describe(&self) -> &'static str {
+        match self {
+            Self::Open(_) => "opening a socket or a server",
+            Self::Announce(_) => "a server's `listening` event",
+            Self::Resume => "letting a socket's data flow",
+            Self::EmitEnd => "a socket's `end` event",
+            Self::EndWriting => "ending a socket whose peer has ended",
+            Self::AfterWrite => "the callback of a write to a socket",
+            Self::FailWrite(_) | Self::FailBuffered => "failing a socket's unsent writes, if any",
+            Self::Finish => "a socket's `finish` event",
+            Self::Emit(_, Signal::Error(_)) => "an `error` event",
+            Self::Emit(..) => "a server's `close` event",
+        }
+    }
+}
+
 impl Process {
+    pub fn task_of_stream(&self, id: SocketId) -> Option<Task> {
+        self.streams.open.get(&id).map(|stream| stream.task).filter(|&task| task != Task::NOTHING)
+    }
+
     pub fn reference_stream(&mut self, id: SocketId, referenced: bool) {
         if let Some(stream) = self.streams.open.get_mut(&id) {
             stream.unreferenced = !referenced;

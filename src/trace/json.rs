@@ -1,0 +1,63 @@
+//! A trace as JSON. `docs/explain.md` describes the format.
+
+use serde::Serialize;
+
+use super::{Place, Trace, phase_name};
+
+const VERSION: u32 = 1;
+
+#[derive(Serialize)]
+struct Document<'a> {
+    version: u32,
+    node: u8,
+    files: Vec<&'a str>,
+    exit: Option<i32>,
+    cut: bool,
+    steps: Vec<Step<'a>>,
+    kept_alive: Option<String>,
+    never_ran: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Step<'a> {
+    step: usize,
+    turn: u64,
+    phase: &'static str,
+    time_ms: f64,
+    queue: &'static str,
+    callback: &'a str,
+    at: Option<Place>,
+    queued_by: Option<usize>,
+    queued_at: Option<Place>,
+    why: &'static str,
+    stdout: &'a str,
+    stderr: &'a str,
+}
+
+pub(crate) fn write(trace: &Trace) -> String {
+    let steps = trace.steps.iter().enumerate().map(|(index, step)| Step {
+        step: index + 1,
+        turn: step.turn,
+        phase: phase_name(step.phase),
+        time_ms: step.time_ms,
+        queue: step.kind.name(),
+        callback: &step.subject.what,
+        at: step.subject.at,
+        queued_by: trace.item_of(index).map(|item| item.queued_by + 1),
+        queued_at: trace.item_of(index).and_then(|item| item.queued_at),
+        why: trace.reason(index),
+        stdout: &step.output,
+        stderr: &step.errors,
+    });
+    let document = Document {
+        version: VERSION,
+        node: trace.profile as u8,
+        files: trace.sources.all().map(|(name, _)| name).collect(),
+        exit: trace.exit,
+        cut: trace.exit.is_none(),
+        steps: steps.collect(),
+        kept_alive: trace.kept_alive(),
+        never_ran: trace.never_ran(),
+    };
+    serde_json::to_string(&document).unwrap_or_default() + "\n"
+}

@@ -1,0 +1,169 @@
+//! A run as a list of steps, and all that is made of that: the table, `why`, the page and Perfetto's events.
+//!
+//! Tracing drives the ordinary loop a callback at a time, through an `observer`. A run that is not traced
+//! has neither.
+
+pub(crate) mod json;
+mod observer;
+pub(crate) mod page;
+pub(crate) mod perfetto;
+mod reasons;
+mod recorder;
+mod summary;
+pub(crate) mod table;
+pub(crate) mod why;
+
+use std::rc::Rc;
+
+use serde::Serialize;
+
+pub(crate) use recorder::record;
+
+use crate::event_loop::{Phase, Profile};
+use crate::source::Sources;
+
+pub(crate) struct Trace {
+    pub profile: Profile,
+    pub pool_threads: usize,
+    pub sources: Sources,
+    pub steps: Vec<Step>,
+    /// In the order in which they were queued, within each queue.
+    pub items: Vec<Item>,
+    /// `None` if the trace was cut before the program ended.
+    pub exit: Option<i32>,
+    /// What waited for a promise that never settled.
+    pub unsettled: Vec<Subject>,
+}
+
+/// One callback.
+pub(crate) struct Step {
+    pub turn: u64,
+    pub phase: Phase,
+    pub time_ms: f64,
+    pub end_ms: f64,
+    pub kind: Kind,
+    pub subject: Subject,
+    /// What it was while it waited, if it did.
+    pub item: Option<usize>,
+    pub output: String,
+    pub errors: String,
+}
+
+/// A callback in a queue.
+pub(crate) struct Item {
+    pub kind: Kind,
+    pub subject: Subject,
+    /// The step in which it was queued, and the line and the time.
+    pub queued_by: usize,
+    pub queued_at: Option<Place>,
+    pub queued_ms: f64,
+    /// Of a timer.
+    pub delay_ms: u32,
+    pub referenced: bool,
+    pub fate: Fate,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Fate {
+    Waiting,
+    /// Each with the step.
+    Ran(usize),
+    Cancelled(usize),
+    Refreshed(usize),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Subject {
+    pub what: Rc<str>,
+    pub at: Option<Place>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
+pub(crate) struct Place {
+    pub file: usize,
+    pub line: u32,
+}
+
+/// The queue that a callback comes from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Kind {
+    Main,
+    Tick,
+    Job,
+    Timer,
+    Pool,
+    Socket,
+    Immediate,
+    Close,
+    /// An event on the process.
+    Event,
+}
+
+impl Kind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Main => "main",
+            Self::Tick => "tick",
+            Self::Job => "promise",
+            Self::Timer => "timer",
+            Self::Pool => "pool",
+            Self::Socket => "socket",
+            Self::Immediate => "immediate",
+            Self::Close => "close",
+            Self::Event => "event",
+        }
+    }
+
+    fn is_microtask(self) -> bool {
+        matches!(self, Self::Tick | Self::Job)
+    }
+}
+
+impl Fate {
+    fn step(self) -> Option<usize> {
+        match self {
+            Self::Waiting => None,
+            Self::Ran(step) | Self::Cancelled(step) | Self::Refreshed(step) => Some(step),
+        }
+    }
+}
+
+fn phase_name(phase: Phase) -> &'static str {
+    match phase {
+        Phase::Main => "main",
+        Phase::Timers => "timers",
+        Phase::Pending | Phase::PendingAgain => "pending",
+        Phase::Poll => "poll",
+        Phase::Check => "check",
+        Phase::Close => "close",
+        Phase::BeforeExit | Phase::Exit => "exit",
+    }
+}
+
+impl Trace {
+    pub fn stdout(&self) -> String {
+        self.steps.iter().map(|step| step.output.as_str()).collect()
+    }
+
+    fn item_of(&self, step: usize) -> Option<&Item> {
+        self.steps[step].item.map(|item| &self.items[item])
+    }
+
+    /// "3", or "lib.js:3" outside the main file.
+    fn line(&self, place: Place) -> String {
+        if place.file == 0 {
+            place.line.to_string()
+        } else {
+            format!("{}:{}", self.sources.name(place.file), place.line)
+        }
+    }
+
+    /// As in "the `tick` block at line 3".
+    fn name(&self, Subject { what, at }: &Subject) -> String {
+        match *at {
+            Some(place) if place.file == 0 => format!("{what} at line {}", place.line),
+            Some(place) => format!("{what} at {}", self.line(place)),
+            None => what.to_string(),
+        }
+    }
+}

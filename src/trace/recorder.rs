@@ -1,0 +1,296 @@
+//! Runs a program a callback at a time, and writes down what each did to the queues.
+
+use std::cell::RefCell;
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::observer::{Event, Log, Observer, Ticket};
+use super::{Fate, Item, Kind, Place, Step, Subject, Trace};
+use crate::error::Error;
+use crate::event_loop::process::{Action, Capture, Inspect, Launch, Origin, Output, Part, Process, Runner};
+use crate::event_loop::{self, Happening, SocketEvent, SocketId, Task};
+use crate::source::Span;
+
+/// `make_process` is given the output to use. The trace is cut after `most_steps`.
+pub(crate) fn record<P: Launch>(
+    program: &P,
+    make_process: impl FnOnce(Output) -> Result<Process, Error>,
+    pool_threads: usize,
+    most_steps: usize,
+) -> Result<Trace, Error> {
+    let [stdout, stderr] = [(); 2].map(|()| Capture::new(MOST_OUTPUT_BYTES));
+    let (mut process, log) = (
+        make_process(Output::new(Box::new(stdout.clone()), Box::new(stderr.clone()), false))?,
+        Rc::default(),
+    );
+    process.scheduler = Box::new(Observer::new(process.scheduler, Rc::clone(&log)));
+    process.watched = true;
+    let profile = process.profile;
+    let mut recorder = Recorder {
+        runner: Runner::new(program.launch(process)?),
+        stdout,
+        stderr,
+        log,
+        book: Book::default(),
+    };
+    recorder.runner.guest.start_tracing();
+    let mut exit = None;
+    while exit.is_none()
+        && recorder.book.steps.len() < most_steps
+        && recorder.book.output_bytes < MOST_OUTPUT_BYTES
+    {
+        exit = recorder.take_one();
+    }
+    let unsettled = if exit.is_some() { recorder.runner.guest.unsettled() } else { Vec::new() };
+    let unsettled = unsettled.iter().map(|origin| recorder.subject(origin)).collect();
+    let (sources, Book { steps, items, .. }) = (recorder.runner.guest.sources().clone(), recorder.book);
+    Ok(Trace { profile, pool_threads, sources, steps, items, exit, unsettled })
+}
+
+const MOST_OUTPUT_BYTES: usize = 64 << 20;
+
+struct Recorder<G> {
+    runner: Runner<G>,
+    stdout: Capture,
+    stderr: Capture,
+    log: Rc<RefCell<Log>>,
+    book: Book,
+}
+
+#[derive(Default)]
+struct Book {
+    steps: Vec<Step>,
+    items: Vec<Item>,
+    output_bytes: usize,
+    ticks: VecDeque<usize>,
+    jobs: VecDeque<usize>,
+    /// By ticket: its latest item, and whether it is an interval that is still going.
+    tickets: Vec<(usize, bool)>,
+    closing: FxHashMap<SocketId, usize>,
+    words: FxHashSet<Rc<str>>,
+}
+
+impl<G: Inspect> Recorder<G> {
+    /// Gives the exit code if the process is over.
+    fn take_one(&mut self) -> Option<i32> {
+        let action = self.runner.upcoming();
+        let ticket = self.log.borrow_mut().running.take();
+        let (kind, item, subject) = self.identify(&action, ticket);
+        let (time_ms, (turn, phase)) = (self.now(), { self.runner.guest.process().scheduler.position() });
+        let (index, items_before) = (self.book.steps.len(), self.book.items.len());
+        item.into_iter().for_each(|item| self.book.items[item].fate = Fate::Ran(index));
+
+        let exit = self.runner.take(action).break_value();
+        _ = self.runner.guest.process().output.flush();
+        let (output, errors, end_ms) = (self.stdout.take(), self.stderr.take(), self.now());
+        self.book.output_bytes += output.len() + errors.len();
+        self.book.steps.push(Step { turn, phase, time_ms, end_ms, kind, subject, item, output, errors });
+        self.note_events(ticket);
+        self.note_microtasks();
+        if let Some((queued_by, origin)) = self.runner.guest.end_step(index).filter(|_| kind == Kind::Job) {
+            let item = self.add(Kind::Job, &origin, queued_by, self.book.steps[queued_by].end_ms);
+            self.book.items[item].fate = Fate::Ran(index);
+            (self.book.steps[index].item, self.book.steps[index].subject) =
+                (Some(item), self.book.items[item].subject.clone());
+        }
+        let step = &self.book.steps[index];
+        if kind == Kind::Event
+            && step.output.is_empty()
+            && step.errors.is_empty()
+            && self.book.items.len() == items_before
+            && !self.runner.has_microtasks()
+        {
+            self.book.steps.pop();
+        }
+        exit
+    }
+
+    fn identify(&mut self, action: &Action, ticket: Option<Ticket>) -> (Kind, Option<usize>, Subject) {
+        use event_loop::Step::{BeforeExit, Completion, Exit, Immediate, Main, Socket, Timer};
+        let ticketed = ticket.map(|ticket| self.book.tickets[ticket].0);
+        let (kind, item, words) = match action {
+            Action::Drain(Part::Ticks(_)) => (Kind::Tick, self.book.ticks.pop_front(), "a tick"),
+            Action::Drain(Part::Jobs) => (Kind::Job, self.book.jobs.pop_front(), "a promise job"),
+            Action::Drain(Part::Rejections) => (Kind::Event, None, "reporting unhandled rejections"),
+            Action::Step(Main) => (Kind::Main, None, "the main script"),
+            Action::Step(Timer(_)) => (Kind::Timer, ticketed, "a timer"),
+            Action::Step(Immediate(_)) => (Kind::Immediate, ticketed, "an immediate"),
+            Action::Step(Completion(_)) => (Kind::Pool, ticketed, "a request"),
+            Action::Step(Socket(event)) => return self.identify_socket(event),
+            Action::Step(BeforeExit) => (Kind::Event, None, "the `beforeExit` listeners"),
+            Action::Step(Exit) => (Kind::Event, None, "the `exit` listeners"),
+            Action::Step(_) => (Kind::Event, None, "waiting in poll"),
+        };
+        let subject = item.map(|item| self.book.items[item].subject.clone());
+        (kind, item, subject.unwrap_or_else(|| Subject { what: self.intern(words), at: None }))
+    }
+
+    fn identify_socket(&mut self, event: &SocketEvent) -> (Kind, Option<usize>, Subject) {
+        let words = match event.happening {
+            Ok(Happening::Accepted(..)) => "a server's `connection` event",
+            Ok(Happening::Connected) => "a socket's `connect` event",
+            Ok(Happening::Data(_)) => "data arriving on a socket",
+            Ok(Happening::Ended) => "a socket's peer ending",
+            Ok(Happening::Written(_)) => "a long write ending",
+            Ok(Happening::ShutDown) => "a socket's `end` taking effect",
+            Ok(Happening::Closed) => "a handle closing",
+            Err(_) => "a socket failing",
+        };
+        let item = (event.happening == Ok(Happening::Closed))
+            .then(|| self.book.closing.remove(&event.socket))
+            .flatten();
+        let origin = self.origin_of_stream(words, event.socket);
+        let subject =
+            item.map(|item| self.book.items[item].subject.clone()).unwrap_or_else(|| self.subject(&origin));
+        (if item.is_some() { Kind::Close } else { Kind::Socket }, item, subject)
+    }
+
+    fn origin_of_stream(&mut self, words: &str, id: SocketId) -> Origin {
+        let task = self.runner.guest.process().task_of_stream(id);
+        self.origin_beside(words, task)
+    }
+
+    /// Node's own work, placed at the line of the task that it concerns.
+    fn origin_beside(&mut self, words: &str, task: Option<Task>) -> Origin {
+        let origin = task.filter(|&task| task != Task::NOTHING).map(|task| self.runner.guest.origin_of(task));
+        Origin {
+            what: words.to_owned(),
+            span: origin.and_then(|origin| origin.span.or(origin.queued_at)),
+            queued_at: None,
+        }
+    }
+
+    fn note_events(&mut self, running: Option<Ticket>) {
+        let (events, step) = (std::mem::take(&mut self.log.borrow_mut().events), self.book.steps.len() - 1);
+        for (event, time) in events {
+            match event {
+                Event::Queued { ticket, task, kind, timer } => {
+                    let origin = self.runner.guest.origin_of(task);
+                    let item = self.add(kind, &origin, step, time);
+                    self.book.items[item].delay_ms = timer.map_or(0, |timer| timer.ms);
+                    self.book.items[item].referenced = timer.is_none_or(|timer| timer.referenced);
+                    debug_assert_eq!(ticket, self.book.tickets.len());
+                    self.book.tickets.push((item, timer.is_some_and(|timer| timer.repeats)));
+                }
+                Event::Cancelled(ticket) => {
+                    self.end_wait(ticket, Fate::Cancelled(step));
+                    self.book.tickets[ticket].1 = false;
+                }
+                Event::Refreshed(ticket) => {
+                    self.end_wait(ticket, Fate::Refreshed(step));
+                    self.requeue(ticket, time);
+                }
+                Event::Referenced(ticket, referenced) => {
+                    self.book.items[self.book.tickets[ticket].0].referenced = referenced
+                }
+                Event::Closing(id) => {
+                    let is_socket = self.runner.guest.process().task_of_stream(id).is_some();
+                    let origin = self.origin_of_stream(
+                        if is_socket { "a handle closing" } else { "a server's handle closing" },
+                        id,
+                    );
+                    let item = self.add(Kind::Close, &origin, step, time);
+                    self.book.closing.insert(id, item);
+                }
+            }
+        }
+        if let Some(ticket) = running
+            && let (item, true) = self.book.tickets[ticket]
+            && self.book.items[item].fate != Fate::Waiting
+        {
+            self.requeue(ticket, self.book.steps[step].time_ms);
+        }
+    }
+
+    fn end_wait(&mut self, ticket: Ticket, fate: Fate) {
+        let item = &mut self.book.items[self.book.tickets[ticket].0];
+        if item.fate == Fate::Waiting {
+            item.fate = fate;
+        }
+    }
+
+    fn requeue(&mut self, ticket: Ticket, queued_ms: f64) {
+        let Book { items, tickets, steps, .. } = &mut self.book;
+        let earlier = &items[tickets[ticket].0];
+        tickets[ticket].0 = items.len();
+        items.push(Item {
+            subject: earlier.subject.clone(),
+            queued_by: steps.len() - 1,
+            queued_ms,
+            fate: Fate::Waiting,
+            ..*earlier
+        });
+    }
+
+    fn note_microtasks(&mut self) {
+        let (step, time) = (self.book.steps.len() - 1, self.now());
+        let ticks: Vec<Task> = {
+            let process = self.runner.guest.process();
+            process.ticks().iter().skip(self.book.ticks.len()).copied().collect()
+        };
+        let mut chores = ticks.iter().filter(|&&task| task == Task::CHORE).count();
+        for task in ticks {
+            let origin = if task == Task::CHORE {
+                chores -= 1;
+                let (words, task) = self.runner.guest.process().describe_chore(chores);
+                self.origin_beside(words, task)
+            } else {
+                self.runner.guest.origin_of(task)
+            };
+            let item = self.add(Kind::Tick, &origin, step, time);
+            self.book.ticks.push_back(item);
+        }
+        let jobs = if G::LISTS_JOBS { self.runner.guest.job_count() } else { 0 };
+        // Only the jobs after the `exit` event run without a step of their own.
+        for item in self.book.jobs.drain(..self.book.jobs.len().saturating_sub(jobs)) {
+            self.book.items[item].fate = Fate::Ran(step);
+        }
+        for index in self.book.jobs.len()..jobs {
+            let origin = self.runner.guest.origin_of_job(index);
+            let item = self.add(Kind::Job, &origin, step, time);
+            self.book.jobs.push_back(item);
+        }
+    }
+
+    fn add(&mut self, kind: Kind, origin: &Origin, queued_by: usize, queued_ms: f64) -> usize {
+        let subject = self.subject(origin);
+        // A job is queued when its promise settles, which is the doing of the step that is running.
+        let by_step =
+            self.book.steps[queued_by].subject.at.filter(|_| kind == Kind::Job || kind == Kind::Close);
+        let queued_at = by_step.or(self.place(origin.queued_at)).or(subject.at);
+        self.book.items.push(Item {
+            kind,
+            subject,
+            queued_by,
+            queued_at,
+            queued_ms,
+            delay_ms: 0,
+            referenced: true,
+            fate: Fate::Waiting,
+        });
+        self.book.items.len() - 1
+    }
+
+    fn subject(&mut self, origin: &Origin) -> Subject {
+        Subject { what: self.intern(&origin.what), at: self.place(origin.span.or(origin.queued_at)) }
+    }
+
+    fn place(&self, span: Option<Span>) -> Option<Place> {
+        let location = self.runner.guest.sources().locate(span?.start);
+        Some(Place { file: location.file, line: location.line })
+    }
+
+    fn intern(&mut self, words: &str) -> Rc<str> {
+        self.book.words.get(words).cloned().unwrap_or_else(|| {
+            let words: Rc<str> = words.into();
+            self.book.words.insert(Rc::clone(&words));
+            words
+        })
+    }
+
+    fn now(&mut self) -> f64 {
+        (self.runner.guest.process().scheduler.elapsed_ms() * 1000.0).round() / 1000.0
+    }
+}

@@ -1,0 +1,75 @@
+//! What kept the loop alive longest, and what never ran.
+
+use super::{Fate, Item, Kind, Trace};
+
+const MOST_LISTED: usize = 10;
+
+impl Trace {
+    pub(super) fn kept_alive(&self) -> Option<String> {
+        let waited = |item: &Item| {
+            item.fate.step().and_then(|step| Some(self.steps.get(step)?.time_ms - item.queued_ms))
+        };
+        // The periods of one interval add up, as do the waits of a callback that keeps queuing itself.
+        let mut totals: Vec<(&Item, f64, f64)> = Vec::new();
+        let mut places = rustc_hash::FxHashMap::default();
+        for item in self.items.iter().filter(|item| item.referenced && !item.kind.is_microtask()) {
+            let Some(wait) = waited(item) else { continue };
+            let place = *places.entry(&item.subject).or_insert(totals.len());
+            totals.extend((place == totals.len()).then_some((item, 0.0, 0.0)));
+            let (_, total, covered_to) = &mut totals[place];
+            let end = item.queued_ms + wait;
+            *total += (end - covered_to.max(item.queued_ms)).max(0.0);
+            *covered_to = covered_to.max(end);
+        }
+        let (item, total, _) = totals.into_iter().max_by(|first, second| first.1.total_cmp(&second.1))?;
+        Some(format!("{}, for {total:.1} ms", self.name(&item.subject)))
+    }
+
+    pub(super) fn never_ran(&self) -> Vec<String> {
+        let fate = |item: &Item| match item.fate {
+            Fate::Cancelled(step) => {
+                Some(format!("cancelled by {}", self.name(&self.steps.get(step)?.subject)))
+            }
+            Fate::Waiting if self.exit.is_none() || item.kind == Kind::Close => None,
+            Fate::Waiting if item.referenced => Some("still waiting when the process ended".to_owned()),
+            Fate::Waiting => Some("unreferenced, so the process did not wait for it".to_owned()),
+            Fate::Ran(_) | Fate::Refreshed(_) => None,
+        };
+        let has_run =
+            |item: &Item| self.steps[item.queued_by].subject == item.subject && item.kind == Kind::Timer;
+        let dropped = self.items.iter().filter_map(|item| {
+            let fate = fate(item)?;
+            Some(format!(
+                "{}{}: {fate}",
+                if has_run(item) { "the next run of " } else { "" },
+                self.name(&item.subject)
+            ))
+        });
+        let stuck = self
+            .unsettled
+            .iter()
+            .map(|subject| format!("{}: that promise never settled", self.name(subject)));
+        let (mut lines, mut unlisted): (Vec<(String, usize)>, usize) = Default::default();
+        for line in dropped.chain(stuck) {
+            match lines.iter().position(|(other, _)| *other == line) {
+                Some(place) => lines[place].1 += 1,
+                None if lines.len() < MOST_LISTED => lines.push((line, 1)),
+                None => unlisted += 1,
+            }
+        }
+        let counted = lines
+            .into_iter()
+            .map(|(line, count)| if count > 1 { format!("{line} ({count} times)") } else { line });
+        counted.chain((unlisted > 0).then(|| format!("and {unlisted} more"))).collect()
+    }
+
+    pub(super) fn ending(&self) -> String {
+        match self.exit {
+            Some(code) => format!("The process exits with code {code}."),
+            None => format!(
+                "The trace is cut here, after {} steps, and the program goes on. `--max-trace` allows more.",
+                crate::limits::Count(self.steps.len() as u64)
+            ),
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! A trace as a table for a terminal.
+
+use std::fmt::Write;
+
+use unicode_width::UnicodeWidthStr;
+
+use super::{Kind, Step, Trace, phase_name};
+use crate::diagnostic::harmless;
+
+const HEADINGS: [&str; 7] = ["step", "turn", "phase", "ms", "callback", "line", "queued at"];
+const CALLBACK: usize = 4;
+const LEFT_ALIGNED: [usize; 2] = [2, CALLBACK];
+const NARROWEST_TEXT: usize = 12;
+
+pub(crate) fn draw(trace: &Trace, width: usize) -> String {
+    let rows: Vec<[String; 7]> =
+        trace.steps.iter().enumerate().map(|(index, step)| cells(trace, index, step)).collect();
+    let mut widths: [usize; 7] = std::array::from_fn(|column| {
+        rows.iter().map(|row| row[column].width()).fold(HEADINGS[column].len(), usize::max)
+    });
+    let room = width.saturating_sub(widths.iter().sum::<usize>() - widths[CALLBACK] + 2 * widths.len());
+    let longest_output =
+        trace.steps.iter().flat_map(|step| step.output.lines()).map(str::len).max().unwrap_or(0);
+    widths[CALLBACK] = widths[CALLBACK]
+        .min((room - longest_output.max("output".len()).min(room * 2 / 5)).max(NARROWEST_TEXT));
+    let output_width = room.saturating_sub(widths[CALLBACK]).max(NARROWEST_TEXT);
+
+    let mut text = String::new();
+    write_row(&mut text, &HEADINGS, &widths, "output");
+    for (row, step) in rows.iter().zip(&trace.steps) {
+        let names = wrap(&row[CALLBACK], widths[CALLBACK]);
+        let output: Vec<String> =
+            step.output.lines().flat_map(|line| wrap(&harmless(line), output_width)).collect();
+        for line in 0..names.len().max(output.len()) {
+            let mut cells = if line == 0 { row.each_ref().map(String::as_str) } else { [""; 7] };
+            cells[CALLBACK] = names.get(line).map_or("", String::as_str);
+            write_row(&mut text, &cells, &widths, output.get(line).map_or("", String::as_str));
+        }
+        text.extend(
+            step.errors.lines().map(|line| format!("{}\n", format!("      ! {}", harmless(line)).trim_end())),
+        );
+    }
+    let mut notes = vec![trace.ending()];
+    if trace.steps.iter().any(|step| step.kind == Kind::Job && step.subject.at.is_none()) {
+        notes.push(
+            "A line of ? is unknown: that job runs none of the program's code, or none that shows."
+                .to_owned(),
+        );
+    }
+    notes.extend(trace.kept_alive().map(|words| format!("Kept the loop alive longest: {words}.")));
+    let never_ran = trace.never_ran();
+    notes.extend((!never_ran.is_empty()).then(|| "Never ran:".to_owned()));
+    notes.extend(never_ran.iter().map(|line| format!("  - {line}")));
+    text + "\n"
+        + &notes
+            .iter()
+            .map(|note| textwrap::fill(&harmless(note), width.max(NARROWEST_TEXT)) + "\n")
+            .collect::<String>()
+}
+
+fn cells(trace: &Trace, index: usize, step: &Step) -> [String; 7] {
+    let unknown = || if step.kind == Kind::Job { "?" } else { "" }.to_owned();
+    let queued_at =
+        trace.item_of(index).map(|item| item.queued_at.map_or_else(unknown, |place| trace.line(place)));
+    // A tick or a job is indented under the callback whose drain it is in.
+    let what = match step.kind {
+        Kind::Tick => format!("  tick: {}", step.subject.what),
+        Kind::Job => format!("  job: {}", step.subject.what),
+        _ => step.subject.what.to_string(),
+    };
+    [
+        (index + 1).to_string(),
+        if step.turn == 0 { String::new() } else { step.turn.to_string() },
+        phase_name(step.phase).to_owned(),
+        format!("{:.1}", step.time_ms),
+        harmless(&what),
+        harmless(&step.subject.at.map_or_else(unknown, |place| trace.line(place))),
+        harmless(&queued_at.unwrap_or_default()),
+    ]
+}
+
+fn wrap(text: &str, width: usize) -> Vec<String> {
+    if text.len() <= width {
+        return vec![text.to_owned()];
+    }
+    textwrap::wrap(text, textwrap::Options::new(width).subsequent_indent("    "))
+        .into_iter()
+        .map(String::from)
+        .collect()
+}
+
+fn write_row(text: &mut String, cells: &[&str; 7], widths: &[usize; 7], output: &str) {
+    for (column, (cell, width)) in cells.iter().zip(widths).enumerate() {
+        let gap = width.saturating_sub(cell.width());
+        let (before, after) = if LEFT_ALIGNED.contains(&column) { (0, gap) } else { (gap, 0) };
+        // Writing to a string cannot fail.
+        _ = write!(text, "{:before$}{cell}{:after$}  ", "", "");
+    }
+    text.push_str(output);
+    text.truncate(text.trim_end_matches(' ').len());
+    text.push('\n');
+}
