@@ -10,7 +10,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, path};
 
-use crate::generator;
+use crate::explore::Listing;
+use crate::generator::{self, racy};
 use crate::sockets::Server;
 use crate::support::{
     Outcome, Scratch, assert_none, disagreement, files_in, first_difference, outcome_of, project_path,
@@ -47,6 +48,33 @@ fn generated_programs_have_one_order() {
         let name = || generator::keep(seed).display().to_string();
         complaints.extend(difference.map(|what| format!("{} on Node {version}: {what}", name())));
     }
+    assert_none(&complaints);
+}
+
+/// Each program runs once on each version, two times in three under stalls.
+#[test]
+#[ignore = "needs real Nodes: see scripts/install-peers"]
+fn results_of_racy_programs_are_listed() {
+    let stall = project_path("tests/it/stall.cjs");
+    let (mut complaints, mut runs, mut unusual) = (Vec::new(), 0, 0);
+    for seed in generator::seeds(40) {
+        let text = racy::program(seed, racy::Sources::All);
+        let scratch = Scratch::new(&text);
+        for (version, turn) in VERSIONS.into_iter().zip(seed..) {
+            let options = if turn % 3 == 0 { &[][..] } else { &["--require", stall.to_str().unwrap()] };
+            let outcome = run_on_node(version, &scratch.program, options);
+            let listing = Listing::of(&scratch.program, &["--node", version]);
+            runs += 1;
+            unusual += usize::from(listing.outputs()[0] != outcome.stdout);
+            if !(listing.has(&outcome) && listing.is_complete()) {
+                let why = if listing.is_complete() { "is not listed" } else { "has an incomplete listing" };
+                let complaint = format!("program {seed} on Node {version} {why}: {outcome:?}{text}");
+                println!("{complaint}");
+                complaints.push(complaint);
+            }
+        }
+    }
+    println!("{unusual} of {runs} runs did not give the usual order");
     assert_none(&complaints);
 }
 

@@ -6,6 +6,7 @@ mod commands;
 mod convert;
 mod docs;
 mod examples;
+mod explore;
 mod generated;
 mod generator;
 #[cfg(feature = "javascript")]
