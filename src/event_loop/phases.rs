@@ -101,8 +101,7 @@ impl<H: Host> Loop<H> {
             }
             self.progress = Progress::Running;
             // Only an unreferenced immediate can tell that a sleep was cut short.
-            let may_wake =
-                self.turn == 1 && self.profile.first_poll_may_wake_early() && !self.immediates.is_empty();
+            let may_wake = self.profile.poll_may_wake_early() && !self.immediates.is_empty();
             let wait = if may_wake && !matches!(wait, Wait::No) && self.host.wakes_early() {
                 Wait::No
             } else {

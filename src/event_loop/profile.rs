@@ -98,7 +98,7 @@ impl Profile {
         }
     }
 
-    pub(crate) fn first_poll_may_wake_early(self) -> bool {
+    pub(crate) fn poll_may_wake_early(self) -> bool {
         !matches!(self, Node10 | Node20)
     }
 

@@ -12,7 +12,14 @@ pub(crate) struct Names<'a>(pub FxHashMap<Task, &'a str>);
 impl Names<'_> {
     pub fn causes(&self, departures: &[Departure]) -> Vec<String> {
         let mut causes: Vec<String> = Vec::new();
-        for cause in departures.iter().map(|&departure| self.cause(departure)) {
+        let mut tightest = FxHashMap::default();
+        for (stretch, ms) in departures.iter().filter_map(|&departure| self.demand(departure)) {
+            tightest.entry(stretch).and_modify(|most| *most = ms.max(*most)).or_insert(ms);
+        }
+        let is_needed = |departure: &&Departure| {
+            self.demand(**departure).is_none_or(|(stretch, ms)| tightest[&stretch] == ms)
+        };
+        for cause in departures.iter().filter(is_needed).map(|&departure| self.cause(departure)) {
             if !causes.contains(&cause) {
                 causes.push(cause);
             }
@@ -23,6 +30,15 @@ impl Names<'_> {
             causes.push(format!("{rest} more things go otherwise than usual"));
         }
         causes
+    }
+
+    /// A stretch of time that has to be long or short, and a number that grows with the demand.
+    fn demand(&self, departure: Departure) -> Option<((bool, String), i64)> {
+        match departure {
+            Departure::Slow { from, to, ms } => Some(((true, self.between(from, to)), ms)),
+            Departure::Quick { from, to, ms } => Some(((false, self.between(from, to)), -ms)),
+            _ => None,
+        }
     }
 
     fn cause(&self, departure: Departure) -> String {
@@ -54,7 +70,7 @@ impl Names<'_> {
             Departure::SocketOrder => {
                 "poll reports a socket ahead of something else that is ready".to_owned()
             }
-            Departure::WakesEarly => "Node's own housekeeping ends the first poll early".to_owned(),
+            Departure::WakesEarly => "Node's own housekeeping ends a poll early".to_owned(),
         }
     }
 
@@ -65,7 +81,12 @@ impl Names<'_> {
     fn between(&self, from: Scene, to: Scene) -> String {
         let [first, second] = [from, to].map(|scene| self.reading(scene));
         match (first == second, to.scheduling) {
-            (false, _) => format!("between {first} and {second}"),
+            (false, None) if to.after.is_none() => format!("between {first} and {second}"),
+            // Once callbacks have run, a bare "the timeout" would read as its firing.
+            (false, _) => {
+                let verb = |scene: Scene| if scene.scheduling.is_some() { "setting " } else { "" };
+                format!("between {}{first} and {}{second}", verb(from), verb(to))
+            }
             (true, Some(_)) => format!("between two calls that set {first}"),
             (true, None) => format!("during {first}"),
         }

@@ -14,6 +14,8 @@ use crate::event_loop::{Loop, Scheduler, Step};
 
 /// A dive is handed back after this many steps, so that an endless schedule cannot starve the rest.
 const STEPS_AT_ONCE: usize = 2000;
+/// Or once its states take this much memory, since the search checks its limit only between batches.
+const BYTES_AT_ONCE: usize = 4 << 20;
 /// Every departure counts for this many microseconds at least, so that fewer come before more.
 const LEAST_PENALTY: u64 = 100;
 
@@ -53,7 +55,8 @@ impl Visited {
         let is_new = !zones.iter().any(|zone| Zone::includes(zone, &bounds));
         if is_new {
             zones.retain(|zone| !Zone::includes(&bounds, zone));
-            self.bytes += 128 + size_of_val(&bounds[..]);
+            // The branches that start from the state hold a second copy of its bounds.
+            self.bytes += 128 + 2 * size_of_val(&bounds[..]);
             zones.push(bounds);
         }
         is_new
@@ -101,7 +104,7 @@ pub(crate) fn dive<P: Launch>(
     let Branch { mut from, script, departure, penalty } = branch;
     let script: Script = departure
         .map_or(Arc::clone(&script), |departure| script.iter().copied().chain([departure]).collect());
-    let mut findings = Vec::new();
+    let (mut findings, mut bytes) = (Vec::new(), 0);
     for _ in 0..STEPS_AT_ONCE {
         let mut state = State::clone(&from);
         state.event_loop.host().timeline.chooser.script = Arc::clone(&script);
@@ -121,7 +124,7 @@ pub(crate) fn dive<P: Launch>(
         }
         let history = Arc::clone(&state.history);
         findings.extend(history.gaps.iter().cloned().map(Finding::Gap));
-        if !setup.allows_output(&history) || history.gaps.contains(&Gap::Time) {
+        if history.is_abandoned() || !setup.allows_output(&history) {
             return Ok(findings);
         }
         if history.exit.is_some() {
@@ -132,9 +135,10 @@ pub(crate) fn dive<P: Launch>(
         if visited.covers(key, bounds) {
             return Ok(findings);
         }
+        bytes += size_of_val(bounds);
         findings.push(Finding::State(Identity(key, bounds.into())));
         from = Arc::new(state);
-        if setup.interrupt.is_requested() {
+        if bytes > BYTES_AT_ONCE || setup.interrupt.is_requested() {
             break;
         }
     }

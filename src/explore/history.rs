@@ -59,6 +59,18 @@ impl History {
         path
     }
 
+    /// Stands for a step that could not be taken.
+    fn cut_short(gap: Gap) -> Self {
+        let mut history = Self::default();
+        history.gaps.push(gap);
+        history
+    }
+
+    /// Whether the search has to leave the schedule here, with no result.
+    pub fn is_abandoned(&self) -> bool {
+        self.gaps.contains(&Gap::Time) || (self.step.is_none() && !self.gaps.is_empty())
+    }
+
     pub fn bytes(&self) -> usize {
         size_of::<Self>() + size_of_val(&self.calls[..]) + 64 * self.names.len() + self.output.len()
     }
@@ -125,7 +137,14 @@ impl<'a, P: Launch> Actor<'a, P> {
             }
         }
         let mut live = self.guest_at(after)?;
-        let (event_loop, history) = live.record(event_loop, step, answers);
+        let (event_loop, history) = match live.gap() {
+            Some(gap) => (event_loop, History::cut_short(gap)),
+            None => live.record(event_loop, step, answers),
+        };
+        // Such a step is no part of what the guest does, so it must not be remembered.
+        if history.is_abandoned() {
+            return Ok((event_loop, Arc::new(history)));
+        }
         self.bytes += history.bytes();
         live.at = after.adopt(history);
         let history = Arc::clone(&live.at);
@@ -133,6 +152,7 @@ impl<'a, P: Launch> Actor<'a, P> {
         Ok((event_loop, history))
     }
 
+    /// The guest does not get that far if it is stopped on the way.
     fn guest_at(&mut self, history: &Arc<History>) -> Result<Live<P::Guest>, Error> {
         let mut ahead = Vec::new();
         let (mut ancestor, reusable) = (Arc::clone(history), self.live.take());
@@ -149,6 +169,9 @@ impl<'a, P: Launch> Actor<'a, P> {
             live.link.0.borrow_mut().recorded_answers =
                 past.calls.iter().map(|(_, answer)| answer.clone()).collect();
             past.step.iter().for_each(|step| _ = live.take(step.clone()));
+            if live.gap().is_some() {
+                break;
+            }
             live.at = past;
         }
         Ok(live)
@@ -174,6 +197,15 @@ impl<G: Inspect> Live<G> {
         (self.stdout.take(), exit)
     }
 
+    /// What the search misses, if evloop has stopped this guest.
+    fn gap(&self) -> Option<Gap> {
+        match self.runner.ended_by {
+            Some(Stop::Interrupted) => Some(Gap::Time),
+            Some(Stop::OutOfSteps | Stop::OutOfMemory | Stop::OutputFailed | Stop::Refused) => Some(Gap::Cut),
+            _ => None,
+        }
+    }
+
     /// The loop has already given the first `answers`.
     fn record(
         &mut self,
@@ -196,11 +228,7 @@ impl<G: Inspect> Live<G> {
             )
         };
         gaps.extend(self.runner.guest.process().caveats.iter().copied().map(Gap::Caveat));
-        gaps.extend(match self.runner.ended_by {
-            Some(Stop::Interrupted) => Some(Gap::Time),
-            Some(Stop::OutOfSteps | Stop::OutOfMemory | Stop::OutputFailed | Stop::Refused) => Some(Gap::Cut),
-            _ => None,
-        });
+        gaps.extend(self.gap());
         let mut output_hash = self.at.output_hash.clone();
         output_hash.write(output.as_bytes());
         let history = History {

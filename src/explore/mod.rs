@@ -3,6 +3,8 @@
 //! The search runs the ordinary loop on a `world` that makes a choice wherever Node's could go several
 //! ways, and copies the loop between steps. The guest is run only for a `history` that is new.
 
+#[cfg(test)]
+mod brute_force;
 mod causes;
 mod dive;
 mod effect;
@@ -137,7 +139,7 @@ pub(crate) fn explore(
     let watch = move || {
         (timer.recv_timeout(time_limit) == Err(RecvTimeoutError::Timeout)).then(|| interrupt.request())
     };
-    std::thread::Builder::new()
+    let watcher = std::thread::Builder::new()
         .spawn(watch)
         .map_err(|error| Error::plain(format!("cannot start the search: {error}")))?;
 
@@ -148,6 +150,8 @@ pub(crate) fn explore(
         Err(gap) => search.gaps.push(gap.clone()),
     }
     drop(done);
+    // Or its request could come late, and stop whatever runs next.
+    _ = watcher.join();
     setup.interrupt.withdraw();
     let mut found: Vec<_> = search.found.values().collect();
     found.sort_by_key(|found| &found.scripts[0]);
@@ -157,7 +161,7 @@ pub(crate) fn explore(
     if let Ok(usual) = usual {
         match orders.iter_mut().find(|order| (&order.stdout, order.exit) == (&usual.stdout, usual.exit)) {
             Some(order) => *order = Order { token: order.token.clone(), ..usual },
-            None if setup.wanted_output.as_ref().is_none_or(|wanted| *wanted == usual.stdout) => {
+            None if setup.wanted_output.as_ref().is_none_or(|wanted| is_all_of(wanted, &usual.stdout)) => {
                 orders.push(usual)
             }
             None => {}
@@ -226,9 +230,15 @@ impl Setup {
         self.wanted_output.as_ref().is_none_or(|wanted| {
             let end = history.output_length;
             wanted.get(end - history.output.len()..end) == Some(&history.output)
-                && (history.exit.is_none() || end == wanted.len())
+                && (history.exit.is_none() || is_all_of(wanted, &wanted[..end]))
         })
     }
+}
+
+/// A log is read as whole lines, though a program need not end its last one.
+fn is_all_of(wanted: &str, output: &str) -> bool {
+    wanted == output
+        || (wanted.strip_suffix('\n') == Some(output) && !output.is_empty() && !output.ends_with('\n'))
 }
 
 /// Long enough that no two states of a search will share one.

@@ -14,13 +14,18 @@ pub(in crate::cli) fn describe(report: &Report, show_all: bool) -> String {
 fn headline(report: &Report, versions: &str) -> String {
     let count = report.orders.len();
     let orders = if count == 1 { "One order".to_owned() } else { format!("{} orders", Count(count as u64)) };
-    let within =
-        report.longest_stall_ms.map(|ms| format!(", with no stall of more than {ms} ms")).unwrap_or_default();
+    let within = within(report);
     match (report.is_complete(), count) {
         (true, 1) if within.is_empty() => format!("{orders} on {versions}, guaranteed."),
         (true, _) => format!("{orders} on {versions}{within}. There is no other."),
+        (false, 0) => format!("No order found on {versions}{within}.\n{}", gaps(report)),
+        (false, 1) => format!("{orders} found on {versions}{within}.\n{}", gaps(report)),
         (false, _) => format!("{orders} found on {versions}{within}, the likeliest first.\n{}", gaps(report)),
     }
+}
+
+fn within(report: &Report) -> String {
+    report.longest_stall_ms.map(|ms| format!(", with no stall of more than {ms} ms")).unwrap_or_default()
 }
 
 fn gaps(report: &Report) -> String {
@@ -107,14 +112,16 @@ fn lines(order: &Order, beside: Option<&Order>, show_all: bool) -> String {
 }
 
 pub(super) fn describe_match(report: &Report) -> String {
-    let version = report.profile;
+    let (version, within) = (report.profile, within(report));
     match report.orders.first() {
         Some(order) if order.need == Need::Usual => {
             format!("That is the usual order on Node {version}: --schedule {}\n", order.token)
         }
         Some(order) => format!("Node {version} can print that: {}", entry(order, None, false)),
-        None if report.is_complete() => format!("No schedule prints that on Node {version}.\n"),
-        None => format!("No schedule that prints that was found on Node {version}.\n{}\n", gaps(report)),
+        None if report.is_complete() => format!("No schedule prints that on Node {version}{within}.\n"),
+        None => {
+            format!("No schedule that prints that was found on Node {version}{within}.\n{}\n", gaps(report))
+        }
     }
 }
 
@@ -143,10 +150,13 @@ pub(super) fn compare(reports: &[Report], show_all: bool) -> String {
             format!("Node {} and {last}", earlier.join(", "))
         }
     };
+    let is_complete = reports.iter().all(Report::is_complete);
     let verdict = match groups.len() {
-        1 => "All versions agree.".to_owned(),
+        1 if is_complete => "All versions agree.".to_owned(),
+        1 => "The same orders were found on all versions.".to_owned(),
         _ => format!(
-            "The versions differ: {}.",
+            "{}: {}.",
+            if is_complete { "The versions differ" } else { "What was found differs" },
             groups.iter().map(|group| names(group)).collect::<Vec<_>>().join("; ")
         ),
     };

@@ -23,6 +23,9 @@ use crate::host::{Files, Loopback, OpenFile};
 use pool::Pool;
 use snapshot::Snapshot;
 
+/// Without a bound, an unreferenced immediate that sets another would have endless orders.
+pub(crate) const MOST_EARLY_WAKES: u8 = 2;
+
 #[derive(Debug, Clone)]
 pub(crate) struct World {
     pub timeline: Timeline,
@@ -32,18 +35,19 @@ pub(crate) struct World {
     snapshot: Option<Snapshot>,
     /// The task of the request whose trip was delivered last, which may be submitted again.
     delivered: Task,
+    early_wakes: u8,
 }
 
 impl World {
     pub fn new(timeline: Timeline, threads: usize, files: Files) -> Self {
         let (pool, (network, warmth)) = (Pool::new(threads, files), Default::default());
-        Self { timeline, pool, network, warmth, snapshot: None, delivered: Task::NOTHING }
+        Self { timeline, pool, network, warmth, snapshot: None, delivered: Task::NOTHING, early_wakes: 0 }
     }
 
     /// Hashes all but the bounds on the readings, which it gives. `times` are the loop's.
     pub fn summarise(&mut self, state: &mut impl Hasher, mut times: Vec<Moment>) -> &[i64] {
         self.pool.summarise(state, self.snapshot.is_some());
-        self.network.hash(state);
+        (&self.network, self.early_wakes).hash(state);
         self.snapshot.map(|snapshot| snapshot.summary()).hash(state);
         times.extend(self.snapshot.and_then(|snapshot| snapshot.sleep()).into_iter().flatten());
         let (bounds, ranked) = self.timeline.settle(times);
@@ -134,7 +138,9 @@ impl Host for World {
     }
 
     fn wakes_early(&mut self) -> bool {
-        self.happens(Departure::WakesEarly, 0)
+        let wakes = self.early_wakes < MOST_EARLY_WAKES && self.happens(Departure::WakesEarly, 0);
+        self.early_wakes += u8::from(wakes);
+        wakes
     }
 
     fn can_wake(&self) -> bool {

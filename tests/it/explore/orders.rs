@@ -93,7 +93,8 @@ fn random_schedules_give_listed_results() {
         let listing = Listing::of(&scratch.program, &["--node", profile]);
         assert!(listing.is_complete(), "on Node {profile}:\n{text}");
         complaints.extend((1..=6).find_map(|seed| {
-            let outcome = run(&scratch.program, &["--virtual", "--node", profile, "--seed", &seed.to_string()]);
+            let outcome =
+                run(&scratch.program, &["--virtual", "--node", profile, "--seed", &seed.to_string()]);
             (!listing.has(&outcome)).then(|| format!("{text}on Node {profile}, seed {seed}: {outcome:?}"))
         }));
     }
@@ -119,7 +120,8 @@ fn a_program_and_its_conversion_share_their_orders_and_tokens() {
     for (text, profile) in racy_programs(30) {
         let scratch = Scratch::new(&text);
         let converted = Scratch::named("program.cjs", &crate::support::to_javascript(&scratch.program));
-        let [listing, twin] = [&scratch, &converted].map(|one| Listing::of(&one.program, &["--node", profile]));
+        let [listing, twin] =
+            [&scratch, &converted].map(|one| Listing::of(&one.program, &["--node", profile]));
         assert_eq!(failed_replays(&converted.program, &listing), [""; 0], "{text}");
         assert_eq!(BTreeSet::from_iter(listing.outputs()), BTreeSet::from_iter(twin.outputs()), "{text}");
     }
@@ -129,7 +131,8 @@ fn a_program_and_its_conversion_share_their_orders_and_tokens() {
 fn two_requests_race_only_if_the_pool_has_two_threads() {
     let text = "stat 'example.txt' { log 1 }\nstat 'example.txt' { log 2 }";
     for profile in PROFILES {
-        let [one, two] = ["1", "2"].map(|size| Listing::of_text(text, &["--node", profile, "--threads", size]));
+        let [one, two] =
+            ["1", "2"].map(|size| Listing::of_text(text, &["--node", profile, "--threads", size]));
         assert!(one.is_complete() && two.is_complete());
         assert_eq!((one.outputs(), two.outputs()), (vec!["1\n2\n"], vec!["1\n2\n", "2\n1\n"]));
     }
@@ -145,4 +148,18 @@ fn six_reads_finish_in_every_order() {
     outputs.sort_unstable();
     outputs.dedup();
     assert_eq!(outputs.len(), 720);
+}
+
+/// Node 22 printed this. The immediate runs before the long timeout only if the second poll is cut short.
+#[test]
+fn housekeeping_can_cut_a_later_poll_short() {
+    let text = "let refreshed = false
+                immediate { log 'first'; busy 1; timeout 5 { log 'long' } }
+                let short = timeout 0 {
+                  log 'short'
+                  let weak = immediate { log 'weak'; if !refreshed { refreshed = true; refresh short } }
+                  unref weak
+                }";
+    let listing = Listing::of_text(text, &["--node", "22"]);
+    assert!(listing.is_complete() && listing.outputs().contains(&"first\nshort\nweak\nshort\nweak\nlong\n"));
 }
