@@ -42,7 +42,8 @@ fn versions_compared() {
 #[test]
 fn json_has_its_documented_keys() {
     let listing = Listing::of_text(RACE, &[]);
-    let keys: Vec<_> = listing.0.as_object().unwrap().keys().collect();
+    let mut keys: Vec<_> = listing.0.as_object().unwrap().keys().collect();
+    keys.sort();
     assert_eq!(keys, ["complete", "gaps", "max_stall_ms", "node", "orders", "schedules"]);
     assert_eq!((&listing.0["gaps"], &listing.orders()[0]["kind"]), (&json!([]), &json!("usual")));
     let race = json!({
