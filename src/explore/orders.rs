@@ -50,6 +50,7 @@ fn follow<P: Launch>(
         state = state.advance(actor)?;
         state.identify();
     }
+    state.event_loop.host().note_undelivered_trips();
     let journal: Box<Journal> = state.event_loop.host().timeline.journal.take().unwrap_or_default();
     let path = state.history.path();
     let names = Names(

@@ -95,10 +95,9 @@ fn lines(order: &Order, beside: Option<&Order>, show_all: bool) -> String {
     text.extend((start > 0).then(|| aside(format!("{} as in order 1", count(start)))));
     text.extend((start..cut).map(|index| format!("{:>6} | {}\n", index + 1, harmless(own[index]))));
     text.extend((cut < end).then(|| aside(format!("and {} more", count(end - cut)))));
-    text.extend(
-        (start == end && own.len() < other.len())
-            .then(|| aside(format!("without the next {}", count(other.len() - own.len())))),
-    );
+    text.extend((start == end && own.len() < other.len()).then(|| {
+        aside(format!("without the next {}", count(other.len() - own.len()).trim_start_matches("1 ")))
+    }));
     text.extend(
         (shared_end > 0)
             .then(|| aside(format!("the last {} as in order 1", count(shared_end).trim_start_matches("1 ")))),

@@ -55,6 +55,15 @@ impl World {
         bounds
     }
 
+    /// A request that is still out as the process exits has been held up for as long as polls missed it.
+    pub fn note_undelivered_trips(&mut self) {
+        let mut trips: Vec<_> = self.pool.running().iter().collect();
+        trips.sort_by_key(|trip| trip.finish);
+        for trip in trips {
+            self.timeline.mark(PointKind::Trip { start: trip.start, length: trip.length, was_awaited: true });
+        }
+    }
+
     fn depart(&mut self, departure: Departure) {
         self.timeline.note(|journal| journal.departures.push(departure));
     }

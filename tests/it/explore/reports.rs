@@ -83,6 +83,13 @@ fn max_stall_leaves_out_just_the_longer_stalls() {
     assert!(report.contains("no stall of more than 10 ms") && !report.contains("guaranteed"), "{report}");
 }
 
+#[test]
+fn a_request_that_never_comes_back_counts_as_a_stall() {
+    let listing = Listing::of_text("let guard = timeout 100 { exit(3) }\nstat '.' { cancel guard }", &[]);
+    let late = &listing.orders()[1];
+    assert!(late["kind"] == "stall" && (97..=100).contains(&late["stall_ms"].as_u64().unwrap()), "{late}");
+}
+
 fn assert_match(program: &Scratch, log: &str, options: &[&str], exit: i32, start: &str) {
     fs::write(folder_of(&program.program).join("seen.log"), log).unwrap();
     let outcome = explore(&program.program, &[options, &["--match", "seen.log"]].concat());
