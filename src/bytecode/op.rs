@@ -33,6 +33,12 @@ pub(crate) enum Op {
     GetCapturedCell { to: Register, capture: u16 },
     SetCapturedCell { capture: u16, from: Register },
 
+    /// Each is a shortcut for the three instructions after it, which it skips if it has two numbers.
+    AddToGlobal { right: Register, global: u32 },
+    AddIntToGlobal { right: i16, global: u32 },
+    AddToCapturedCell { right: Register, capture: u16 },
+    AddIntToCapturedCell { right: i16, capture: u16 },
+
     Add { to: Register, left: Register, right: Register },
     Subtract { to: Register, left: Register, right: Register },
     Multiply { to: Register, left: Register, right: Register },

@@ -22,7 +22,7 @@ impl<'a> Compiler<'a> {
         })
     }
 
-    fn variable_register(&self, expr: &Expr) -> Option<Register> {
+    pub(super) fn variable_register(&self, expr: &Expr) -> Option<Register> {
         if let ExprKind::Variable(name) = &expr.kind { self.register_of(name) } else { None }
     }
 

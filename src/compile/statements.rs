@@ -81,6 +81,9 @@ impl<'a> Compiler<'a> {
                 (Some(to), None) => self.expr(value, to),
                 (Some(to), Some(op)) => self.binary(op, to, to, value, span),
                 (None, _) => {
+                    if let Some(shortcut) = op.and_then(|op| self.shortcut(name, op, value)) {
+                        self.emit(shortcut, span);
+                    }
                     let from = self.updated(op, value, span, |this, to| this.load(name, to));
                     self.store(name, from);
                 }

@@ -1,9 +1,10 @@
 //! Decides where each variable lives, and reads and writes it there.
 
+use super::expressions::small_integer;
 use super::{Compiler, Unit};
 use crate::bytecode::{Constant, Op, Register};
 use crate::resolve::{Binding, VariableId};
-use crate::syntax::ast::{Block, Name, StatementKind};
+use crate::syntax::ast::{BinaryOp, Block, Expr, Name, StatementKind};
 
 /// Past this, top-level variables become globals, which are not limited in number.
 const TOP_LEVEL_REGISTERS: Register = 128;
@@ -140,6 +141,28 @@ impl<'a> Compiler<'a> {
             _ => unreachable!("`{}` is read before it has a place", name.text),
         };
         self.emit(op, name.span);
+    }
+
+    /// For `name += value`, where that is a load, one instruction and a store.
+    pub(super) fn shortcut(&self, name: &Name, op: BinaryOp, value: &Expr) -> Option<Op> {
+        let (literal, register) = match op {
+            BinaryOp::Add => (small_integer(value), self.variable_register(value)),
+            BinaryOp::Subtract => {
+                (small_integer(value).filter(|&number| number > 0).map(|number| -number), None)
+            }
+            _ => return None,
+        };
+        match (self.access(name)?, literal, register) {
+            (Access::Own(Place::Global(global)), Some(right), _) => {
+                Some(Op::AddIntToGlobal { right, global })
+            }
+            (Access::Own(Place::Global(global)), _, Some(right)) => Some(Op::AddToGlobal { right, global }),
+            (Access::CapturedCell(capture), Some(right), _) => {
+                Some(Op::AddIntToCapturedCell { right, capture })
+            }
+            (Access::CapturedCell(capture), _, Some(right)) => Some(Op::AddToCapturedCell { right, capture }),
+            _ => None,
+        }
     }
 
     pub(super) fn store(&mut self, name: &Name, from: Register) {

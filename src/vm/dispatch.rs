@@ -1,12 +1,15 @@
 //! The inner loop. It has the common case of each common instruction, and `perform` has the rest.
+//!
+//! Where one instruction usually follows another, the first looks for it and runs it too, which is
+//! cheaper than dispatching.
 
 use std::cmp::Ordering::{self, Equal, Greater, Less};
 
 use super::Vm;
-use super::heap::Kind;
+use super::heap::{Kind, Object};
 use super::list::List;
 use super::operators::{as_index, equals, remainder};
-use super::promise::{SUBJECT, Settlement};
+use super::promise::{SUBJECT, Settlement, is_plain};
 use super::record::Record;
 use super::stack::Cursor;
 use super::value::{Tag, Value};
@@ -76,6 +79,51 @@ impl Vm {
             }};
         }
 
+        macro_rules! add_in_place {
+            ($old:expr, $right:expr, |$sum:ident| $store:expr) => {{
+                let $sum: f64 = $old.float() + $right;
+                if !$sum.is_nan() {
+                    $store;
+                    at.jump(3);
+                }
+                continue;
+            }};
+        }
+        macro_rules! next_tick {
+            () => {{
+                let Some(task) = self.process.next_tick() else { return Ok(()) };
+                at = self.enter(task.into(), Value::NIL, prelude::NEXT_TICK);
+                after_step!();
+            }};
+        }
+        macro_rules! next_job {
+            () => {{
+                if self.one_job_only {
+                    return Ok(());
+                }
+                let Some(job) = self.jobs.pop_front() else { return Ok(()) };
+                at = self.start_job(job);
+                after_step!();
+            }};
+        }
+        macro_rules! reaction_done {
+            () => {{
+                self.resolve(at.get(SUBJECT).known_promise(), at.get(CALLBACK_FRAME));
+                if self.heap.due {
+                    self.collect(self.stack.prelude(prelude::NEXT_JOB))?;
+                }
+                next_job!();
+            }};
+        }
+        macro_rules! after_awaiting {
+            () => {{
+                if !self.heap.due && matches!(at.peek(), Op::NextJob) {
+                    next_job!();
+                }
+                after_allocating!();
+            }};
+        }
+
         self.fuel -= 1;
         if self.fuel < 0 {
             at = self.checkpoint(at)?;
@@ -84,7 +132,14 @@ impl Vm {
         }
         loop {
             match *at.fetch() {
-                Op::Move { to, from } => set!(to, at.get(from)),
+                Op::Move { to, from } => {
+                    at.set(to, at.get(from));
+                    if let Op::Move { to, from } = *at.peek() {
+                        at.jump(1);
+                        at.set(to, at.get(from));
+                    }
+                    continue;
+                }
                 Op::LoadNil { to } => set!(to, Value::NIL),
                 Op::LoadBool { to, value } => set!(to, value),
                 Op::LoadInt { to, value } => set!(to, f64::from(value)),
@@ -133,6 +188,23 @@ impl Vm {
                     if self.assign_cell(captured(at, capture), at.get(from)) {
                         continue;
                     }
+                }
+
+                Op::AddToGlobal { right, global } => {
+                    let variable = &mut self.globals[global as usize];
+                    add_in_place!(variable, at.get(right).float(), |sum| *variable = sum.into());
+                }
+                Op::AddIntToGlobal { right, global } => {
+                    let variable = &mut self.globals[global as usize];
+                    add_in_place!(variable, f64::from(right), |sum| *variable = sum.into());
+                }
+                Op::AddToCapturedCell { right, capture } => {
+                    let cell = captured(at, capture).pointee();
+                    add_in_place!(cell.get(0), at.get(right).float(), |sum| cell.init(0, sum.into()));
+                }
+                Op::AddIntToCapturedCell { right, capture } => {
+                    let cell = captured(at, capture).pointee();
+                    add_in_place!(cell.get(0), f64::from(right), |sum| cell.init(0, sum.into()));
                 }
 
                 Op::Add { to, left, right } => arithmetic!(to, at.get(left).float() + at.get(right).float()),
@@ -217,14 +289,17 @@ impl Vm {
                 }
 
                 Op::Closure { to, entry } => {
-                    let Op::Capture { count, .. } = *{ at }.fetch() else { unreachable!() };
-                    let closure = self.heap.allocate(Kind::Closure, 0, entry, count.into());
-                    for slot in 0..count.into() {
-                        if let Op::Capture { outer, index, .. } = *at.fetch() {
-                            closure.init(slot, if outer { captured(at, index) } else { at.get(index) });
-                        }
+                    let closure = Value::object(Tag::Closure, self.close_over(&mut at, entry));
+                    at.set(to, closure);
+                    if let Op::Tick { callback } = *at.peek() {
+                        at.jump(1);
+                        self.process.queue_tick(at.get(callback).into());
+                    } else if let Op::Link { link, to, promise, callback } = *at.peek()
+                        && let Some(source) = at.get(promise).promise()
+                    {
+                        at.jump(1);
+                        at.set(to, self.link(source, link, at.get(callback)));
                     }
-                    at.set(to, Value::object(Tag::Closure, closure));
                     after_allocating!();
                 }
                 Op::Call { frame, arguments } => {
@@ -248,18 +323,40 @@ impl Vm {
                 }
                 Op::Return { from } => {
                     at = at.return_value(at.get(from));
+                    if let Op::ReactionDone = at.peek() {
+                        reaction_done!();
+                    }
                     continue;
                 }
                 Op::ReturnNil => {
                     at = at.return_value(Value::NIL);
+                    if let Op::ReturnNil = at.peek() {
+                        at = at.return_value(Value::NIL);
+                    }
+                    if let Op::NextTick = at.peek() {
+                        next_tick!();
+                    } else if let Op::Halt = at.peek() {
+                        return Ok(());
+                    }
                     continue;
                 }
                 Op::Await { to, from, coroutine } => {
                     at = self.suspend(at, to, at.get(from), coroutine);
-                    after_allocating!();
+                    after_awaiting!();
                 }
                 Op::AsyncReturn { from, coroutine } => {
-                    at = self.finish_async(at, coroutine, Settlement::Fulfilled(at.get(from)));
+                    let (result, mut caller) = (at.get(from), at.caller());
+                    // Awaiting a promise that is already fulfilled is awaiting its value, so none is made.
+                    if let Op::Await { to, from: awaited, coroutine: callers } = *caller.fetch()
+                        && at.is_result_in(caller, awaited)
+                        && at.get(coroutine) == Value::NIL
+                        && is_plain(result)
+                        && self.process.profile.awaits_promises_directly()
+                    {
+                        at = self.suspend(caller, to, result, callers);
+                        after_awaiting!();
+                    }
+                    at = self.finish_async(at, coroutine, Settlement::Fulfilled(result));
                     after_allocating!();
                 }
 
@@ -330,32 +427,70 @@ impl Vm {
                     continue;
                 }
 
-                Op::Halt => return Ok(()),
-                Op::NextTick => {
-                    let Some(task) = self.process.next_tick() else { return Ok(()) };
-                    at = self.enter(task.into(), Value::NIL, prelude::NEXT_TICK);
-                    after_step!();
-                }
-                Op::ReactionDone => {
-                    self.resolve(at.get(SUBJECT).known_promise(), at.get(CALLBACK_FRAME));
-                    at = self.stack.prelude(prelude::NEXT_JOB);
-                    after_allocating!();
-                }
-                Op::NextJob => {
-                    if self.one_job_only {
-                        return Ok(());
+                Op::Timeout { kept, to, delay, callback } => {
+                    if let Some(delay) = at.get(delay).number() {
+                        let handle = self.set_timer(at.get(callback), Some(delay), false, kept);
+                        at.set(to, handle);
+                        after_allocating!();
                     }
-                    let Some(job) = self.jobs.pop_front() else { return Ok(()) };
-                    at = self.start_job(job);
-                    after_step!();
                 }
-                _ => {}
+                Op::Handle { op, handle } => {
+                    if let Some(timer) = at.get(handle).of_kind(Kind::Timer) {
+                        self.use_timer(op, timer);
+                        continue;
+                    }
+                }
+
+                Op::Halt => return Ok(()),
+                Op::NextTick => next_tick!(),
+                Op::ReactionDone => reaction_done!(),
+                Op::NextJob => next_job!(),
+                // Naming them all spares the dispatch a range check.
+                Op::InitGlobal { .. }
+                | Op::Compare { .. }
+                | Op::Header { .. }
+                | Op::Capture { .. }
+                | Op::Function { .. }
+                | Op::Builtin { .. }
+                | Op::Throw { .. }
+                | Op::Rethrow { .. }
+                | Op::EnterFinally { .. }
+                | Op::LeaveFinally { .. }
+                | Op::AsyncThrow { .. }
+                | Op::Log { .. }
+                | Op::Immediate { .. }
+                | Op::Interval { .. }
+                | Op::Request { .. }
+                | Op::Busy { .. }
+                | Op::Listen { .. }
+                | Op::ListenTo { .. }
+                | Op::ReactionThrew
+                | Op::FinallyDone
+                | Op::ThenableThrew => {}
             }
             match self.perform(at) {
                 Some(next) => at = next,
                 None => return Err(self.stopped),
             }
         }
+    }
+
+    /// Makes the closure whose captures `at` stands before, and moves past them.
+    #[inline(always)]
+    fn close_over(&mut self, at: &mut Cursor, entry: u32) -> Object {
+        let capture = |at: &mut Cursor| match *at.fetch() {
+            Op::Capture { outer: true, index, count } => (captured(*at, index), count),
+            Op::Capture { index, count, .. } => (at.get(index), count),
+            _ => unreachable!(),
+        };
+        let (first, count) = capture(at);
+        if count == 1 {
+            return self.heap.create(Kind::Closure, 0, entry, [first]);
+        }
+        let closure = self.heap.allocate(Kind::Closure, 0, entry, count.into());
+        closure.init(0, first);
+        (1..count.into()).for_each(|slot| closure.init(slot, capture(at).0));
+        closure
     }
 
     /// Gives false if the variable has not been initialised.

@@ -115,10 +115,7 @@ impl Vm {
             Op::Timeout { kept, to, delay, callback } | Op::Interval { kept, to, delay, callback } => {
                 let repeats = matches!(op, Op::Interval { .. });
                 let delay = self.delay_for(if repeats { "interval" } else { "timeout" }, at.get(delay))?;
-                let timer = self.process.set_timer(at.get(callback).into(), delay, repeats);
-                if kept {
-                    at.set(to, self.timer_handle(timer, at.get(callback)));
-                }
+                at.set(to, self.set_timer(at.get(callback), delay, repeats, kept));
             }
             Op::Request { form, to, first, arguments: count } => {
                 at.set(

@@ -184,7 +184,7 @@ fn resolvers_of(target: Object) -> [Value; 2] {
 
 /// Only a promise or a record can have a `then`.
 #[inline]
-fn is_plain(value: Value) -> bool {
+pub(super) fn is_plain(value: Value) -> bool {
     !value.is(Tag::Promise) && !value.is(Tag::Other)
 }
 

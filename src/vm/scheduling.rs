@@ -24,9 +24,13 @@ impl Vm {
         }
     }
 
-    #[inline]
-    pub(super) fn timer_handle(&mut self, timer: TimerHandle, block: Value) -> Value {
-        let (id, ms, flags) = timer.pack();
+    /// Gives nil unless the handle is `kept`.
+    #[inline(never)]
+    pub(super) fn set_timer(&mut self, block: Value, delay: Option<f64>, repeats: bool, kept: bool) -> Value {
+        let (id, ms, flags) = self.process.set_timer(block.into(), delay, repeats).pack();
+        if !kept {
+            return Value::NIL;
+        }
         Value::object(Tag::Other, self.heap.create(Kind::Timer, flags, ms, [Value::raw(id), block]))
     }
 
@@ -35,12 +39,8 @@ impl Vm {
         Value::object(Tag::Other, self.heap.create(Kind::Immediate, 0, 0, [Value::raw(id)]))
     }
 
-    #[inline]
+    /// For anything but a timer.
     pub(super) fn use_handle(&mut self, op: HandleOp, handle: Value) -> Flow {
-        if let Some(timer) = handle.of_kind(Kind::Timer) {
-            self.use_timer(op, timer);
-            return Ok(());
-        }
         if let Some(id) = handle.stream_id().filter(|_| matches!(op, HandleOp::Ref | HandleOp::Unref)) {
             self.process.reference_stream(id, op == HandleOp::Ref);
             return Ok(());
@@ -56,8 +56,8 @@ impl Vm {
         Ok(())
     }
 
-    #[inline]
-    fn use_timer(&mut self, op: HandleOp, object: Object) {
+    #[inline(never)]
+    pub(super) fn use_timer(&mut self, op: HandleOp, object: Object) {
         let mut timer = TimerHandle::unpack(object.get(ID).bits(), object.extra(), object.flags());
         match op {
             HandleOp::Cancel => self.process.clear_timer(&mut timer),

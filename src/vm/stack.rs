@@ -34,6 +34,12 @@ impl Cursor {
         op
     }
 
+    /// The next instruction. There is one after any that does not leave its function.
+    #[inline(always)]
+    pub fn peek<'a>(mut self) -> &'a Op {
+        self.fetch()
+    }
+
     #[inline(always)]
     pub fn jump(&mut self, offset: i32) {
         // SAFETY: see the invariant.
@@ -77,6 +83,12 @@ impl Cursor {
                 frame: self.frame.sub((link >> DISTANCE_SHIFT) as usize),
             }
         }
+    }
+
+    /// Whether this frame's result goes to that register of `caller`.
+    #[inline(always)]
+    pub fn is_result_in(self, caller: Self, register: Register) -> bool {
+        caller.frame.wrapping_add(register.into()) == self.frame
     }
 
     #[inline(always)]

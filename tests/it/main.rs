@@ -11,6 +11,7 @@ mod generated;
 mod generator;
 #[cfg(feature = "javascript")]
 mod javascript;
+mod hardship;
 mod language;
 mod library;
 mod limits;

@@ -25,7 +25,9 @@ impl FileSystem for &Disk {
     }
 
     fn shape(&mut self, file: &File) -> io::Result<Shape> {
-        file.metadata().map(|metadata| shape_of(&metadata))
+        // The standard library asks by an empty path, which the kernel must first copy.
+        let status = rustix::fs::fstat(file)?;
+        Ok(shape_of(status.st_mode, status.st_size as u64))
     }
 
     fn read(&mut self, file: &mut File, into: &mut [u8]) -> io::Result<usize> {
@@ -45,7 +47,7 @@ impl FileSystem for &Disk {
     }
 
     fn access(&mut self, path: &str, mode: u32) -> io::Result<()> {
-        Ok(nix::unistd::access(path, nix::unistd::AccessFlags::from_bits_truncate(mode as i32))?)
+        Ok(rustix::fs::access(path, rustix::fs::Access::from_bits_truncate(mode as _))?)
     }
 
     fn list(&mut self, path: &str) -> io::Result<Vec<String>> {

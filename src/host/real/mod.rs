@@ -13,6 +13,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use mio::{Events, Poll, Token, Waker};
+use rustix::event::{PollFd, PollFlags};
 
 use crate::event_loop::{
     Clock, Event, Host, Network, Readiness, Reply, Request, SocketId, SystemError, Wait, Wheel,
@@ -21,6 +22,7 @@ use crate::interrupt::Interrupt;
 use network::Tcp;
 use pool::Pool;
 
+const MILLISECOND: Duration = Duration::from_millis(1);
 const WAKER: Token = Token(usize::MAX);
 /// As many as libuv takes in one poll.
 const MAX_EVENTS: usize = 1024;
@@ -65,14 +67,25 @@ impl RealHost {
             && self.pool.prepare_to_sleep()
         {
             let timeout = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
-            if timeout == Some(Duration::ZERO) {
-                break;
+            match timeout {
+                Some(Duration::ZERO) => break,
+                Some(rest) if rest < MILLISECOND => self.wait_briefly(rest, ready),
+                _ => {
+                    self.ask_poller(timeout.map(|long| Duration::from_millis(long.as_millis() as u64)), ready)
+                }
             }
-            self.ask_poller(timeout, ready);
             has_asked = true;
         }
         self.pool.woke_up();
         has_asked
+    }
+
+    /// The poller counts in whole milliseconds, which would make every timer late by part of one.
+    fn wait_briefly(&mut self, timeout: Duration, ready: &mut VecDeque<Event<File>>) {
+        let mut poller = [PollFd::new(self.tcp.poll.registry(), PollFlags::IN)];
+        if rustix::event::poll(&mut poller, timeout.try_into().ok().as_ref()).is_ok_and(|count| count > 0) {
+            self.ask_poller(Some(Duration::ZERO), ready);
+        }
     }
 
     fn ask_poller(&mut self, timeout: Option<Duration>, ready: &mut VecDeque<Event<File>>) {

@@ -1,0 +1,6 @@
+# Recursive calls.
+fn fib(n) {
+  if n < 2 { return n }
+  return fib(n - 1) + fib(n - 2)
+}
+log fib(34)
