@@ -131,7 +131,9 @@ impl Link {
         let live =
             || self.event_loop.as_mut().map_or(Answer::Number(0), |event_loop| effect.apply(event_loop));
         let answer = self.recorded_answers.pop_front().unwrap_or_else(live);
-        self.calls.as_mut().map(|calls| calls.push((effect, answer.clone())));
+        if let Some(calls) = &mut self.calls {
+            calls.push((effect, answer.clone()));
+        }
         answer
     }
 }

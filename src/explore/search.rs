@@ -76,7 +76,7 @@ impl Search {
         setup: &Setup,
         progress: &dyn Fn(Progress),
     ) -> Result<(), Error> {
-        while !self.queue.is_empty() && !(setup.wanted_output.is_some() && !self.found.is_empty()) {
+        while !self.queue.is_empty() && (setup.wanted_output.is_none() || self.found.is_empty()) {
             let bytes = self.visited.bytes + self.bytes_of_histories + self.queue.len() * BYTES_PER_BRANCH;
             let limits = [
                 (setup.interrupt.is_requested(), Gap::Time),
