@@ -25,6 +25,7 @@ mod diagnostic;
 mod error;
 mod event_loop;
 mod explore;
+mod force;
 #[cfg(fuzzing)]
 #[doc(hidden)]
 pub mod fuzzing;

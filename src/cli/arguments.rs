@@ -114,6 +114,13 @@ pub(super) enum Command {
         #[command(flatten)]
         settings: Settings,
     },
+    /// Print a preload script under which real Node takes the order of a schedule
+    Force {
+        #[command(flatten)]
+        input: Input,
+        #[command(flatten)]
+        options: super::force::Options,
+    },
     /// Open the interactive prompt, as `evloop` alone does
     Repl {
         /// The language of the entries [default: el]

@@ -4,6 +4,7 @@ mod allocator;
 mod arguments;
 mod explain;
 mod explore;
+mod force;
 mod input;
 mod limits;
 mod repl;
@@ -57,6 +58,7 @@ fn perform(command: Command) -> Result<i32, Error> {
             };
             explain::why(&input.load()?, input.admit(settings.runtime()?), [first, second], &effort)
         }
+        Command::Force { input, options } => force::run(&input, &options),
         Command::Repl { settings, lang } => repl::repl(settings.runtime()?, lang.unwrap_or(Language::El)),
         Command::Check { input } => input.admit(Runtime::new()).prepare(&input.load()?).map(|_| 0),
         Command::Disasm { input } => {

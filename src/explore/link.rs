@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 
 use super::Gap;
 use super::effect::{Answer, Effect};
-use super::world::World;
+use super::world::{Act, World};
 use crate::event_loop::{
     Activity, Backlog, Call, ImmediateId, Loop, Order, Phase, Reply, Scan, Scheduler, SocketId, Steer, Step,
     SystemError, Task, TimerId, TimerSpec, Waiting,
@@ -159,6 +159,14 @@ impl Scheduler for Linked {
             .event_loop
             .as_mut()
             .map_or(Step::Exit, |event_loop| event_loop.next_step(microtasks_waiting));
+        let act = match step {
+            Step::Timer(task) => Some(Act::RunTimer(task)),
+            Step::Immediate(_) => Some(Act::RunImmediate),
+            _ => None,
+        };
+        if let Some((event_loop, act)) = link.event_loop.as_mut().zip(act) {
+            event_loop.host().timeline.note(|journal| journal.add(act));
+        }
         link.begin(step)
     }
 

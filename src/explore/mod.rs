@@ -11,6 +11,7 @@ mod effect;
 mod history;
 mod link;
 mod orders;
+mod rehearsal;
 mod search;
 mod timing;
 mod token;
@@ -24,7 +25,10 @@ use std::sync::Arc;
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Duration;
 
+pub(crate) use effect::Effect;
+pub(crate) use rehearsal::{Rehearsal, rehearse};
 pub(crate) use token::{Plan, Token};
+pub(crate) use world::{Act, Departure, Journal, Moment, PointKind};
 
 use crate::error::Error;
 use crate::event_loop::process::{Capture, Launch, Output, Process, Runner, Stop};

@@ -111,7 +111,7 @@ fn run_on_node(version: &str, program: &Path, options: &[&str]) -> Outcome {
     outcome_of(Command::new(node(version)).args(options).arg(script.path()).env_clear().current_dir(&sandbox))
 }
 
-fn node(version: &str) -> PathBuf {
+pub fn node(version: &str) -> PathBuf {
     let default = || env::home_dir().expect("set PEERS or HOME").join(".cache/evloop-peers");
     let node = env::var_os("PEERS").map_or_else(default, PathBuf::from).join(format!("bin/node{version}"));
     assert!(node.exists(), "{} is missing: run scripts/install-peers node{version}", node.display());

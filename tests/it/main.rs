@@ -7,6 +7,7 @@ mod convert;
 mod docs;
 mod examples;
 mod explore;
+mod force;
 mod generated;
 mod generator;
 #[cfg(feature = "javascript")]

@@ -11,6 +11,23 @@ pub(crate) struct Journal {
     /// Each choice that was not about time.
     pub picks: Vec<u32>,
     pub departures: Vec<Departure>,
+    /// Each with the number of points that came before it.
+    pub acts: Vec<(usize, Act)>,
+}
+
+impl Journal {
+    pub fn add(&mut self, act: Act) {
+        self.acts.push((self.points.len(), act));
+    }
+}
+
+/// Something that a script in Node could see happen. Only a replay notes callbacks.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Act {
+    Submit(Task),
+    Deliver(Task),
+    RunTimer(Task),
+    RunImmediate,
 }
 
 #[derive(Debug, Clone, Copy)]

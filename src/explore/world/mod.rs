@@ -11,7 +11,7 @@ use std::collections::VecDeque;
 use std::hash::{Hash, Hasher};
 
 pub(crate) use chooser::{Alternative, Script};
-pub(crate) use journal::{Departure, Journal, PointKind, Scene};
+pub(crate) use journal::{Act, Departure, Journal, PointKind, Scene};
 pub(crate) use timeline::{Moment, Timeline};
 pub(crate) use zone::Zone;
 
@@ -100,6 +100,7 @@ impl Host for World {
 
     fn submit(&mut self, request: Box<Request<OpenFile>>) {
         let task = self.timeline.scene.scheduling.unwrap_or(self.delivered);
+        self.timeline.note(|journal| journal.add(Act::Submit(task)));
         self.pool.submit(*request, task, &mut self.timeline);
     }
 

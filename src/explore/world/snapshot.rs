@@ -5,7 +5,7 @@
 use std::collections::VecDeque;
 
 use super::World;
-use super::journal::{Departure, PointKind};
+use super::journal::{Act, Departure, PointKind};
 use super::timeline::{Moment, Timeline};
 use crate::event_loop::{Event, Wait};
 use crate::host::OpenFile;
@@ -145,6 +145,7 @@ impl World {
             self.timeline.mark(PointKind::Trip { start: trip.start, length: trip.length, was_awaited });
         snapshot.point = if was_awaited { point } else { snapshot.point };
         self.delivered = trip.task;
+        self.timeline.note(|journal| journal.add(Act::Deliver(trip.task)));
         Event::Trip(self.pool.finish(index, &mut self.timeline))
     }
 }
