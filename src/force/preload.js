@@ -233,7 +233,7 @@ function warmUp() {
   for (let round = 0; round < 3; round++) console.log("text", round);
   delete stdout.write;
   clearImmediate(setImmediate(nothing).unref());
-  for (const call of [fs.readFile, fs.stat]) {
+  for (const call of /** @type {Function[]} */ ([fs.readFile, fs.stat])) {
     try {
       call("\0", nothing);
     } catch (error) {

@@ -67,7 +67,7 @@ fn no_token_reorders_a_pool_of_one_thread() {
 
 #[test]
 fn what_the_script_cannot_do_is_said() {
-    let scratch = Scratch::new("let server = listen 0 { }\nclose(server)\n");
+    let scratch = Scratch::new("let server = listen 0 { }\ntimeout 1 { close(server) }\n");
     let outcome = call("force", &scratch, &["--schedule", "v1-n26-p4"]);
     assert_eq!(outcome.stderr, "warning: the script has no hold on when sockets become ready\n");
     assert_eq!(outcome.exit, Some(0));
