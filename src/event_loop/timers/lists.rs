@@ -62,12 +62,14 @@ pub(super) struct Lists<T> {
     referenced: usize,
     lists: Slab<List>,
     by_duration: FxHashMap<u32, ListId>,
+    /// The list that a timer joined or left last. The next timer is most often of the same duration.
+    latest: ListId,
 }
 
 impl<T> Default for Lists<T> {
     fn default() -> Self {
         let (timers, recent, lists, by_duration) = Default::default();
-        Self { timers, first_free: NONE, recent, referenced: 0, lists, by_duration }
+        Self { timers, first_free: NONE, recent, referenced: 0, lists, by_duration, latest: ListId(NONE) }
     }
 }
 
@@ -144,8 +146,10 @@ impl<T: Copy> Lists<T> {
         self.by_duration.remove(&self.lists.remove(list.0 as usize).duration);
     }
 
+    #[inline]
     pub fn list_for(&self, duration: u32) -> Option<ListId> {
-        self.by_duration.get(&duration).copied()
+        let is_latest = self.lists.get(self.latest.0 as usize).is_some_and(|list| list.duration == duration);
+        if is_latest { Some(self.latest) } else { self.by_duration.get(&duration).copied() }
     }
 
     pub fn list_of(&self, id: TimerId) -> Option<ListId> {
@@ -166,6 +170,7 @@ impl<T: Copy> Lists<T> {
 
     #[inline]
     pub fn append(&mut self, list: ListId, id: TimerId, start: T) {
+        self.latest = list;
         let ends = &mut self.lists[list.0 as usize];
         let previous = std::mem::replace(&mut ends.tail, id.slot);
         match self.timers.get_mut(previous as usize) {
@@ -180,6 +185,7 @@ impl<T: Copy> Lists<T> {
     #[inline]
     pub fn unlink(&mut self, id: TimerId) -> Option<ListId> {
         let list = self.list_of(id)?;
+        self.latest = list;
         let timer = &mut self.timers[id.slot as usize];
         timer.list = NONE;
         let (previous, next) = (timer.previous, timer.next);
