@@ -58,6 +58,8 @@ function waitUntil(time) {
 /** @returns {number} The millisecond that has just begun, after a wait for one. */
 function startOfMillisecond() {
   for (let tries = 0; tries < 20; tries++) {
+    // The system is slower to preempt a thread that has just slept.
+    Atomics.wait(neverSet, 0, 0, 1.7 - (now() % 1));
     const start = Math.ceil(now());
     waitUntil(start);
     if (now() - start < 0.05) break;
@@ -88,6 +90,11 @@ class Turnstile {
     this.close();
     if (size === undefined) delete process.env.UV_THREADPOOL_SIZE;
     else process.env.UV_THREADPOOL_SIZE = size;
+
+    // These do nothing yet, and are quicker the next time.
+    this.catchUp();
+    this.free(0);
+    writeSync(this.fifo, this.bytes, 0, 0);
   }
 
   close() {
@@ -146,7 +153,7 @@ class Turnstile {
   awaitMark(index) {
     for (const start = now(); Atomics.load(this.marks, index) !== 0;) {
       if (now() - start > PATIENCE) return false;
-      Atomics.wait(neverSet, 0, 0, 0.005);
+      if (now() - start > 0.1) Atomics.wait(neverSet, 0, 0, 0.005);
     }
     return true;
   }
@@ -228,8 +235,9 @@ function divertPaths(nextDetour) {
 /** Runs what Node loads and compiles on first use, with no effect that the program could see. */
 function warmUp() {
   const { stdout } = process;
-  stdout.write("");
-  stdout.write = () => true;
+  const { write } = stdout;
+  stdout.write = (/** @type {unknown} */ text, /** @type {any} */ callback) =>
+    write.call(stdout, "", callback);
   for (let round = 0; round < 3; round++) console.log("text", round);
   delete stdout.write;
   clearImmediate(setImmediate(nothing).unref());
@@ -381,6 +389,8 @@ function force(plan) {
   warmUp();
   watchdog.refresh();
   clearTimeout(setTimeout(nothing, 2 ** 31 - 1));
+  // The engine optimises the waiting loop now, and not in the middle of the plan.
+  for (let round = 0; round < 6; round++) startOfMillisecond();
   keepTime({ on: "start", ms: 0 });
   origin = NaN;
   nextTick(afterTicks, -1);
