@@ -7,8 +7,19 @@ export default [
   js.configs.recommended,
   {
     files: ["**/*.js", "**/*.cjs"],
+    ignores: ["src/trace/viewer/"],
     languageOptions: { sourceType: "commonjs", globals: globals.node },
     rules: { eqeqeq: "error", "prefer-const": "error" },
+  },
+  {
+    files: ["src/trace/viewer/*.js"],
+    languageOptions: { sourceType: "script", globals: globals.browser },
+    rules: { eqeqeq: "error", "prefer-const": "error" },
+  },
+  {
+    // Some of its functions run in the page.
+    files: ["tests/viewer/*.mjs"],
+    languageOptions: { globals: { ...globals.node, ...globals.browser } },
   },
   {
     files: ["src/convert/helpers.js"],

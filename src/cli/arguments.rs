@@ -24,6 +24,11 @@ Examples:
   evloop order.el                      Run a program
   evloop order.el --virtual --node 18  Run it as Node 18 would, without waiting
   evloop -e 'tick { log 2 }; log 1'    Run this text
+  evloop explore order.js              List every order that Node can print
+  evloop force order.js --schedule T   Print a script that makes Node take one
+  evloop explain order.js              Show each step, with its phase and cause
+  evloop explain order.js --html out   Write a page that steps through the run
+  evloop why order.js timeout read     Say why one line comes before another
   evloop convert order.el | node       Run it on Node
   evloop run --help                    List the options of a run
 

@@ -53,8 +53,9 @@ pub(crate) struct Step {
 pub(crate) struct Item {
     pub kind: Kind,
     pub subject: Subject,
-    /// The step in which it was queued, and the line and the time.
+    /// The step in which it entered its queue.
     pub queued_by: usize,
+    /// The call that scheduled it. For a job, that attached it to its promise, perhaps in an earlier step.
     pub queued_at: Option<Place>,
     pub queued_ms: f64,
     /// Of a timer.
@@ -155,6 +156,17 @@ impl Trace {
             place.line.to_string()
         } else {
             format!("{}:{}", self.sources.name(place.file), place.line)
+        }
+    }
+
+    /// Tells apart the runs of one callback, and the jobs that have no line.
+    fn name_step(&self, step: usize) -> String {
+        let subject = &self.steps[step].subject;
+        let runs = |steps: &[Step]| steps.iter().filter(|other| other.subject == *subject).count();
+        match runs(&self.steps) {
+            1 => self.name(subject),
+            _ if subject.at.is_none() => format!("step {} ({})", step + 1, subject.what),
+            _ => format!("run {} of {}", runs(&self.steps[..=step]), self.name(subject)),
         }
     }
 

@@ -256,10 +256,7 @@ impl<G: Inspect> Recorder<G> {
 
     fn add(&mut self, kind: Kind, origin: &Origin, queued_by: usize, queued_ms: f64) -> usize {
         let subject = self.subject(origin);
-        // A job is queued when its promise settles, which is the doing of the step that is running.
-        let by_step =
-            self.book.steps[queued_by].subject.at.filter(|_| kind == Kind::Job || kind == Kind::Close);
-        let queued_at = by_step.or(self.place(origin.queued_at)).or(subject.at);
+        let queued_at = self.place(origin.queued_at).or(subject.at);
         self.book.items.push(Item {
             kind,
             subject,

@@ -6,19 +6,21 @@ const MOST_LISTED: usize = 10;
 
 impl Trace {
     pub(super) fn kept_alive(&self) -> Option<String> {
-        let waited = |item: &Item| {
-            item.fate.step().and_then(|step| Some(self.steps.get(step)?.time_ms - item.queued_ms))
+        // Nothing needs to keep the loop alive while the step that queued it is still running.
+        let wait_of = |item: &Item| {
+            Some((self.steps.get(item.queued_by)?.end_ms, self.steps.get(item.fate.step()?)?.time_ms))
         };
+        let holds =
+            |item: &&Item| item.referenced && matches!(item.kind, Kind::Timer | Kind::Pool | Kind::Immediate);
         // The periods of one interval add up, as do the waits of a callback that keeps queuing itself.
         let mut totals: Vec<(&Item, f64, f64)> = Vec::new();
         let mut places = rustc_hash::FxHashMap::default();
-        for item in self.items.iter().filter(|item| item.referenced && !item.kind.is_microtask()) {
-            let Some(wait) = waited(item) else { continue };
+        for item in self.items.iter().filter(holds) {
+            let Some((start, end)) = wait_of(item) else { continue };
             let place = *places.entry(&item.subject).or_insert(totals.len());
             totals.extend((place == totals.len()).then_some((item, 0.0, 0.0)));
             let (_, total, covered_to) = &mut totals[place];
-            let end = item.queued_ms + wait;
-            *total += (end - covered_to.max(item.queued_ms)).max(0.0);
+            *total += (end - covered_to.max(start)).max(0.0);
             *covered_to = covered_to.max(end);
         }
         let (item, total, _) = totals.into_iter().max_by(|first, second| first.1.total_cmp(&second.1))?;
@@ -35,8 +37,10 @@ impl Trace {
             Fate::Waiting => Some("unreferenced, so the process did not wait for it".to_owned()),
             Fate::Ran(_) | Fate::Refreshed(_) => None,
         };
-        let has_run =
-            |item: &Item| self.steps[item.queued_by].subject == item.subject && item.kind == Kind::Timer;
+        let has_run = |item: &Item| {
+            item.kind == Kind::Timer
+                && self.steps.get(item.queued_by).is_some_and(|step| step.subject == item.subject)
+        };
         let dropped = self.items.iter().filter_map(|item| {
             let fate = fate(item)?;
             Some(format!(

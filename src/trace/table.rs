@@ -7,15 +7,16 @@ use unicode_width::UnicodeWidthStr;
 use super::{Kind, Step, Trace, phase_name};
 use crate::diagnostic::harmless;
 
-const HEADINGS: [&str; 7] = ["step", "turn", "phase", "ms", "callback", "line", "queued at"];
+const COLUMNS: usize = 8;
+const HEADINGS: [&str; COLUMNS] = ["#", "turn", "phase", "ms", "callback", "line", "set at", "by"];
 const CALLBACK: usize = 4;
 const LEFT_ALIGNED: [usize; 2] = [2, CALLBACK];
 const NARROWEST_TEXT: usize = 12;
 
 pub(crate) fn draw(trace: &Trace, width: usize) -> String {
-    let rows: Vec<[String; 7]> =
+    let rows: Vec<[String; COLUMNS]> =
         trace.steps.iter().enumerate().map(|(index, step)| cells(trace, index, step)).collect();
-    let mut widths: [usize; 7] = std::array::from_fn(|column| {
+    let mut widths: [usize; COLUMNS] = std::array::from_fn(|column| {
         rows.iter().map(|row| row[column].width()).fold(HEADINGS[column].len(), usize::max)
     });
     let room = width.saturating_sub(widths.iter().sum::<usize>() - widths[CALLBACK] + 2 * widths.len());
@@ -28,11 +29,11 @@ pub(crate) fn draw(trace: &Trace, width: usize) -> String {
     let mut text = String::new();
     write_row(&mut text, &HEADINGS, &widths, "output");
     for (row, step) in rows.iter().zip(&trace.steps) {
-        let names = wrap(&row[CALLBACK], widths[CALLBACK]);
+        let names = wrap(&row[CALLBACK], widths[CALLBACK], "    ");
         let output: Vec<String> =
-            step.output.lines().flat_map(|line| wrap(&harmless(line), output_width)).collect();
+            step.output.lines().flat_map(|line| wrap(&harmless(line), output_width, " ")).collect();
         for line in 0..names.len().max(output.len()) {
-            let mut cells = if line == 0 { row.each_ref().map(String::as_str) } else { [""; 7] };
+            let mut cells = if line == 0 { row.each_ref().map(String::as_str) } else { [""; COLUMNS] };
             cells[CALLBACK] = names.get(line).map_or("", String::as_str);
             write_row(&mut text, &cells, &widths, output.get(line).map_or("", String::as_str));
         }
@@ -40,13 +41,18 @@ pub(crate) fn draw(trace: &Trace, width: usize) -> String {
             step.errors.lines().map(|line| format!("{}\n", format!("      ! {}", harmless(line)).trim_end())),
         );
     }
-    let mut notes = vec![trace.ending()];
+    let mut notes = Vec::new();
+    if trace.steps.iter().any(|step| step.item.is_some()) {
+        notes
+            .push("\"set at\" is the line that scheduled it, and \"by\" the step that queued it.".to_owned());
+    }
     if trace.steps.iter().any(|step| step.kind == Kind::Job && step.subject.at.is_none()) {
         notes.push(
             "A line of ? is unknown: that job runs none of the program's code, or none that shows."
                 .to_owned(),
         );
     }
+    notes.push(trace.ending());
     notes.extend(trace.kept_alive().map(|words| format!("Kept the loop alive longest: {words}.")));
     let never_ran = trace.never_ran();
     notes.extend((!never_ran.is_empty()).then(|| "Never ran:".to_owned()));
@@ -54,11 +60,19 @@ pub(crate) fn draw(trace: &Trace, width: usize) -> String {
     text + "\n"
         + &notes
             .iter()
-            .map(|note| textwrap::fill(&harmless(note), width.max(NARROWEST_TEXT)) + "\n")
+            .map(|note| {
+                wrap(
+                    &harmless(note),
+                    width.max(NARROWEST_TEXT),
+                    if note.starts_with(' ') { "    " } else { "" },
+                )
+                .join("\n")
+                    + "\n"
+            })
             .collect::<String>()
 }
 
-fn cells(trace: &Trace, index: usize, step: &Step) -> [String; 7] {
+fn cells(trace: &Trace, index: usize, step: &Step) -> [String; COLUMNS] {
     let unknown = || if step.kind == Kind::Job { "?" } else { "" }.to_owned();
     let queued_at =
         trace.item_of(index).map(|item| item.queued_at.map_or_else(unknown, |place| trace.line(place)));
@@ -76,20 +90,21 @@ fn cells(trace: &Trace, index: usize, step: &Step) -> [String; 7] {
         harmless(&what),
         harmless(&step.subject.at.map_or_else(unknown, |place| trace.line(place))),
         harmless(&queued_at.unwrap_or_default()),
+        trace.item_of(index).map(|item| format!("#{}", item.queued_by + 1)).unwrap_or_default(),
     ]
 }
 
-fn wrap(text: &str, width: usize) -> Vec<String> {
+fn wrap(text: &str, width: usize, indent: &str) -> Vec<String> {
     if text.len() <= width {
         return vec![text.to_owned()];
     }
-    textwrap::wrap(text, textwrap::Options::new(width).subsequent_indent("    "))
+    textwrap::wrap(text, textwrap::Options::new(width).subsequent_indent(indent))
         .into_iter()
         .map(String::from)
         .collect()
 }
 
-fn write_row(text: &mut String, cells: &[&str; 7], widths: &[usize; 7], output: &str) {
+fn write_row(text: &mut String, cells: &[&str; COLUMNS], widths: &[usize; COLUMNS], output: &str) {
     for (column, (cell, width)) in cells.iter().zip(widths).enumerate() {
         let gap = width.saturating_sub(cell.width());
         let (before, after) = if LEFT_ALIGNED.contains(&column) { (0, gap) } else { (gap, 0) };

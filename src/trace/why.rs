@@ -7,7 +7,6 @@ use crate::event_loop::Phase;
 use crate::explore::Report;
 
 const MOST_CANDIDATES: usize = 10;
-const MOST_RULES: usize = 3;
 
 /// A line of output. In another order, it is the line with the same text and as many such before it.
 #[derive(Debug, Clone, Copy)]
@@ -93,7 +92,7 @@ fn find<'a>(lines: &[Line<'a>], wanted: &str) -> Result<Line<'a>, Error> {
 
 /// Paragraphs, not yet wrapped.
 pub(crate) fn explain(trace: &Trace, [first, second]: [Line; 2]) -> Vec<String> {
-    let name = |step: usize| harmless(&trace.name(&trace.steps[step].subject));
+    let name = |step: usize| harmless(&trace.name_step(step));
     let mut sentences = vec![format!("{} comes before {}.", first.quoted(), second.quoted())];
     if first.step == second.step {
         sentences.push(format!("Both are printed by {}, and nothing can interrupt that.", name(first.step)));
@@ -116,8 +115,8 @@ pub(crate) fn explain(trace: &Trace, [first, second]: [Line; 2]) -> Vec<String> 
     );
     if trace.steps[first.step].kind != Kind::Main && parent(rival) == Some(first.step) {
         rules.push(format!(
-            "{} is only queued by {}, which runs to its end first.",
-            capitalised(&name(rival)),
+            "{} is not in any queue until {} puts it there, and a callback always runs to its end.",
+            if rival == second.step { "The second" } else { "That" },
             name(first.step)
         ));
     } else {
@@ -130,17 +129,15 @@ pub(crate) fn explain(trace: &Trace, [first, second]: [Line; 2]) -> Vec<String> 
             trace.steps[first.step].kind.is_microtask() && !trace.steps[rival].kind.is_microtask()
         });
         rules.push(trace.rule(first.step, rival));
-        rules.extend(
-            holder.map(|holder| format!("Here they follow {}. {}", name(holder), trace.rule(holder, rival))),
-        );
+        rules.extend(holder.map(|holder| {
+            format!(
+                "This one follows {}, so the question is why that came first. {}",
+                name(holder),
+                trace.rule(holder, rival)
+            )
+        }));
     }
-    rules.truncate(MOST_RULES);
     vec![sentences.join(" "), rules.join(" ")]
-}
-
-fn capitalised(words: &str) -> String {
-    let mut letters = words.chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
 impl Trace {
@@ -150,7 +147,7 @@ impl Trace {
         let (one, other) = (self.item_of(earlier), self.item_of(later));
         let when = |item: Option<&Item>| {
             item.map_or("earlier".to_owned(), |item| {
-                format!("by {}", harmless(&self.name(&self.steps[item.queued_by].subject)))
+                format!("by {}", harmless(&self.name_step(item.queued_by)))
             })
         };
         let in_order = |queue: &str| match one
@@ -171,6 +168,7 @@ impl Trace {
             item.map(|item| (self.steps[item.queued_by].turn, self.steps[item.queued_by].phase))
         };
         let (version, delay) = (self.profile, |item: Option<&Item>| item.map_or(0, |item| item.delay_ms));
+        let zero = |item| if delay(item) == 1 { " A delay of 0 counts as 1 ms." } else { "" };
         match (first.kind, second.kind) {
             (Kind::Main, _) => "The main script runs to its end before any callback does.".to_owned(),
             (_, Kind::Event) if matches!(second.phase, Phase::BeforeExit | Phase::Exit) => "The process ends only once nothing is left to run.".to_owned(),
@@ -192,18 +190,19 @@ impl Trace {
                     false => format!("{times} But Node ranks one list for each delay, by whole milliseconds, and runs all that is due in a list before the next."),
                 }
             }
-            (Kind::Timer, Kind::Immediate) if first.turn == second.turn => format!("The timer was already due when turn {} began, and a turn runs its timers before its immediates. A delay of 0 counts as 1 ms.", first.turn),
+            (Kind::Timer, Kind::Immediate) if first.turn == second.turn => format!("The timer was already due when turn {} began, and a turn runs its timers before its immediates.{}", first.turn, zero(one)),
             (Kind::Timer, Kind::Pool | Kind::Socket) if first.turn == second.turn => format!("The timer was due when turn {} began, and the timers phase comes before poll, where I/O is delivered.", first.turn),
             (Kind::Timer, Kind::Pool | Kind::Socket) => "The timer fell due before that I/O was over.".to_owned(),
+            (Kind::Immediate, Kind::Timer) if set_in(other) == Some((first.turn, Phase::Check)) => "The timer was set during the check phase, which finishes its batch of immediates before the loop comes round to timers.".to_owned(),
             (Kind::Immediate, Kind::Timer) if set_in(other).is_some_and(|(turn, phase)| turn == first.turn && phase != Phase::Timers) => "The timer was set in an I/O callback. From there the loop always goes on to the check phase, where immediates run, before it comes round to timers.".to_owned(),
             (Kind::Immediate, Kind::Timer) if set_in(other) == Some((first.turn, Phase::Timers)) => "The timer was set during the timers phase, so it waits for a later turn, and the check phase, where immediates run, comes first.".to_owned(),
-            (Kind::Immediate, Kind::Timer) => format!("The timer of {} ms was not yet due when turn {} began, so the loop went on to the check phase, where immediates run. A delay of 0 counts as 1 ms.", delay(other), first.turn),
+            (Kind::Immediate, Kind::Timer) => format!("The timer of {} ms was not yet due when turn {} began, so the loop went on to the check phase, where immediates run.{}", delay(other), first.turn, zero(other)),
             (Kind::Immediate, Kind::Pool) => {
                 let trips = if version.one_trip_limit().is_some() { "one round trip to the thread pool" } else { "four round trips to the thread pool, one in each turn at best" };
-                format!("The request was not over when the poll phase of turn {} looked, and poll does not wait while an immediate is queued. On Node {version}, reading a small file takes {trips}.", first.turn)
+                format!("The request was not over when the poll phase of turn {} looked, and poll does not wait while an immediate is queued. (On Node {version}, reading a small file takes {trips}.)", first.turn)
             }
             (Kind::Pool | Kind::Socket, Kind::Immediate) => format!("That I/O was ready when the poll phase of turn {} looked, and poll comes before the check phase, where immediates run.", first.turn),
-            (Kind::Pool | Kind::Socket | Kind::Close, Kind::Timer) => format!("The timer of {} ms had not been due when turn {} began, and timers run only at the start of a turn.", delay(other), first.turn),
+            (Kind::Pool | Kind::Socket | Kind::Close, Kind::Timer) => format!("The timer of {} ms was not yet due when turn {} began, and timers run only at the start of a turn.", delay(other), first.turn),
             (Kind::Pool, Kind::Pool) => "Requests run side by side on the pool's threads, and their callbacks run in the order in which they finish.".to_owned(),
             (Kind::Close, Kind::Close) if first.turn == second.turn => "The close phase starts with the handle that was closed last.".to_owned(),
             _ if (first.turn, first.phase) == (second.turn, second.phase) => "Poll delivers I/O in the order in which the system reports it.".to_owned(),

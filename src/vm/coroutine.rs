@@ -76,6 +76,9 @@ impl Vm {
             (None, Settlement::Fulfilled(value)) => self.new_resolved(value),
             (coroutine, _) => self.settle_coroutine(coroutine, settlement),
         };
+        if settlement.follows_a_promise() {
+            promise.set_site(self.stack.index_of(at) - 1);
+        }
         at.return_value(promise.into())
     }
 

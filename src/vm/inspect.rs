@@ -13,9 +13,21 @@ use crate::event_loop::Task;
 use crate::event_loop::process::{Inspect, Origin};
 use crate::source::Sources;
 
+fn closure_in(function: Value) -> Option<Object> {
+    function.is_object().then(|| function.pointee()).filter(|object| object.kind() == Kind::Closure)
+}
+
 impl Vm {
     fn origin_at(&self, what: impl Into<String>, instruction: u32) -> Origin {
         Origin { what: what.into(), span: Some(self.program.spans[instruction as usize]), queued_at: None }
+    }
+
+    /// `site` is 0 if it is unknown, and a function's entry if it stands for that whole function.
+    fn origin_of_hidden_job(&self, what: &str, site: u32) -> Origin {
+        let span = self.program.function_at(site).filter(|_| site != 0).map(|function| {
+            if function.entry == site { function.span } else { self.program.spans[site as usize] }
+        });
+        Origin { what: what.to_owned(), span, queued_at: None }
     }
 
     fn origin_of_coroutine(&self, coroutine: Object) -> Origin {
@@ -24,8 +36,7 @@ impl Vm {
     }
 
     fn origin_of_function(&self, function: Value) -> Origin {
-        let closure = function.is_object().then(|| function.pointee()).filter(|f| f.kind() == Kind::Closure);
-        match closure.and_then(|closure| self.program.function_at(closure.extra())) {
+        match closure_in(function).and_then(|closure| self.program.function_at(closure.extra())) {
             Some(function) => {
                 Origin { what: function.kind.to_string(), span: Some(function.span), queued_at: None }
             }
@@ -55,9 +66,14 @@ impl Inspect for Vm {
     }
 
     fn origin_of_job(&mut self, index: usize) -> Origin {
-        let hidden = |what: &str| Origin { what: what.to_owned(), span: None, queued_at: None };
+        let subject = self.jobs[index].subject.pointee();
+        let hidden = |what| self.origin_of_hidden_job(what, subject.extra());
         match self.jobs[index].purpose() {
-            Purpose::Run(block) => self.origin_of_function(block),
+            Purpose::Run(block) => {
+                // The promise is about to forget its block, whose line its hidden jobs will need.
+                subject.set_extra(closure_in(block).map_or(0, Object::extra));
+                self.origin_of_function(block)
+            }
             Purpose::Skip(block) => {
                 let origin = self.origin_of_function(block);
                 Origin { what: format!("passing over {}", origin.what), ..origin }

@@ -96,6 +96,13 @@ pub(super) enum Settlement {
     Rejected(Value, u32),
 }
 
+impl Settlement {
+    #[inline(always)]
+    pub fn follows_a_promise(self) -> bool {
+        matches!(self, Self::Fulfilled(value) if value.is(Tag::Promise))
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) struct Promise(Object);
 
@@ -147,7 +154,7 @@ impl Promise {
         self.0.get(RESULT)
     }
 
-    /// Where it was rejected, or where the request that will settle it was made.
+    /// Where it was rejected, or where it was given the request or the promise that will settle it.
     pub fn site(self) -> u32 {
         self.0.extra()
     }
@@ -337,6 +344,9 @@ impl Vm {
         if target.flags() & LOCKED == 0 {
             target.set_flags(target.flags() | LOCKED);
             let promise = if target.kind() == Kind::Gate { target.get(0).pointee() } else { target };
+            if settlement.follows_a_promise() {
+                Promise(promise).set_site(self.site);
+            }
             self.settle(Promise(promise), settlement);
         }
     }
@@ -429,6 +439,7 @@ impl Vm {
     /// The rest of `finally`: `Promise.resolve(result).then(() => what the source gave)`.
     pub(super) fn finish_finally(&mut self, derived: Promise, result: Value) {
         let restorer = Promise::derived(&mut self.heap, derived.role(), derived.take_block());
+        restorer.set_site(derived.site());
         let awaited = self.promise_of(result);
         self.attach(awaited, restorer.into());
         self.resolve(derived, restorer.into());

@@ -62,7 +62,9 @@ fn a_full_disk_is_an_error_of_the_write_or_of_the_run() {
     let full = File::options().write(true).open("/dev/full").unwrap();
     let output = evloop().args(["-e", "log 1"]).stdout(full).output().unwrap();
     assert_eq!(output.status.code(), Some(1));
-    assert!(String::from_utf8_lossy(&output.stderr).contains("cannot write to standard output: No space left"));
+    assert!(
+        String::from_utf8_lossy(&output.stderr).contains("cannot write to standard output: No space left")
+    );
 }
 
 #[test]

@@ -6,13 +6,14 @@ mod commands;
 mod convert;
 mod docs;
 mod examples;
+mod explain;
 mod explore;
 mod force;
 mod generated;
 mod generator;
+mod hardship;
 #[cfg(feature = "javascript")]
 mod javascript;
-mod hardship;
 mod language;
 mod library;
 mod limits;

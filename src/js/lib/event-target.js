@@ -20,8 +20,7 @@ class Event {
 
   static {
     stateOf = (event) => event.#state;
-    const fields =
-      "type bubbles cancelable composed defaultPrevented cancelBubble isTrusted target";
+    const fields = "type bubbles cancelable composed defaultPrevented cancelBubble isTrusted target";
     for (const field of fields.split(" ")) {
       Object.defineProperty(this.prototype, field, {
         configurable: true,
@@ -85,7 +84,7 @@ class Event {
   }
 
   [Symbol.for("nodejs.util.inspect.custom")](depth, options, inspect) {
-    const { type, defaultPrevented, cancelable, timeStamp } = this;
+    const { type, defaultPrevented, cancelable, timeStamp } = /** @type {any} */ (this);
     return `${this.constructor.name} ${inspect({ type, defaultPrevented, cancelable, timeStamp }, options)}`;
   }
 }

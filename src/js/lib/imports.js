@@ -76,18 +76,23 @@ exports.requireModule = (file) => {
 
 /** @type {(name: string, text: string) => void} */
 exports.runMain = (name, text) => {
+  const nameJob = (/** @type {string} */ what) =>
+    require("./tasks").added && require("./tracing").nameJob(what);
   /** @type {(error: unknown, jobs: number) => void} */
   const throwAfter = (error, jobs) =>
     queueMicrotask(() => {
+      nameJob("Node passing on the module's error");
       if (jobs <= 1) throw error;
       throwAfter(error, jobs - 1);
     });
   const evaluate = () => {
-    if (require("./tasks").added) require("./tracing").nameJob("the module's body");
+    nameJob("the module's body");
     const [promise] = host.evaluateModule(name, text);
-    promise.then(host.settleModule, (/** @type {unknown} */ error) =>
-      throwAfter(error, host.settleModule() - 1),
-    );
+    const settle = () => {
+      nameJob("Node noting the module's end");
+      return host.settleModule();
+    };
+    promise.then(settle, (/** @type {unknown} */ error) => throwAfter(error, settle() - 1));
   };
   const start = () => queueMicrotask(evaluate);
   if (host.startModule(require("./tasks").add({ queue: "import", run: start }))) start();

@@ -14,7 +14,9 @@ exports.blameFile = (error, file) => faultyFiles.set(error, file);
 /** @param {unknown} thrown */
 function summarise(thrown) {
   try {
-    return thrown instanceof Error ? Error.prototype.toString.call(thrown) : require("./inspect").inspect(thrown);
+    return thrown instanceof Error
+      ? Error.prototype.toString.call(thrown)
+      : require("./inspect").inspect(thrown);
   } catch {
     return "value that cannot be printed";
   }
@@ -32,7 +34,8 @@ exports.describe = (error, wasThrown) => {
     isRejection: rejection !== undefined,
     calls: calls.length === 0 && rejection?.site ? [rejection.site] : calls,
     faultyFile: faultyFiles.get(subject),
-    unresolvedImport: !wasThrown || summary.includes("Cannot find module") ? host.unresolvedImport : undefined,
+    unresolvedImport:
+      !wasThrown || summary.includes("Cannot find module") ? host.unresolvedImport : undefined,
     queue: tasks.latest?.queue ?? "",
     callback: stack.siteOfFunction(tasks.latest?.callback) ?? tasks.latest?.site,
   };
@@ -45,7 +48,7 @@ exports.originOf = (id) => {
     { tick: "nextTick", timeout: "setTimeout", interval: "setInterval", immediate: "setImmediate" }[queue] ??
     queue;
   const code = stack.siteOfFunction(callback);
-  const what = code?.[3] ? `\`${code[3]}\`, from \`${call}\`` : `the \`${call}\` callback`;
+  const what = code?.[3] ? `the \`${call}\` callback \`${code[3]}\`` : `the \`${call}\` callback`;
   return [what, code, site];
 };
 

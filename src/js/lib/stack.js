@@ -41,7 +41,9 @@ exports.prepare = (error, calls, isStopping) => {
 };
 
 /** @type {(error: any) => Site[]} */
-exports.sitesOf = (error) => sitesOf.get(error) ?? (latestPlainThrow && Object.is(latestPlainThrow.value, error) ? latestPlainThrow.sites : []);
+exports.sitesOf = (error) =>
+  sitesOf.get(error) ??
+  (latestPlainThrow && Object.is(latestPlainThrow.value, error) ? latestPlainThrow.sites : []);
 
 /** Where the program was first told to stop. It may have run on a little. */
 exports.takeStopSites = () => stoppedAt.splice(0);

@@ -8,23 +8,30 @@ const tasks = require("./tasks");
 /** @typedef {import("./stack").Site} Site */
 
 /**
- * What the running job is, where its code is, and the call that attached it.
- * @type {[string, Site | undefined, Site | undefined] | undefined}
+ * What a job is, where its code is, and the call that attached it.
+ * @typedef {[string, Site | undefined, Site | undefined]} Job
  */
+
+/** @type {Job | undefined} */
 let job;
+/**
+ * The promises that `finally` makes for itself, and where it was called.
+ * @type {WeakMap<object, Site>}
+ */
+const restorers = new WeakMap();
 /** @type {Map<Promise<unknown>, Site>} */
 const promises = new Map();
 /** The method that is calling `then` on the program's behalf. */
 let caller = "";
 
-/** @type {(handler: any, method: string, site: Site | undefined, pass: Function) => Function} */
-function announcing(handler, method, site, pass) {
+/** @type {(handler: any, method: string, site: Site | undefined, pass: Function, hidden?: Job) => Function} */
+function announcing(handler, method, site, pass, hidden) {
   return (/** @type {unknown} */ value) => {
     const code = stack.siteOfFunction(handler);
-    if (typeof handler !== "function") job ??= [`passing over the \`${method}\` callback`, site, site];
-    else if (code?.[3]) job ??= [`\`${code[3]}\`, from \`${method}\``, code, site];
-    else if (site) job ??= [`the \`${method}\` callback`, code ?? site, site];
-    else job ??= ["a promise taking the result of the one it follows", undefined, undefined];
+    if (!site && !code) job ??= hidden;
+    else if (typeof handler !== "function") job ??= [`passing over the \`${method}\` callback`, site, site];
+    else if (code?.[3]) job ??= [`the \`${method}\` callback \`${code[3]}\``, code, site];
+    else job ??= [`the \`${method}\` callback`, code ?? site, site];
     return typeof handler === "function" ? handler(value) : pass(value);
   };
 }
@@ -55,20 +62,39 @@ exports.start = () => {
   tasks.added = new Map();
   intercept(Promise.prototype, "then", (then, promise, [onValue, onError]) => {
     const site = stack.callerSite();
-    if (!site) job ??= ["a promise starting to follow another", undefined, undefined];
+    const followed = site ? undefined : restorers.get(promise);
+    if (!site) job ??= ["a promise starting to follow another", followed, followed];
     const method = caller || "then";
     const rethrow = (/** @type {unknown} */ error) => {
       throw error;
     };
     const keep = (/** @type {unknown} */ value) => value;
-    return then.call(promise, announcing(onValue, method, site, keep), announcing(onError, method, site, rethrow));
+    // Outside the program, `then` is called only to follow a promise, or by `finally` after its callback.
+    const restoring = !site && job[0].startsWith("the `finally`") ? job[2] : undefined;
+    /** @type {Job} */
+    const hidden = restoring
+      ? ["`finally` bringing back the earlier result", restoring, restoring]
+      : ["a promise taking the result of the one it follows", followed, followed];
+    const derived = then.call(
+      promise,
+      announcing(onValue, method, site, keep, hidden),
+      announcing(onError, method, site, rethrow, hidden),
+    );
+    if (restoring) restorers.set(derived, restoring);
+    return derived;
   });
   for (const name of ["catch", "finally"]) intercept(Promise.prototype, name, calling(name));
-  for (const name of ["all", "allSettled", "any", "race"]) intercept(Promise, name, calling(`Promise.${name}`));
+  for (const name of ["all", "allSettled", "any", "race"])
+    intercept(Promise, name, calling(`Promise.${name}`));
   intercept(globalThis, "queueMicrotask", (queue, _, [callback]) => {
     const site = stack.callerSite();
     if (typeof callback !== "function" || !site) return queue(callback);
-    const run = announcing(() => callback(), "queueMicrotask", site, () => {});
+    const run = announcing(
+      () => callback(),
+      "queueMicrotask",
+      site,
+      () => {},
+    );
     return queue(run);
   });
   // The code after an `await` shows itself only by what it does.
@@ -83,7 +109,7 @@ exports.start = () => {
 
 /** Ends a step. */
 exports.takeJob = () => {
-  const ended = job ?? ["a promise job, perhaps after an `await`", undefined, undefined];
+  const ended = job ?? ["silent code, likely after `await`", undefined, undefined];
   job = undefined;
   tasks.added.clear();
   return ended;

@@ -17,7 +17,10 @@ function go(step, order = run.index) {
   if (current === run.length - 1) setPlaying(false);
   // Browsers refuse an address that changes as often as a held key repeats.
   clearTimeout(addressTimer);
-  addressTimer = setTimeout(() => history.replaceState(null, "", `#order=${run.index + 1}&step=${current + 1}`), 50);
+  addressTimer = setTimeout(
+    () => history.replaceState(null, "", `#order=${run.index + 1}&step=${current + 1}`),
+    50,
+  );
 }
 
 function goToAddress() {
@@ -47,7 +50,9 @@ function nextFork() {
 
 function switchTheme() {
   const { dataset } = document.documentElement;
-  const isDark = dataset.theme ? dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  const isDark = dataset.theme
+    ? dataset.theme === "dark"
+    : matchMedia("(prefers-color-scheme: dark)").matches;
   dataset.theme = isDark ? "light" : "dark";
 }
 

@@ -23,7 +23,8 @@ class Run {
         else this.lines.push({ text: text.replace("\n", ""), step, isError: false });
         unfinished = !text.endsWith("\n");
       }
-      for (const text of errors ? errors.trimEnd().split("\n") : []) this.lines.push({ text, step, isError: true });
+      for (const text of errors ? errors.trimEnd().split("\n") : [])
+        this.lines.push({ text, step, isError: true });
       unfinished &&= !errors;
     }
   }
@@ -32,13 +33,33 @@ class Run {
   step(index) {
     const [turn, phase, ms, kind, what, at, item, why, output, errors] = this.data.steps[index];
     const [words, waited] = [page.words, item === null ? undefined : this.item(item)];
-    return { turn, phase: words[phase], ms, kind: words[kind], what: words[what], at, waited, why: words[why], output, errors };
+    return {
+      turn,
+      phase: words[phase],
+      ms,
+      kind: words[kind],
+      what: words[what],
+      at,
+      waited,
+      why: words[why],
+      output,
+      errors,
+    };
   }
 
   /** @param {number} index */
   item(index) {
     const [kind, what, at, queuedBy, queuedAt, leftAt, delay, referenced] = this.data.items[index];
-    return { kind: page.words[kind], what: page.words[what], at, queuedBy, queuedAt, leftAt, delay, referenced };
+    return {
+      kind: page.words[kind],
+      what: page.words[what],
+      at,
+      queuedBy,
+      queuedAt,
+      leftAt,
+      delay,
+      referenced,
+    };
   }
 
   /**
@@ -47,15 +68,18 @@ class Run {
    * @param {number} most
    */
   waiting(step, most) {
-    /** @type {Record<string, { count: number, first: ReturnType<Run["item"]>[] }>} */
-    const queues = {};
-    this.data.items.forEach((/** @type {any[]} */ row, /** @type {number} */ index) => {
-      if (row[3] > step || (row[5] !== null && row[5] <= step)) return;
-      const queue = (queues[page.words[row[0]]] ??= { count: 0, first: [] });
+    const queues = page.words.map(() => ({ count: 0, first: [] }));
+    const { items } = this.data;
+    for (let index = 0; index < items.length; index += 1) {
+      const row = items[index];
+      if (row[3] > step || (row[5] !== null && row[5] <= step)) continue;
+      const queue = queues[row[0]];
       queue.count += 1;
       if (queue.count <= most) queue.first.push(this.item(index));
-    });
-    return queues;
+    }
+    return Object.fromEntries(
+      queues.flatMap((queue, word) => (queue.count ? [[page.words[word], queue]] : [])),
+    );
   }
 
   /**
@@ -74,7 +98,9 @@ class Run {
   turnFrom(step, direction) {
     const steps = this.data.steps;
     const turn = steps[direction > 0 ? step : Math.max(0, step - 1)][0];
-    const found = steps.findIndex((/** @type {number[]} */ row) => (direction > 0 ? row[0] > turn : row[0] === turn));
+    const found = steps.findIndex((/** @type {number[]} */ row) =>
+      direction > 0 ? row[0] > turn : row[0] === turn,
+    );
     return found < 0 ? this.length - 1 : found;
   }
 }

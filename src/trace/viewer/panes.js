@@ -3,7 +3,14 @@
 /* exported byId, draw, drawRun */
 "use strict";
 
-const QUEUES = { tick: "Ticks", promise: "Promise jobs", timer: "Timers", pool: "Thread pool", immediate: "Immediates", close: "Closing" };
+const QUEUES = {
+  tick: "Ticks",
+  promise: "Promise jobs",
+  timer: "Timers",
+  pool: "Thread pool",
+  immediate: "Immediates",
+  close: "Closing",
+};
 const MOST_IN_A_QUEUE = 8;
 const MOST_FORKS = 4;
 /** A long listing shows only this many lines around what matters, which keeps stepping quick. */
@@ -16,7 +23,9 @@ const byId = (id) => document.getElementById(id);
 
 /** @param {string} text */
 const visible = (text) =>
-  text.slice(0, 2000).replace(/[^\t\P{Cc}]|[\u202a-\u202e\u2066-\u2069]/gu, (c) => `\\u{${c.charCodeAt(0).toString(16)}}`);
+  text
+    .slice(0, 2000)
+    .replace(/[^\t\P{Cc}]|[\u202a-\u202e\u2066-\u2069]/gu, (c) => `\\u{${c.charCodeAt(0).toString(16)}}`);
 
 /** @type {(tag: string, className: string, ...children: (Node | string)[]) => HTMLElement} */
 function element(tag, className, ...children) {
@@ -26,7 +35,10 @@ function element(tag, className, ...children) {
 }
 
 /** Sets what stands between backticks as code. @param {string} text */
-const prose = (text) => visible(text).split("`").map((part, i) => (i % 2 ? element("code", "", part) : part));
+const prose = (text) =>
+  visible(text)
+    .split("`")
+    .map((part, i) => (i % 2 ? element("code", "", part) : part));
 
 /** @param {[number, number]} place */
 const where = ([file, line]) => (file === 0 ? `line ${line}` : `${page.sources[file][0]}:${line}`);
@@ -36,19 +48,28 @@ const named = ({ what, at }) => (at[1] ? `${what} at ${where(at)}` : what);
 
 /** @type {(pane: HTMLElement, row: any) => void} */
 function reveal(pane, row) {
-  if (row && (row.offsetTop < pane.scrollTop || row.offsetTop + row.offsetHeight > pane.scrollTop + pane.clientHeight)) {
+  if (
+    row &&
+    (row.offsetTop < pane.scrollTop || row.offsetTop + row.offsetHeight > pane.scrollTop + pane.clientHeight)
+  ) {
     pane.scrollTop = row.offsetTop - pane.clientHeight / 2;
   }
 }
 
-/** @param {any} step */
-function drawSource({ at, waited, kind }) {
-  const queuedAt = waited?.queuedAt ?? [0, 0];
+/** @type {(run: Run, step: ReturnType<Run["step"]>) => void} */
+function drawSource(run, { at, waited, kind }) {
+  // Where a callback is written in the call that sets it, the step that queued it says more.
+  const isInline = String(waited?.queuedAt) === String(at);
+  const queuedAt = (isInline ? run.step(waited.queuedBy).at : waited?.queuedAt) ?? [0, 0];
   const [file, focus] = at[1] ? at : queuedAt;
   const first = Math.max(0, Math.min(focus - WINDOW / 2, sourceLines[file].length - WINDOW));
   const rows = sourceLines[file].slice(first, first + WINDOW).map((text, i) => {
     const is = (/** @type {number[]} */ place) => place[0] === file && place[1] === first + i + 1;
-    const row = element("div", `${is(queuedAt) ? "queuer" : ""} ${is(at) ? "running" : ""}`.trim(), visible(text));
+    const row = element(
+      "div",
+      `${is(queuedAt) ? "queuer" : ""} ${is(at) ? "running" : ""}`.trim(),
+      visible(text),
+    );
     row.dataset.number = String(first + i + 1);
     return row;
   });
@@ -79,7 +100,11 @@ function drawOutput(run, index) {
   const count = run.linesAfter(index);
   const first = Math.max(0, count - WINDOW);
   const rows = run.lines.slice(first, count).map(({ text, step, isError }, i) => {
-    const row = element("button", `${step === index ? "running" : ""} ${isError ? "error" : ""}`.trim(), visible(text));
+    const row = element(
+      "button",
+      `${step === index ? "running" : ""} ${isError ? "error" : ""}`.trim(),
+      visible(text),
+    );
     Object.assign(row.dataset, { number: first + i + 1, step });
     row.title = `Go to step ${step + 1}`;
     return row;
@@ -90,37 +115,59 @@ function drawOutput(run, index) {
 
 /** @type {(run: Run, index: number) => void} */
 function drawForks(run, index) {
-  const others = run.data.forks.filter((/** @type {number[]} */ [step]) => step === index);
-  const buttons = others.slice(0, MOST_FORKS).map((/** @type {number[]} */ [, other]) => {
+  // Orders that leave here for the same reason share a button, which leads to the likeliest.
+  /** @type {Map<string, number>} */
+  const ways = new Map();
+  for (const [step, other] of run.data.forks) {
     const { title, causes } = page.runs[other];
-    const button = element("button", "", ...prose(`Order ${other + 1}, ${title}${causes[0] ? `: when ${causes[0]}` : ""}`));
+    const way = `${title}${causes[0] ? `: when ${causes[0]}` : ""}`;
+    if (step === index && !ways.has(way)) ways.set(way, other);
+  }
+  const others = [...ways];
+  const buttons = others.slice(0, MOST_FORKS).map(([way, other]) => {
+    const button = element("button", "", ...prose(`Order ${other + 1}, ${way}`));
     button.dataset.order = String(other);
     return button;
   });
-  const more = others.length > MOST_FORKS ? [`and ${others.length - MOST_FORKS} more in the list of orders`] : [];
-  byId("forks").replaceChildren(...(others.length ? [element("p", "", "◆ Node could have gone another way here."), ...buttons, ...more] : []));
+  const more = others.length > MOST_FORKS ? ["and more in the list of orders"] : [];
+  byId("forks").replaceChildren(
+    ...(others.length
+      ? [element("p", "", "◆ Node could have gone another way here."), ...buttons, ...more]
+      : []),
+  );
 }
 
 /** @type {(run: Run, index: number) => void} */
 function draw(run, index) {
   const step = run.step(index);
   const { waited } = step;
-  const cause = waited ? `, queued in step ${waited.queuedBy + 1}${waited.queuedAt[1] ? ` at ${where(waited.queuedAt)}` : ""}` : "";
-  byId("running").replaceChildren(...prose(`Running ${named(step)}${step.kind === "promise" && !step.at[1] ? " (line unknown)" : ""}${cause}.`));
+  const isSetElsewhere = waited?.queuedAt[1] && String(waited.queuedAt) !== String(step.at);
+  const setAt = isSetElsewhere ? `set at ${where(waited.queuedAt)} and ` : "";
+  const cause = waited ? `, ${setAt}queued in step ${waited.queuedBy + 1}` : "";
+  byId("running").replaceChildren(
+    ...prose(
+      `Running ${named(step)}${step.kind === "promise" && !step.at[1] ? " (line unknown)" : ""}${cause}.`,
+    ),
+  );
   byId("why").textContent = step.why;
   const turn = step.turn ? `turn ${step.turn}` : "before the loop";
   byId("position").textContent = `Step ${index + 1} of ${run.length}, ${turn}, ${step.ms.toFixed(1)} ms`;
   byId("scrubber").value = index + 1;
-  for (const phase of byId("phases").children) phase.ariaCurrent = phase.dataset.phase === step.phase ? "step" : null;
+  for (const phase of byId("phases").children)
+    phase.ariaCurrent = phase.dataset.phase === step.phase ? "step" : null;
   for (const id of ["first", "previous-turn", "back"]) byId(id).disabled = index === 0;
   for (const id of ["forward", "next-turn", "last"]) byId(id).disabled = index === run.length - 1;
 
   const { ending, keptAlive, neverRan } = run.data;
-  const closing = [ending, keptAlive && `Kept the loop alive longest: ${keptAlive}.`, ...neverRan.map((/** @type {string} */ line) => `Never ran: ${line}.`)];
+  const closing = [
+    ending,
+    keptAlive && `Kept the loop alive longest: ${keptAlive}.`,
+    ...neverRan.map((/** @type {string} */ line) => `Never ran: ${line}.`),
+  ];
   const shown = index === run.length - 1 ? closing.filter(Boolean) : [];
   byId("summary").replaceChildren(...shown.map((line) => element("p", "", ...prose(line))));
   drawForks(run, index);
-  drawSource(step);
+  drawSource(run, step);
   drawQueues(run, index);
   drawOutput(run, index);
 }
@@ -128,10 +175,12 @@ function draw(run, index) {
 /** Draws what stays the same throughout one order. @param {Run} run */
 function drawRun(run) {
   document.title = byId("title").textContent = `${visible(page.sources[0][0])} on Node ${page.node}`;
-  const isCut = run.data.ending.includes("is cut");
+  const isCut = run.data.cut;
   byId("verdict").textContent = isCut ? `This trace is cut after ${run.length} steps.` : page.verdict;
   byId("order-choice").hidden = page.runs.length < 2;
-  byId("order").replaceChildren(...page.runs.map(({ title }, i) => new Option(`${i + 1}: ${title}`, String(i), false, i === run.index)));
+  byId("order").replaceChildren(
+    ...page.runs.map(({ title }, i) => new Option(`${i + 1}: ${title}`, String(i), false, i === run.index)),
+  );
   byId("order").title = run.data.schedule ? `--schedule ${run.data.schedule}` : "";
   byId("scrubber").max = run.length;
   const marks = [...new Set(run.data.forks.map((/** @type {number[]} */ [step]) => step))].map((step) => {
