@@ -1,5 +1,6 @@
 # Rounds of every kind of work. Each callback has a slot, which it must fill exactly once.
-# scripts/soak puts `let seconds` in front of this.
+let seconds = 600
+
 fn triangle(n) {
   let sum = 0
   for i in 0..n { sum += i }

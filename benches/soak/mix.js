@@ -1,6 +1,6 @@
 // Rounds of every kind of work. Each callback has a slot, which it must fill exactly once.
-// scripts/soak puts `const seconds` in front of this.
-/* global seconds */
+const seconds = 600;
+
 const fs = require("fs");
 const net = require("net");
 const { setTimeout: sleep } = require("timers/promises");

@@ -27,7 +27,6 @@ impl Vm {
     }
 
     /// Runs until the prelude has nothing more to do.
-    #[expect(clippy::collapsible_match, reason = "a guard that writes would hide the write")]
     pub(super) fn execute(&mut self, mut at: Cursor) -> Flow {
         // Each arm either finishes its instruction and goes on with one of these, or falls through.
         macro_rules! after_step {

@@ -58,7 +58,7 @@ fn results_of_racy_programs_are_listed() {
     let stall = project_path("tests/it/stall.cjs");
     let (mut complaints, mut runs, mut unusual) = (Vec::new(), 0, 0);
     for seed in generator::seeds(40) {
-        let text = racy::program(seed, racy::Sources::All);
+        let text = racy::program(seed);
         let scratch = Scratch::new(&text);
         for (version, turn) in VERSIONS.into_iter().zip(seed..) {
             let options = if turn % 3 == 0 { &[][..] } else { &["--require", stall.to_str().unwrap()] };

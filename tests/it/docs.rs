@@ -1,7 +1,9 @@
 //! Every `el` block in the documentation runs, and prints the `output` block that follows it.
-//! So does every `js` or `mjs` block that has one.
+//! So does every `js` or `mjs` block that has one, and the command of every `console` block.
 
-use crate::support::{Scratch, assert_none, files_in, first_difference, run, text_of};
+use crate::support::{
+    Scratch, assert_none, evloop, files_in, first_difference, outcome_of, project_path, run, text_of,
+};
 
 struct Fenced {
     language: String,
@@ -29,6 +31,20 @@ fn programs_in_the_docs_print_what_the_docs_say() {
     }
     assert!(programs > 0, "found no programs");
     assert_none(&complaints);
+}
+
+#[test]
+fn commands_in_the_docs_print_what_the_docs_say() {
+    let blocks = files_in("docs", "md").into_iter().flat_map(|page| fenced_blocks(&text_of(&page)));
+    let transcripts: Vec<_> = blocks.filter(|block| block.language == "console").collect();
+    assert!(!transcripts.is_empty(), "found no commands");
+    for transcript in transcripts {
+        let (command, expected) = transcript.text.split_once('\n').unwrap();
+        let arguments = command.strip_prefix("$ evloop ").unwrap().split(' ');
+        let outcome =
+            outcome_of(evloop().args(arguments).env("COLUMNS", "88").current_dir(project_path(".")));
+        assert_eq!(outcome.stdout, expected, "{command}");
+    }
 }
 
 fn complaint(program: &Fenced, output: Option<&Fenced>) -> Option<String> {

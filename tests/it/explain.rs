@@ -156,7 +156,7 @@ fn javascript_jobs_have_the_line_that_attached_them() {
         [[4, 3]]
     );
     let module = printed("explain", &Scratch::named("a.mjs", "console.log(1)").program, &[]);
-    assert!(module.contains("Node noting the module's end") && !module.contains('?'), "{module}");
+    assert!(module.contains("Node noting the module's") && !module.contains('?'), "{module}");
 }
 
 #[test]

@@ -109,8 +109,7 @@ mod against_node {
 
     use super::*;
     use crate::against_node::node;
-    use crate::generator::racy::{self, Sources};
-    use crate::generator::seeds;
+    use crate::generator::{racy, seeds};
     use crate::support::{project_path, to_javascript};
 
     const TRIES: usize = 20;
@@ -157,7 +156,7 @@ mod against_node {
         let library = slow_clock(folder.path());
         let (mut tried, mut at_once, mut plain, mut slowed) = (0, 0, 0, 0);
         for seed in seeds(10) {
-            let text = racy::program(seed, Sources::All);
+            let text = racy::program(seed);
             let scratch = Scratch::new(&text);
             let mut unusual = orders(&scratch, &[]);
             unusual.retain(|order| order["kind"] != "usual");

@@ -81,7 +81,7 @@ fn the_seeds_have_their_known_numbers_of_orders() {
 }
 
 fn racy_programs(count: u64) -> impl Iterator<Item = (String, &'static str)> {
-    let programs = generator::seeds(count).map(|seed| racy::program(seed, racy::Sources::All));
+    let programs = generator::seeds(count).map(racy::program);
     programs.zip(["26", "18", "22", "10", "20", "24"].into_iter().cycle())
 }
 

@@ -2,22 +2,14 @@
 
 use fastrand::Rng;
 
-/// What a program may wait for.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Sources {
-    TimersAndImmediates,
-    /// Also reads and stats of `example.txt`.
-    All,
-}
-
-/// A program of 3 to 7 callbacks, each of which logs its own name.
-pub fn program(seed: u64, sources: Sources) -> String {
+/// A program of 3 to 7 callbacks, each of which logs its own name. It may use `example.txt`.
+pub fn program(seed: u64) -> String {
     let mut rng = Rng::with_seed(seed);
     let count = rng.usize(3..=7);
     let mut callbacks: Vec<Callback> = Vec::new();
     for index in 0..count {
         let file_calls = callbacks.iter().filter(|other| matches!(other.form, Form::Read | Form::Stat));
-        let may_use_files = sources == Sources::All && file_calls.count() < 2;
+        let may_use_files = file_calls.count() < 2;
         let form = match rng.u8(..if index < 2 { 13 } else { 16 }) {
             0..=1 if may_use_files => Form::Stat,
             2 if may_use_files => Form::Read,
