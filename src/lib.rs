@@ -35,6 +35,7 @@ mod interrupt;
 mod js;
 mod limits;
 mod resolve;
+mod ring;
 mod runtime;
 mod script;
 mod source;

@@ -3,7 +3,8 @@
 use std::hash::Hash;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use dashmap::DashMap;
+use rustc_hash::FxBuildHasher;
 
 use super::history::{Actor, History};
 use super::world::{Alternative, Script, World, Zone};
@@ -14,7 +15,7 @@ use crate::event_loop::{Loop, Scheduler, Step};
 
 /// A dive is handed back after this many steps, so that an endless schedule cannot starve the rest.
 const STEPS_AT_ONCE: usize = 2000;
-/// Or once its states take this much memory, since the search checks its limit only between batches.
+/// Or once its states take this much memory, since the search checks its limit only between dives.
 const BYTES_AT_ONCE: usize = 4 << 20;
 /// Every departure counts for this many microseconds at least, so that fewer come before more.
 const LEAST_PENALTY: u64 = 100;
@@ -38,28 +39,31 @@ pub(crate) struct Branch {
 /// What tells a state from others: a hash, and the bounds on its readings of the clock.
 pub(crate) struct Identity(u128, Box<[i64]>);
 
-#[derive(Default)]
-pub(crate) struct Visited {
-    zones: FxHashMap<u128, Vec<Box<[i64]>>>,
-    pub bytes: usize,
+/// Dives read it while the search adds to it.
+pub(crate) struct Visited(DashMap<u128, Vec<Box<[i64]>>, FxBuildHasher>);
+
+impl Default for Visited {
+    fn default() -> Self {
+        Self(DashMap::with_hasher_and_shard_amount(FxBuildHasher, 256))
+    }
 }
 
 impl Visited {
     fn covers(&self, key: u128, bounds: &[i64]) -> bool {
-        self.zones.get(&key).is_some_and(|zones| zones.iter().any(|zone| Zone::includes(zone, bounds)))
+        self.0.get(&key).is_some_and(|zones| zones.iter().any(|zone| Zone::includes(zone, bounds)))
     }
 
-    /// Gives false if all that can follow the state can follow a known one.
-    pub fn insert(&mut self, Identity(key, bounds): Identity) -> bool {
-        let zones = self.zones.entry(key).or_default();
-        let is_new = !zones.iter().any(|zone| Zone::includes(zone, &bounds));
-        if is_new {
-            zones.retain(|zone| !Zone::includes(&bounds, zone));
-            // The branches that start from the state hold a second copy of its bounds.
-            self.bytes += 128 + 2 * size_of_val(&bounds[..]);
-            zones.push(bounds);
+    /// Gives the memory that the state takes, or `None` if all that can follow it can follow a known one.
+    pub fn insert(&self, Identity(key, bounds): Identity) -> Option<usize> {
+        let mut zones = self.0.entry(key).or_default();
+        if zones.iter().any(|zone| Zone::includes(zone, &bounds)) {
+            return None;
         }
-        is_new
+        zones.retain(|zone| !Zone::includes(&bounds, zone));
+        // The branches that start from the state hold a second copy of its bounds.
+        let bytes = 128 + 2 * size_of_val(&bounds[..]);
+        zones.push(bounds);
+        Some(bytes)
     }
 }
 

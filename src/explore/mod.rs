@@ -11,6 +11,7 @@ mod effect;
 mod history;
 mod link;
 mod orders;
+mod parallel;
 mod rehearsal;
 mod search;
 mod timing;
@@ -39,7 +40,8 @@ use crate::interrupt::Interrupt;
 use crate::limits::{Count, Limits};
 use history::History;
 use link::{Link, Linked};
-use search::{MOST_ORDERS, Search, in_parallel};
+use parallel::in_parallel;
+use search::{MOST_ORDERS, Search};
 use world::{Timeline, World};
 
 pub(crate) struct Setup {
@@ -136,7 +138,7 @@ impl Report {
 pub(crate) fn explore(
     program: &impl Launch,
     setup: &Setup,
-    progress: &dyn Fn(Progress),
+    progress: &(dyn Fn(Progress) + Sync),
 ) -> Result<Report, Error> {
     let (done, timer) = channel::<()>();
     let (interrupt, time_limit) = (setup.interrupt.clone(), setup.time_limit);
@@ -159,9 +161,17 @@ pub(crate) fn explore(
     setup.interrupt.withdraw();
     let mut found: Vec<_> = search.found.values().collect();
     found.sort_by_key(|found| &found.scripts[0]);
-    let (mut orders, _) = in_parallel(program, setup, found, |found, actor| {
-        orders::order_of(found, &search.start, actor, setup)
-    })?;
+    let mut orders = Vec::new();
+    in_parallel(
+        program,
+        setup,
+        found,
+        |found, actor| orders::order_of(found, &search.start, actor, setup),
+        |order| {
+            orders.push(order);
+            Vec::new()
+        },
+    )?;
     if let Ok(usual) = usual {
         match orders.iter_mut().find(|order| (&order.stdout, order.exit) == (&usual.stdout, usual.exit)) {
             Some(order) => *order = Order { token: order.token.clone(), ..usual },

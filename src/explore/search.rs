@@ -1,26 +1,29 @@
-//! The search: the least unusual branches first, a batch at a time.
+//! The search: the least unusual branches first, a few at a time.
 //!
-//! A batch reads only what earlier batches have found, and its findings are merged in order. So the
-//! result does not depend on how many threads there are, nor on which is quicker.
+//! Findings are merged in the order in which their branches were handed out, and only a merge hands out
+//! more. It drops whatever follows a known state, so a dive that notices such a state sooner only saves
+//! work. The result therefore depends neither on how many threads there are, nor on which is quicker.
 
-use std::cmp::Reverse;
-use std::collections::{BTreeMap, BinaryHeap};
+use std::collections::{BTreeMap, VecDeque};
 use std::hash::Hasher;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use super::dive::{Branch, Finding, State, Visited, dive};
 use super::history::Actor;
+use super::parallel::in_parallel;
 use super::world::{Script, Timeline, World};
 use super::{Gap, Progress, Setup};
 use crate::error::Error;
 use crate::event_loop::Loop;
 use crate::event_loop::process::Launch;
 
-/// A batch is this share of the work so far, since dives in one batch can repeat each other.
-const SHARE_OF_A_BATCH: u64 = 16;
-const LARGEST_BATCH: u64 = 8192;
-/// Below this, starting threads costs more than it saves.
-const SMALLEST_SHARED_BATCH: usize = 8;
+/// One in this many of the schedules so far may be under way, since what they find has to wait behind them.
+const SHARE_UNDER_WAY: u64 = 16;
+const MOST_UNDER_WAY: u64 = 8192;
+/// Small enough that a batch's findings are still in the cache when they are merged.
+const LARGEST_BATCH: u64 = 32;
+/// Batches are smaller until there are this many to share out.
+const BATCHES_UNDER_WAY: u64 = 64;
 pub(crate) const MOST_ORDERS: usize = 20_000;
 /// Of the schedules with one result, the least stall is looked for among this many.
 const CANDIDATES: usize = 3;
@@ -38,29 +41,22 @@ pub(crate) struct Search {
     pub found: BTreeMap<(u64, Option<i32>), Found>,
     pub gaps: Vec<Gap>,
     pub schedules: u64,
-    visited: Visited,
-    queue: BinaryHeap<Reverse<(u64, u64, usize)>>,
-    branches: slab::Slab<Branch>,
-    queued: u64,
-    bytes_of_histories: usize,
+    visited: Arc<Visited>,
+    /// By penalty, oldest first.
+    queue: BTreeMap<u64, VecDeque<Branch>>,
+    queued: usize,
+    merged: u64,
+    /// Of the histories and the visited states.
+    bytes: usize,
 }
 
 impl Search {
     pub fn new(setup: &Setup) -> Self {
         let world = World::new(Timeline::for_search(), setup.pool_threads, setup.files());
         let start = State { event_loop: Box::new(Loop::new(world, setup.profile)), history: Arc::default() };
-        let (found, gaps, visited, queue, branches) = Default::default();
-        let mut search = Self {
-            start,
-            found,
-            gaps,
-            schedules: 0,
-            visited,
-            queue,
-            branches,
-            queued: 0,
-            bytes_of_histories: 0,
-        };
+        let (found, gaps, visited, queue) = Default::default();
+        let mut search =
+            Self { start, found, gaps, schedules: 0, visited, queue, queued: 0, merged: 0, bytes: 0 };
         search.push(Branch {
             from: Arc::new(search.start.clone()),
             script: Script::default(),
@@ -74,45 +70,55 @@ impl Search {
         &mut self,
         program: &impl Launch,
         setup: &Setup,
-        progress: &dyn Fn(Progress),
+        progress: &(dyn Fn(Progress) + Sync),
     ) -> Result<(), Error> {
-        while !self.queue.is_empty() && (setup.wanted_output.is_none() || self.found.is_empty()) {
-            let bytes = self.visited.bytes + self.bytes_of_histories + self.queue.len() * BYTES_PER_BRANCH;
-            let limits = [
-                (setup.interrupt.is_requested(), Gap::Time),
-                (bytes > setup.limits.memory, Gap::Memory),
-                (self.found.len() >= MOST_ORDERS, Gap::Orders),
-            ];
-            if let Some((_, gap)) = limits.into_iter().find(|&(reached, _)| reached) {
-                self.note(gap);
-                break;
-            }
-            let size = (self.schedules / SHARE_OF_A_BATCH).clamp(1, LARGEST_BATCH) as usize;
-            let batch: Vec<Branch> = std::iter::from_fn(|| self.queue.pop())
-                .take(size)
-                .map(|Reverse((.., key))| self.branches.remove(key))
-                .collect();
-            self.schedules += batch.len() as u64;
-            let visited = &self.visited;
-            let (findings, bytes) =
-                in_parallel(program, setup, batch, |branch, actor| match setup.interrupt.is_requested() {
-                    true => Ok(vec![Finding::Gap(Gap::Time)]),
-                    false => dive(branch, actor, visited, setup),
-                })?;
-            self.bytes_of_histories += bytes;
-            findings.into_iter().for_each(|findings| self.merge(findings));
-            progress(Progress { orders: self.found.len(), schedules: self.schedules });
+        let visited = Arc::clone(&self.visited);
+        let follow = |batch: Vec<Branch>, actor: &mut Actor<'_, _>| {
+            let dives = batch.into_iter().map(|branch| match setup.interrupt.is_requested() {
+                true => Ok(vec![Finding::Gap(Gap::Time)]),
+                false => dive(branch, actor, &visited, setup),
+            });
+            Ok((dives.collect::<Result<Vec<_>, Error>>()?, std::mem::take(&mut actor.bytes)))
+        };
+        in_parallel(program, setup, self.next_batches(setup), follow, |(dives, bytes_of_histories)| {
+            self.bytes += bytes_of_histories;
+            self.merged += dives.len() as u64;
+            dives.into_iter().for_each(|findings| self.merge(findings));
+            progress(Progress { orders: self.found.len(), schedules: self.merged });
+            self.next_batches(setup)
+        })
+    }
+
+    fn next_batches(&mut self, setup: &Setup) -> Vec<Vec<Branch>> {
+        if self.queue.is_empty() || (setup.wanted_output.is_some() && !self.found.is_empty()) {
+            return Vec::new();
         }
-        Ok(())
+        let limits = [
+            (setup.interrupt.is_requested(), Gap::Time),
+            (self.bytes + self.queued * BYTES_PER_BRANCH > setup.limits.memory, Gap::Memory),
+            (self.found.len() >= MOST_ORDERS, Gap::Orders),
+        ];
+        if let Some((_, gap)) = limits.into_iter().find(|&(reached, _)| reached) {
+            self.note(gap);
+            return Vec::new();
+        }
+        let under_way = (self.merged / SHARE_UNDER_WAY).clamp(1, MOST_UNDER_WAY);
+        let size = (under_way / BATCHES_UNDER_WAY).clamp(1, LARGEST_BATCH) as usize;
+        let mut batches = Vec::new();
+        while self.schedules < self.merged + under_way && !self.queue.is_empty() {
+            let batch: Vec<Branch> = std::iter::from_fn(|| self.pop()).take(size).collect();
+            self.schedules += batch.len() as u64;
+            batches.push(batch);
+        }
+        batches
     }
 
     fn merge(&mut self, findings: Vec<Finding>) {
         for finding in findings {
             match finding {
                 Finding::State(identity) => {
-                    if !self.visited.insert(identity) {
-                        return;
-                    }
+                    let Some(bytes) = self.visited.insert(identity) else { return };
+                    self.bytes += bytes;
                 }
                 Finding::Branch(branch) => self.push(branch),
                 Finding::Gap(gap) => self.note(gap),
@@ -129,7 +135,17 @@ impl Search {
 
     fn push(&mut self, branch: Branch) {
         self.queued += 1;
-        self.queue.push(Reverse((branch.penalty, self.queued, self.branches.insert(branch))));
+        self.queue.entry(branch.penalty).or_default().push_back(branch);
+    }
+
+    fn pop(&mut self) -> Option<Branch> {
+        let mut least = self.queue.first_entry()?;
+        let branch = least.get_mut().pop_front();
+        if least.get().is_empty() {
+            least.remove();
+        }
+        self.queued -= 1;
+        branch
     }
 
     fn note(&mut self, gap: Gap) {
@@ -137,40 +153,4 @@ impl Search {
             self.gaps.push(gap);
         }
     }
-}
-
-/// Gives the results in order, and the memory of the histories that were added.
-pub(crate) fn in_parallel<P: Launch, T: Send, R: Send>(
-    program: &P,
-    setup: &Setup,
-    items: Vec<T>,
-    work: impl Fn(T, &mut Actor<'_, P>) -> Result<R, Error> + Sync,
-) -> Result<(Vec<R>, usize), Error> {
-    let (count, helpers) =
-        (items.len(), if items.len() < SMALLEST_SHARED_BATCH { 0 } else { setup.search_threads - 1 });
-    let (share, items) = (count / (16 * setup.search_threads) + 1, Mutex::new(items.into_iter().enumerate()));
-    let serve = || {
-        let (mut actor, mut results) = (Actor::new(program, setup), Vec::new());
-        loop {
-            let next: Vec<_> =
-                items.lock().unwrap_or_else(PoisonError::into_inner).by_ref().take(share).collect();
-            if next.is_empty() {
-                return (results, actor.bytes);
-            }
-            results.extend(next.into_iter().map(|(index, item)| (index, work(item, &mut actor))));
-        }
-    };
-    let (mut results, bytes) = std::thread::scope(|scope| {
-        let spawn = |_| std::thread::Builder::new().spawn_scoped(scope, || program.with_stack(serve)).ok();
-        let threads: Vec<_> = (0..helpers).filter_map(spawn).collect();
-        let (mut results, mut bytes) = serve();
-        for thread in threads {
-            let (more, more_bytes) = thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-            results.extend(more);
-            bytes += more_bytes;
-        }
-        (results, bytes)
-    });
-    results.sort_by_key(|&(index, _)| index);
-    Ok((results.into_iter().map(|(_, result)| result).collect::<Result<_, _>>()?, bytes))
 }

@@ -228,7 +228,7 @@ impl<G: Inspect> Recorder<G> {
         let (step, time) = (self.book.steps.len() - 1, self.now());
         let ticks: Vec<Task> = {
             let process = self.runner.guest.process();
-            process.ticks().iter().skip(self.book.ticks.len()).copied().collect()
+            process.ticks().iter().skip(self.book.ticks.len()).collect()
         };
         let mut chores = ticks.iter().filter(|&&task| task == Task::CHORE).count();
         for task in ticks {

@@ -59,7 +59,7 @@ impl Vm {
 
     pub(super) fn bytes_in_use(&self) -> usize {
         let listeners = self.listeners.iter().map(Vec::len).sum::<usize>() * size_of::<Value>();
-        let queues = self.jobs.len() * size_of::<Job>() + self.process.bytes();
+        let queues = self.jobs.capacity() * size_of::<Job>() + self.process.bytes();
         self.heap.live_bytes() + self.stack.bytes() + listeners + queues
     }
 

@@ -29,7 +29,7 @@ impl Vm {
         coroutine.set_extra(self.stack.index_of(at));
         coroutine.init(SAVED_COUNT, Value::raw(count as u64));
         coroutine.init(CLOSURE, at.get(0_usize));
-        (2..count).for_each(|register| coroutine.init(register + SHIFT, at.get_singly(register)));
+        for_each_saved(count, |register| coroutine.init(register + SHIFT, at.get_singly(register)));
         self.await_value(awaited, Value::object(Tag::Other, coroutine));
         at.return_value(coroutine.get(PROMISE))
     }
@@ -59,7 +59,7 @@ impl Vm {
         let at = self.stack.enter(coroutine.extra(), prelude::NEXT_JOB);
         let count = coroutine.get(SAVED_COUNT).bits() as usize;
         at.set(0_usize, coroutine.get(CLOSURE));
-        (2..count).for_each(|register| at.set_singly(register, coroutine.get(register + SHIFT)));
+        for_each_saved(count, |register| at.set_singly(register, coroutine.get(register + SHIFT)));
         at.set(count, value);
         at
     }
@@ -94,4 +94,17 @@ impl Vm {
         self.settle(promise, settlement);
         promise
     }
+}
+
+/// There are usually so few that setting up a loop would cost more than the copying.
+#[inline(always)]
+fn for_each_saved(count: usize, mut copy: impl FnMut(usize)) {
+    const UNROLLED: usize = 10;
+    for register in 2..UNROLLED {
+        if register >= count {
+            return;
+        }
+        copy(register);
+    }
+    (UNROLLED..count).for_each(copy);
 }

@@ -34,7 +34,9 @@ impl Vm {
                 self.fuel -= 1;
                 if self.fuel < 0 {
                     at = self.checkpoint(at)?;
+                    continue;
                 }
+                keep_own_jump();
                 continue;
             }};
         }
@@ -42,7 +44,9 @@ impl Vm {
             () => {{
                 if self.heap.due {
                     self.collect(at)?;
+                    continue;
                 }
+                keep_own_jump();
                 continue;
             }};
         }
@@ -66,6 +70,7 @@ impl Vm {
                     at.jump($offset.into());
                     after_step!();
                 }
+                keep_own_jump();
                 continue;
             }};
         }
@@ -501,6 +506,12 @@ impl Vm {
         }
         initialised
     }
+}
+
+/// LLVM copies the dispatch only into a block that is not empty. A jump of its own is predicted better.
+#[inline(always)]
+fn keep_own_jump() {
+    std::hint::black_box(());
 }
 
 #[inline(always)]

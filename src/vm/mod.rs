@@ -30,13 +30,13 @@ mod text;
 mod value;
 mod work;
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 
 use crate::builtin::ProcessEvent;
 use crate::bytecode::{Constant, Field, Program};
 use crate::data::Native;
 use crate::event_loop::process::{Process, Stop};
+use crate::ring::Ring;
 use errors::Thrown;
 pub(crate) use guest::Bytecode;
 use heap::{Heap, Kind};
@@ -50,7 +50,7 @@ pub(crate) struct Vm {
     fuel: i64,
     heap: Heap,
     stack: Stack,
-    jobs: VecDeque<Job>,
+    jobs: Ring<Job>,
     one_job_only: bool,
     process: Process,
     program: Arc<Program>,
@@ -85,7 +85,7 @@ impl Vm {
             fuel: budget::FUEL,
             heap: Heap::new(stress),
             stack: Stack::new(Arc::clone(&program)),
-            jobs: VecDeque::new(),
+            jobs: Ring::new(),
             one_job_only: false,
             next_major: budget::SMALL_HEAP.min(process.limits.memory),
             process,

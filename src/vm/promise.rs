@@ -327,8 +327,7 @@ impl Vm {
             reaction = object.get(EARLIER_REACTION);
             object.init(EARLIER_REACTION, Value::NIL);
         }
-        let end = self.jobs.len();
-        (0..(end - first) / 2).for_each(|index| self.jobs.swap(first + index, end - 1 - index));
+        self.jobs.reverse_from(first);
     }
 
     #[inline]

@@ -7,7 +7,7 @@ use crate::event_loop::{Queue, Step, Task, Waiting};
 const MOST_LISTED: usize = 10;
 
 pub(super) fn list(guest: &mut impl Inspect) -> String {
-    let ticks: Vec<Task> = guest.process().ticks().iter().copied().collect();
+    let ticks: Vec<Task> = guest.process().ticks().iter().collect();
     let (jobs, waiting) = (guest.job_count(), guest.process().scheduler.waiting());
     let mut text = section("ticks", ticks.len(), |index| task_in_words(guest, ticks[index]));
     text += &section("promise jobs", jobs, |index| job_in_words(guest, index));

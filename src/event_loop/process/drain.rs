@@ -16,7 +16,7 @@ impl<G: Guest> Runner<G> {
     /// What the drain does next, if it is not over.
     #[inline]
     pub(super) fn next_part(&mut self, in_jobs: bool) -> Option<Part> {
-        let first_tick = self.guest.process().ticks.front().copied();
+        let first_tick = self.guest.process().ticks.front();
         if (in_jobs || first_tick.is_none()) && self.guest.has_jobs() {
             return Some(Part::Jobs);
         }

@@ -29,6 +29,7 @@ pub(crate) use streams::{Endpoint, LookUp, Refusal, Signal};
 use super::{Activity, Call, Profile, Scan, Scheduler, SocketId, SystemError, Task};
 use crate::interrupt::Interrupt;
 use crate::limits::Limits;
+use crate::ring::Ring;
 use overrun::Pulses;
 use rejections::Rejections;
 use streams::{Errand, Streams};
@@ -75,7 +76,7 @@ pub(crate) struct Process {
     /// How often a forgiving process has been stopped at a limit or by an interrupt.
     pub abandoned: u32,
     pub interrupt: Interrupt,
-    ticks: VecDeque<Task>,
+    ticks: Ring<Task>,
     /// One for each `Task::CHORE` in `ticks`.
     chores: VecDeque<Chore>,
     streams: Streams,
@@ -108,7 +109,7 @@ impl Process {
             forgiving: false,
             abandoned: 0,
             interrupt,
-            ticks: VecDeque::new(),
+            ticks: Ring::new(),
             chores: VecDeque::new(),
             streams: Streams::default(),
             steps: 0,
@@ -120,15 +121,15 @@ impl Process {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn queue_tick(&mut self, task: Task) {
         self.ticks.push_back(task);
     }
 
     /// The next tick, unless it is one of Node's own, which the drain runs itself.
-    #[inline]
+    #[inline(always)]
     pub fn next_tick(&mut self) -> Option<Task> {
-        if *self.ticks.front()? == Task::CHORE {
+        if self.ticks.front()? == Task::CHORE {
             return None;
         }
         self.pulses.tick.beat = true;
@@ -141,7 +142,7 @@ impl Process {
         self.pulses.job.beat = true;
     }
 
-    pub fn ticks(&self) -> &VecDeque<Task> {
+    pub fn ticks(&self) -> &Ring<Task> {
         &self.ticks
     }
 
@@ -242,7 +243,7 @@ impl Process {
     }
 
     pub fn visit_tasks(&mut self, scan: Scan, visit: &mut dyn FnMut(Task)) {
-        self.ticks.iter().copied().chain(self.rejections.tasks()).for_each(&mut *visit);
+        self.ticks.iter().chain(self.rejections.tasks()).for_each(&mut *visit);
         self.chores.iter().filter_map(Chore::task).chain(self.streams.tasks()).for_each(&mut *visit);
         self.scheduler.visit_tasks(scan, visit);
     }

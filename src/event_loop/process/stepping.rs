@@ -57,7 +57,7 @@ impl<G: Guest> Runner<G> {
         let mut process = self.guest.process();
         process.output.print_error(&report);
         process.abandoned += 1;
-        process.ticks.retain(|&task| task == Task::CHORE);
+        process.ticks.retain(|task| task == Task::CHORE);
         process.start_afresh();
     }
 }
