@@ -5,7 +5,7 @@ use super::heap::{Kind, Object};
 use super::promise::{EARLIER_REACTION, Promise, Settlement};
 use super::stack::Cursor;
 use super::value::{Tag, Value};
-use crate::bytecode::{Register, prelude};
+use crate::bytecode::{Op, Register, prelude};
 
 const PROMISE: usize = 0;
 /// How many registers are saved, which is also the register that receives the awaited value.
@@ -56,6 +56,17 @@ impl Vm {
 
     #[inline(always)]
     pub(super) fn resume(&mut self, coroutine: Object, value: Value) -> Cursor {
+        let mut at = self.restore(coroutine, value);
+        // An assignment follows most awaits.
+        if let Op::Move { to, from } = *at.peek() {
+            at.jump(1);
+            at.set(to, at.get(from));
+        }
+        at
+    }
+
+    #[inline(always)]
+    fn restore(&mut self, coroutine: Object, value: Value) -> Cursor {
         let at = self.stack.enter(coroutine.extra(), prelude::NEXT_JOB);
         let count = coroutine.get(SAVED_COUNT).bits() as usize;
         at.set(0_usize, coroutine.get(CLOSURE));
@@ -65,7 +76,7 @@ impl Vm {
     }
 
     pub(super) fn resume_throwing(&mut self, coroutine: Object, reason: Value, site: u32) -> Cursor {
-        let at = self.resume(coroutine, Value::NIL);
+        let at = self.restore(coroutine, Value::NIL);
         self.catch(at, reason, site).expect("an async function handles whatever is thrown in it")
     }
 

@@ -93,6 +93,19 @@ impl Vm {
                 continue;
             }};
         }
+        macro_rules! call_direct {
+            ($frame:expr, $entry:expr) => {{
+                if let Some(callee) = self.stack.call(at, $frame, $entry + 1) {
+                    at = callee;
+                    // Every `async fn` starts with one.
+                    if let Op::LoadNil { to } = *at.peek() {
+                        at.jump(1);
+                        at.set(to, Value::NIL);
+                    }
+                    after_step!();
+                }
+            }};
+        }
         macro_rules! next_tick {
             () => {{
                 let Some(task) = self.process.next_tick() else { return Ok(()) };
@@ -142,7 +155,13 @@ impl Vm {
                         at.jump(1);
                         at.set(to, at.get(from));
                     }
-                    continue;
+                    if let Op::CallDirect { frame, entry } = *at.peek() {
+                        at.jump(1);
+                        call_direct!(frame, entry);
+                    } else {
+                        keep_own_jump();
+                        continue;
+                    }
                 }
                 Op::LoadNil { to } => set!(to, Value::NIL),
                 Op::LoadBool { to, value } => set!(to, value),
@@ -319,12 +338,7 @@ impl Vm {
                         after_step!();
                     }
                 }
-                Op::CallDirect { frame, entry } => {
-                    if let Some(callee) = self.stack.call(at, frame, entry + 1) {
-                        at = callee;
-                        after_step!();
-                    }
-                }
+                Op::CallDirect { frame, entry } => call_direct!(frame, entry),
                 Op::Return { from } => {
                     at = at.return_value(at.get(from));
                     if let Op::ReactionDone = at.peek() {
@@ -445,7 +459,11 @@ impl Vm {
                     }
                 }
 
-                Op::Halt => return Ok(()),
+                Op::Halt => {
+                    // Or the result would be loaded before every dispatch.
+                    keep_own_jump();
+                    return Ok(());
+                }
                 Op::NextTick => next_tick!(),
                 Op::ReactionDone => reaction_done!(),
                 Op::NextJob => next_job!(),

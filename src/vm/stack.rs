@@ -2,11 +2,11 @@
 //!
 //! Invariant: a cursor's frame starts at or below `limit`, with room for any function's registers
 //! above that. The compiler emits only registers below that count, and jumps within their function.
+//! An index of an instruction comes from the compiler or from `index_of`.
 //! Growing the stack or loading more code replaces the one cursor in use.
 
 #![allow(unsafe_code)]
 
-use std::ptr::NonNull;
 use std::sync::Arc;
 
 use super::value::Value;
@@ -20,7 +20,8 @@ const DISTANCE_SHIFT: u32 = 48;
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Cursor {
-    next: NonNull<Op>,
+    /// The instruction before the next. The one being run and the cursor then share a machine register.
+    last: *const Op,
     frame: *mut Value,
 }
 
@@ -28,10 +29,9 @@ impl Cursor {
     /// Gives the next instruction and moves past it.
     #[inline(always)]
     pub fn fetch<'a>(&mut self) -> &'a Op {
-        // SAFETY: no function runs past its end, and code does not change while it runs.
-        let op = unsafe { self.next.as_ref() };
         self.jump(1);
-        op
+        // SAFETY: no function runs past its end, and code does not change while it runs.
+        unsafe { &*self.last }
     }
 
     /// The next instruction. There is one after any that does not leave its function.
@@ -42,8 +42,7 @@ impl Cursor {
 
     #[inline(always)]
     pub fn jump(&mut self, offset: i32) {
-        // SAFETY: see the invariant.
-        self.next = unsafe { self.next.offset(offset as isize) };
+        self.last = self.last.wrapping_offset(offset as isize);
     }
 
     #[inline(always)]
@@ -75,13 +74,9 @@ impl Cursor {
     #[inline(always)]
     pub fn caller(self) -> Self {
         let link = self.get(LINK).bits();
-        let next = std::ptr::with_exposed_provenance_mut((link & ((1 << DISTANCE_SHIFT) - 1)) as usize);
-        // SAFETY: `called` wrote the link, from a cursor that is still valid.
-        unsafe {
-            Self {
-                next: NonNull::new_unchecked(next),
-                frame: self.frame.sub((link >> DISTANCE_SHIFT) as usize),
-            }
+        Self {
+            last: std::ptr::with_exposed_provenance((link & ((1 << DISTANCE_SHIFT) - 1)) as usize),
+            frame: self.frame.wrapping_sub((link >> DISTANCE_SHIFT) as usize),
         }
     }
 
@@ -98,16 +93,17 @@ impl Cursor {
     }
 
     #[inline(always)]
-    fn called(self, frame: Register, next: NonNull<Op>) -> Self {
-        let callee = Self { next, frame: self.frame.wrapping_add(frame.into()) };
-        let link = u64::from(frame) << DISTANCE_SHIFT | self.next.as_ptr().expose_provenance() as u64;
+    fn called(self, frame: Register, last: *const Op) -> Self {
+        let callee = Self { last, frame: self.frame.wrapping_add(frame.into()) };
+        let link = u64::from(frame) << DISTANCE_SHIFT | self.last.expose_provenance() as u64;
         callee.set(LINK, Value::raw(link));
         callee
     }
 }
 
 pub(super) struct Stack {
-    code: NonNull<Op>,
+    /// One place before the first instruction.
+    code: *const Op,
     bottom: *mut Value,
     /// No frame has started above this since the last collection.
     limit: *mut Value,
@@ -121,46 +117,45 @@ pub(super) struct Stack {
 impl Stack {
     pub fn new(program: Arc<Program>) -> Self {
         let reach = usize::from(program.max_registers) + SLACK;
-        let (code, nowhere) = (NonNull::from(&program.code[..]).cast(), std::ptr::null_mut());
+        let (code, nowhere) = (program.code.as_ptr().wrapping_sub(1), std::ptr::null_mut());
         let mut stack = Self { code, bottom: nowhere, limit: nowhere, values: Vec::new(), reach, program };
         stack.set_limit(CALLBACK_FRAME.into());
         stack
     }
 
     #[inline(always)]
-    fn instruction(&self, index: u32) -> NonNull<Op> {
+    fn before(&self, index: u32) -> *const Op {
         debug_assert!((index as usize) < self.program.code.len());
-        // SAFETY: indexes come from the compiler or from `index_of`.
-        unsafe { self.code.add(index as usize) }
+        self.code.wrapping_add(index as usize)
     }
 
     /// The instruction that `at` will run next.
     #[inline(always)]
     pub fn index_of(&self, at: Cursor) -> u32 {
-        ((at.next.addr().get() - self.code.addr().get()) / size_of::<Op>()) as u32
+        ((at.last.addr() - self.code.addr()) / size_of::<Op>()) as u32
     }
 
     #[inline(always)]
     pub fn go_to(&self, at: Cursor, index: u32) -> Cursor {
-        Cursor { next: self.instruction(index), frame: at.frame }
+        Cursor { last: self.before(index), frame: at.frame }
     }
 
     /// A place in the prelude, below every call.
     #[inline(always)]
     pub fn prelude(&self, index: u32) -> Cursor {
-        Cursor { next: self.instruction(index), frame: self.bottom }
+        Cursor { last: self.before(index), frame: self.bottom }
     }
 
     /// Starts a callback's frame, which returns to a place in the prelude.
     #[inline(always)]
     pub fn enter(&self, start: u32, return_to: u32) -> Cursor {
-        self.prelude(return_to).called(CALLBACK_FRAME, self.instruction(start))
+        self.prelude(return_to).called(CALLBACK_FRAME, self.before(start))
     }
 
     /// `None` if the stack must grow first.
     #[inline(always)]
     pub fn call(&self, at: Cursor, frame: Register, start: u32) -> Option<Cursor> {
-        (at.frame.wrapping_add(frame.into()) <= self.limit).then(|| at.called(frame, self.instruction(start)))
+        (at.frame.wrapping_add(frame.into()) <= self.limit).then(|| at.called(frame, self.before(start)))
     }
 
     /// `at`, then where each call in progress returns to. The last is in the prelude.
@@ -180,7 +175,7 @@ impl Stack {
         // A frame takes two registers at least. Counting frames is slow, so deep stacks may overshoot a little.
         let step = (2 * calls_left).max(height / 256).min(height.max(256));
         self.set_limit(height + usize::from(frame) + step);
-        Some(Cursor { next: at.next, frame: self.bottom.wrapping_add(height) })
+        Some(Cursor { last: at.last, frame: self.bottom.wrapping_add(height) })
     }
 
     fn set_limit(&mut self, height: usize) {
