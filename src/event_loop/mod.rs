@@ -145,30 +145,42 @@ impl<H: Host> Loop<H> {
         if std::mem::take(&mut self.drain_due) && !threw && microtasks_waiting {
             return Step::Drain;
         }
+        // Spelt out in the order of a turn, one phase falls into the next with no jump through a table.
+        macro_rules! pass_through {
+            ($($phase:ident),*) => {$(
+                if self.phase == Phase::$phase {
+                    if let Some(step) = self.step_in(Phase::$phase, std::mem::take(&mut threw)) {
+                        return step;
+                    }
+                    self.progress = Progress::Starting;
+                    self.phase = self.phase_after(Phase::$phase);
+                }
+            )*};
+        }
         loop {
-            let step = match self.phase {
-                Phase::Main => self.main_script(threw),
-                Phase::Timers => self.timers_phase(threw),
-                Phase::Pending | Phase::PendingAgain => self.pending_phase(),
-                // Idle and prepare come here, and run no code of the program.
-                Phase::Poll => self.poll_phase(),
-                Phase::Check => self.check_phase(threw),
-                Phase::Close => self.close_phase(),
-                Phase::BeforeExit => self.before_exit(),
-                Phase::Exit => Some(Step::Exit),
-            };
-            if let Some(step) = step {
-                return step;
-            }
-            threw = false;
-            self.progress = Progress::Starting;
-            self.phase = self.following_phase();
+            pass_through!(Check, Close, Timers, Pending, Poll, PendingAgain, Main, BeforeExit, Exit);
         }
     }
 
-    fn following_phase(&mut self) -> Phase {
+    #[inline(always)]
+    fn step_in(&mut self, phase: Phase, threw: bool) -> Option<Step> {
+        match phase {
+            Phase::Main => self.main_script(threw),
+            Phase::Timers => self.timers_phase(threw),
+            Phase::Pending | Phase::PendingAgain => self.pending_phase(),
+            // Idle and prepare come here, and run no code of the program.
+            Phase::Poll => self.poll_phase(),
+            Phase::Check => self.check_phase(threw),
+            Phase::Close => self.close_phase(),
+            Phase::BeforeExit => self.before_exit(),
+            Phase::Exit => Some(Step::Exit),
+        }
+    }
+
+    #[inline(always)]
+    fn phase_after(&mut self, phase: Phase) -> Phase {
         let tests_after_timers = self.profile.tests_liveness_after_timers();
-        match self.phase {
+        match phase {
             Phase::Main | Phase::BeforeExit if self.is_alive() => {
                 self.host.spend(Activity::EnterLoop);
                 self.just_entered = true;

@@ -56,10 +56,15 @@ impl<H: Host> Loop<H> {
 
     #[inline]
     pub(super) fn pending_phase(&mut self) -> Option<Step> {
+        if self.progress == Progress::Starting && !self.sockets.any_pending() {
+            return None;
+        }
+        self.pending_step()
+    }
+
+    #[inline(never)]
+    fn pending_step(&mut self) -> Option<Step> {
         if self.progress == Progress::Starting {
-            if !self.sockets.any_pending() {
-                return None;
-            }
             (self.progress, self.pending_passes) = (Progress::Running, 0);
         }
         let most = if self.phase == Phase::Pending { 1 } else { self.profile.pending_passes_after_poll() };

@@ -1,5 +1,6 @@
 //! The real clock, real files on worker threads, and sleep in the operating system's poller.
 
+mod clock;
 mod files;
 mod handover;
 mod network;
@@ -19,6 +20,7 @@ use crate::event_loop::{
     Clock, Event, Host, Network, Readiness, Reply, Request, SocketId, SystemError, Wait, Wheel,
 };
 use crate::interrupt::Interrupt;
+use clock::Milliseconds;
 use network::Tcp;
 use pool::Pool;
 
@@ -30,8 +32,8 @@ const MAX_EVENTS: usize = 1024;
 const BUSY_SLICE: Duration = Duration::from_millis(10);
 
 pub(crate) struct RealHost {
-    started: Instant,
-    /// What the clock showed at `started`.
+    clock: Milliseconds,
+    /// What the clock showed when it started.
     first_ms: u64,
     tcp: Tcp,
     events: Events,
@@ -47,7 +49,7 @@ impl RealHost {
         interrupt.wake_with(Arc::clone(&waker));
         let (events, pool) = (Events::with_capacity(MAX_EVENTS), Pool::new(threads, waker));
         Ok(Self {
-            started: Instant::now(),
+            clock: Milliseconds::start(),
             first_ms: 0,
             tcp: Tcp::new(poll),
             events,
@@ -105,8 +107,7 @@ impl Clock for RealHost {
 
     #[inline]
     fn read_clock(&mut self) -> u64 {
-        let elapsed = self.started.elapsed();
-        self.first_ms + elapsed.as_secs() * 1000 + u64::from(elapsed.subsec_millis())
+        self.first_ms + self.clock.read()
     }
 
     fn is_before(&mut self, first: u64, second: u64) -> bool {
@@ -134,8 +135,8 @@ impl Host for RealHost {
     fn poll(&mut self, wait: Wait<u64>, ready: &mut VecDeque<Event<File>>) {
         let has_asked = match wait {
             Wait::Timed { wake, loop_time } if wake > loop_time => {
-                let deadline = Duration::from_millis(self.read_clock() - self.first_ms + (wake - loop_time));
-                self.sleep(Some(self.started + deadline), ready)
+                let deadline = Duration::from_millis(self.clock.read() + (wake - loop_time));
+                self.sleep(Some(self.clock.started + deadline), ready)
             }
             Wait::Forever => self.sleep(None, ready),
             _ => false,
@@ -159,7 +160,7 @@ impl Host for RealHost {
     }
 
     fn elapsed_ms(&mut self) -> f64 {
-        self.first_ms as f64 + self.started.elapsed().as_secs_f64() * 1000.0
+        self.first_ms as f64 + self.clock.started.elapsed().as_secs_f64() * 1000.0
     }
 
     fn continue_from(&mut self, time: u64) {
