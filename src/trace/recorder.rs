@@ -228,7 +228,9 @@ impl<G: Inspect> Recorder<G> {
         let (step, time) = (self.book.steps.len() - 1, self.now());
         let ticks: Vec<Task> = {
             let process = self.runner.guest.process();
-            process.ticks().iter().skip(self.book.ticks.len()).collect()
+            let queue = process.ticks();
+            // By index, since skipping would walk past every tick that is already known.
+            (self.book.ticks.len()..queue.len()).map(|index| queue[index]).collect()
         };
         let mut chores = ticks.iter().filter(|&&task| task == Task::CHORE).count();
         for task in ticks {
