@@ -77,14 +77,14 @@ impl<T: Copy> Ring<T> {
         }
     }
 
+    /// Like `clear`, it gives back the spare room, which counts against the memory limit.
     pub fn retain(&mut self, keeps: impl Fn(T) -> bool) {
-        for _ in 0..self.len() {
-            self.pop_front().filter(|&item| keeps(item)).into_iter().for_each(|item| self.push_back(item));
-        }
+        let all = std::mem::replace(self, Self::new());
+        all.iter().filter(|&item| keeps(item)).for_each(|item| self.push_back(item));
     }
 
     pub fn clear(&mut self) {
-        self.taken = self.added;
+        *self = Self::new();
     }
 }
 
@@ -102,6 +102,16 @@ mod tests {
     use std::collections::VecDeque;
 
     use super::Ring;
+
+    #[test]
+    fn dropping_a_flood_gives_its_room_back() {
+        let mut ring = Ring::new();
+        (0..1000).for_each(|item| ring.push_back(item));
+        ring.retain(|item| item < 8);
+        assert_eq!(ring.capacity(), 8);
+        ring.clear();
+        assert_eq!(ring.capacity(), 0);
+    }
 
     #[test]
     fn acts_as_a_deque_does() {
