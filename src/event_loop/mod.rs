@@ -147,15 +147,19 @@ impl<H: Host> Loop<H> {
         }
         // Spelt out in the order of a turn, one phase falls into the next with no jump through a table.
         macro_rules! pass_through {
-            ($($phase:ident),*) => {$(
-                if self.phase == Phase::$phase {
-                    if let Some(step) = self.step_in(Phase::$phase, std::mem::take(&mut threw)) {
-                        return step;
+            ($($phase:ident),*) => {
+                // Does not compile if a phase is left out, which would make the loop spin.
+                let ($(Phase::$phase)|*) = self.phase;
+                $(
+                    if self.phase == Phase::$phase {
+                        if let Some(step) = self.step_in(Phase::$phase, std::mem::take(&mut threw)) {
+                            return step;
+                        }
+                        self.progress = Progress::Starting;
+                        self.phase = self.phase_after(Phase::$phase);
                     }
-                    self.progress = Progress::Starting;
-                    self.phase = self.phase_after(Phase::$phase);
-                }
-            )*};
+                )*
+            };
         }
         loop {
             pass_through!(Check, Close, Timers, Pending, Poll, PendingAgain, Main, BeforeExit, Exit);

@@ -5,7 +5,7 @@ use super::heap::{Kind, Object};
 use super::promise::{EARLIER_REACTION, Promise, Settlement};
 use super::stack::Cursor;
 use super::value::{Tag, Value};
-use crate::bytecode::{Op, Register, prelude};
+use crate::bytecode::{Register, prelude};
 
 const PROMISE: usize = 0;
 /// How many registers are saved, which is also the register that receives the awaited value.
@@ -58,10 +58,7 @@ impl Vm {
     pub(super) fn resume(&mut self, coroutine: Object, value: Value) -> Cursor {
         let mut at = self.restore(coroutine, value);
         // An assignment follows most awaits.
-        if let Op::Move { to, from } = *at.peek() {
-            at.jump(1);
-            at.set(to, at.get(from));
-        }
+        at.run_if_move();
         at
     }
 

@@ -151,10 +151,7 @@ impl Vm {
             match *at.fetch() {
                 Op::Move { to, from } => {
                     at.set(to, at.get(from));
-                    if let Op::Move { to, from } = *at.peek() {
-                        at.jump(1);
-                        at.set(to, at.get(from));
-                    }
+                    at.run_if_move();
                     if let Op::CallDirect { frame, entry } = *at.peek() {
                         at.jump(1);
                         call_direct!(frame, entry);

@@ -40,6 +40,15 @@ impl Cursor {
         self.fetch()
     }
 
+    /// Runs the next instruction if it is a `Move`, which is cheaper than dispatching it.
+    #[inline(always)]
+    pub fn run_if_move(&mut self) {
+        if let Op::Move { to, from } = *self.peek() {
+            self.jump(1);
+            self.set(to, self.get(from));
+        }
+    }
+
     #[inline(always)]
     pub fn jump(&mut self, offset: i32) {
         self.last = self.last.wrapping_offset(offset as isize);
