@@ -1,0 +1,2 @@
+setImmediate(() => console.log("unreferenced")).unref();
+setTimeout(() => console.log("timer"), 3);
