@@ -1,7 +1,38 @@
-//! Generates the parser from `grammar/`.
+//! Generates the parser from `grammar/`, and compiles the library that `evloop steer` preloads.
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
+use std::env;
+use std::error::Error;
+use std::path::Path;
+use std::process::Command;
+
+fn main() -> Result<(), Box<dyn Error>> {
     // The files there are embedded, and cargo would not notice a new one.
     println!("cargo::rerun-if-changed=src/js/lib");
-    lalrpop::Configuration::new().emit_rerun_directives(true).set_in_dir("grammar").process()
+    allow_tail_calls()?;
+    lalrpop::Configuration::new().emit_rerun_directives(true).set_in_dir("grammar").process()?;
+    if env::var("CARGO_CFG_TARGET_OS")? == "linux" { compile_preload() } else { Ok(()) }
+}
+
+/// Rust cannot yet demand a tail call. LLVM makes one of each of the VM's where it optimises for these processors.
+fn allow_tail_calls() -> Result<(), env::VarError> {
+    println!("cargo::rustc-check-cfg=cfg(tail_calls)");
+    let is_optimised =
+        matches!(&*env::var("OPT_LEVEL")?, "2" | "3") && env::var_os("CARGO_CFG_DEBUG_ASSERTIONS").is_none();
+    if is_optimised && matches!(&*env::var("CARGO_CFG_TARGET_ARCH")?, "x86_64" | "aarch64") {
+        println!("cargo::rustc-cfg=tail_calls");
+    }
+    Ok(())
+}
+
+/// Cargo cannot yet build a library for a binary to embed, and leaves a nested package out of a published one.
+fn compile_preload() -> Result<(), Box<dyn Error>> {
+    println!("cargo::rerun-if-changed=src/steer/preload");
+    println!("cargo::rerun-if-changed=src/steer/protocol");
+    let mut rustc = Command::new(env::var("RUSTC")?);
+    rustc.args(["src/steer/preload/lib.rs", "--edition=2024", "--crate-type=cdylib", "--crate-name=preload"]);
+    rustc.args(["-Copt-level=2", "-Cpanic=abort", "-Clto", "-Ccodegen-units=1", "-Cstrip=symbols"]);
+    rustc.arg("--target").arg(env::var("TARGET")?);
+    rustc.args(env::var("RUSTC_LINKER").map(|linker| format!("-Clinker={linker}")));
+    rustc.arg("-o").arg(Path::new(&env::var("OUT_DIR")?).join("libevloop_preload.so"));
+    if rustc.status()?.success() { Ok(()) } else { Err("the preloaded library does not compile".into()) }
 }

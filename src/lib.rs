@@ -11,40 +11,39 @@
 //! # Ok::<(), evloop::Error>(())
 //! ```
 
-// Parts of the loop serve only the JavaScript guest.
-#![cfg_attr(not(feature = "javascript"), allow(dead_code, unused_imports))]
+// Parts of the loop serve only the JavaScript guest, the real host or `hunt`.
+#![cfg_attr(not(all(feature = "javascript", target_os = "linux")), allow(dead_code, unused_imports))]
 
-mod builtin;
-mod bytecode;
+// The crate `libc` is empty in WebAssembly. There, `libc::ENOENT` and its like are found in this one.
+#[cfg(target_family = "wasm")]
+extern crate self as libc;
+#[cfg(target_family = "wasm")]
+use system::errno::numbers::*;
+
 #[doc(hidden)]
 pub mod cli;
-mod compile;
-mod convert;
-mod data;
-mod diagnostic;
-mod error;
+mod el;
 mod event_loop;
 mod explore;
 mod force;
-#[cfg(fuzzing)]
-#[doc(hidden)]
-pub mod fuzzing;
 mod host;
-mod interrupt;
+#[cfg(target_os = "linux")]
+mod hunt;
 #[cfg(feature = "javascript")]
 mod js;
 mod limits;
-mod resolve;
-mod ring;
 mod runtime;
-mod script;
 mod source;
-mod syntax;
+#[cfg(target_os = "linux")]
+mod steer;
+mod system;
 mod trace;
-mod vm;
 
-pub use data::Value;
-pub use error::Error;
+pub use el::data::Value;
 pub use event_loop::Profile;
 pub use limits::Limits;
+#[cfg(fuzzing)]
+#[doc(hidden)]
+pub use runtime::fuzzing;
 pub use runtime::{Outcome, Runtime};
+pub use source::error::Error;

@@ -1,7 +1,6 @@
 //! The commands and their flags. The comments here are the text of `--help`.
 
 use std::ffi::{OsStr, OsString};
-use std::path::Path;
 use std::str::FromStr;
 
 use clap::error::ErrorKind;
@@ -10,11 +9,12 @@ use clap_complete::Shell;
 
 use super::input::Input;
 use super::limits::RunLimits;
-use crate::error::Error;
 use crate::event_loop::Profile;
 use crate::explore::Token;
 use crate::runtime::{DEFAULT_THREADS, MAX_THREADS, Runtime};
-use crate::script::Language;
+use crate::source::error::Error;
+use crate::source::script::Language;
+use crate::system;
 
 const USAGE: &str = "evloop <COMMAND>\n       evloop [OPTIONS] <FILE>    (short for evloop run)";
 
@@ -29,6 +29,8 @@ Examples:
   evloop explain order.js              Show each step, with its phase and cause
   evloop explain order.js --html out   Write a page that steps through the run
   evloop why order.js timeout read     Say why one line comes before another
+  evloop steer -- npm test             Run a suite without waiting for its timers
+  evloop hunt -- npm test              Find the timing that makes a test fail
   evloop convert order.el | node       Run it on Node
   evloop run --help                    List the options of a run
 
@@ -47,9 +49,9 @@ pub(super) struct Arguments {
 }
 
 impl Arguments {
-    /// Reads the process's arguments. Ends the process after help, the version or a wrong call.
-    pub fn read() -> Self {
-        let mut words: Vec<OsString> = std::env::args_os().collect();
+    /// Reads the process's arguments. Help and the version count as errors.
+    pub fn read() -> Result<Self, clap::Error> {
+        let mut words: Vec<OsString> = system::args_os().collect();
         if words.len() == 1 {
             words.push("repl".into());
         } else if words.get(1).is_some_and(|first| implies_run(first)) {
@@ -58,7 +60,7 @@ impl Arguments {
             let command = if Self::try_parse_from(with_repl).is_ok() { "repl" } else { "run" };
             words.insert(1, command.into());
         }
-        Self::parse_from(words)
+        Self::try_parse_from(words)
     }
 }
 
@@ -73,7 +75,7 @@ fn implies_run(first: &OsStr) -> bool {
         // A bare word that names no file is most likely a mistyped command, and clap has a hint for that.
         Err(_) => {
             let is_word = first.as_encoded_bytes().iter().all(u8::is_ascii_alphabetic);
-            !is_word || Path::new(first).exists()
+            !is_word || system::metadata(first).is_ok()
         }
     }
 }
@@ -126,6 +128,18 @@ pub(super) enum Command {
         #[command(flatten)]
         options: super::force::Options,
     },
+    /// Run a command on your own Node, with idle time skipped and on a schedule that can be repeated
+    #[command(override_usage = "evloop steer [OPTIONS] -- <COMMAND>...")]
+    Steer {
+        #[command(flatten)]
+        options: super::steer::Options,
+    },
+    /// Find the schedule that makes a command fail on your own Node, shrink it and say why
+    #[command(override_usage = "evloop hunt [OPTIONS] -- <COMMAND>...")]
+    Hunt {
+        #[command(flatten)]
+        options: super::hunt::Options,
+    },
     /// Open the interactive prompt, as `evloop` alone does
     Repl {
         /// The language of the entries [default: el]
@@ -148,6 +162,22 @@ pub(super) enum Command {
     Convert {
         #[command(flatten)]
         input: Input,
+    },
+    /// Serve the playground on this machine (only in the npm package)
+    Playground {
+        /// The port on 127.0.0.1 [default: a free one]
+        #[arg(long, value_name = "N")]
+        port: Option<u16>,
+    },
+    /// Print all that the playground shows of a program
+    #[command(hide = true)]
+    Study {
+        #[command(flatten)]
+        input: Input,
+        #[command(flatten)]
+        effort: super::explore::Effort,
+        #[command(flatten)]
+        settings: Settings,
     },
     /// Print a script that completes evloop's commands and options in a shell
     Completions {
@@ -201,6 +231,9 @@ pub(super) struct Machine {
     /// Collect garbage after every allocation
     #[arg(long, hide = true)]
     gc_stress: bool,
+    /// Compile .el with no shortcut or fused instruction
+    #[arg(long, hide = true)]
+    plain_bytecode: bool,
     #[command(flatten)]
     limits: RunLimits,
 }
@@ -208,9 +241,13 @@ pub(super) struct Machine {
 impl Machine {
     pub fn runtime(&self) -> Runtime {
         // libuv takes one thread when it cannot read the number.
-        let inherited = || Some(std::env::var("UV_THREADPOOL_SIZE").ok()?.trim().parse().unwrap_or(1));
+        let inherited = || Some(system::var("UV_THREADPOOL_SIZE").ok()?.trim().parse().unwrap_or(1));
         let threads = self.threads.map(usize::from).or_else(inherited).unwrap_or(DEFAULT_THREADS);
-        Runtime { stress: self.gc_stress, ..Runtime::new().threads(threads).limits(self.limits.limits()) }
+        Runtime {
+            stress: self.gc_stress,
+            plain: self.plain_bytecode,
+            ..Runtime::new().threads(threads).limits(self.limits.limits())
+        }
     }
 }
 

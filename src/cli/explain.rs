@@ -1,23 +1,27 @@
 //! `evloop explain` and `evloop why`.
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::Args;
 
 use super::explore::{self, Effort};
+use super::overwrite::InUse;
 use super::streams;
-use crate::error::Error;
 use crate::event_loop::process::Launch;
 use crate::explore::{Report, Setup};
-use crate::interrupt::Interrupt;
+use crate::limits::Interrupt;
 use crate::runtime::{Clock, Runtime, with_program};
-use crate::script::Script;
+use crate::source::error::Error;
+use crate::source::script::Script;
+use crate::system;
+use crate::trace::page::Caption;
 use crate::trace::{self, Trace, why};
 
-const DEFAULT_TRACE_STEPS: usize = 200_000;
+pub(super) const DEFAULT_TRACE_STEPS: usize = 200_000;
 /// The page looks for other orders only of a run that is short enough to step through, and briefly.
-const LONGEST_EXPLORED_RUN: usize = 2000;
+pub(super) const LONGEST_EXPLORED_RUN: usize = 2000;
 const PAGE_SEARCH_TIME: Duration = Duration::from_secs(3);
 const MOST_ORDERS_IN_A_PAGE: usize = 24;
 
@@ -28,7 +32,10 @@ pub(super) struct Options {
     json: bool,
     /// Write a page that steps through the run, and works offline
     #[arg(long, value_name = "OUT")]
-    html: Option<PathBuf>,
+    pub html: Option<PathBuf>,
+    /// Show where two runs part, and why. Each is a schedule token or a version of Node
+    #[arg(long, num_args = 2, value_names = ["A", "B"], action = clap::ArgAction::Set, conflicts_with_all = ["json", "perfetto"])]
+    pub diff: Vec<String>,
     /// Write Chrome trace events, for ui.perfetto.dev
     #[arg(long, value_name = "OUT")]
     perfetto: Option<PathBuf>,
@@ -37,24 +44,39 @@ pub(super) struct Options {
     max_trace: usize,
 }
 
-pub(super) fn explain(script: &Script, runtime: Runtime, options: &Options) -> Result<i32, Error> {
-    let runtime = on_simulated_time(runtime);
-    let trace = record(script, &runtime, options.max_trace)?;
+pub(super) fn explain(script: &Script, runtime: &Runtime, options: &Options) -> Result<i32, Error> {
+    let trace = record(script, runtime, options.max_trace)?;
     let text = match (options.json, &options.html, &options.perfetto) {
         (true, ..) => trace::json::write(&trace),
         (false, None, None) => trace::table::draw(&trace, streams::width()),
         _ => String::new(),
     };
     if trace.exit.is_none() && text.is_empty() {
-        eprintln!("note: the trace is cut after {} steps; `--max-trace` allows more", trace.steps.len());
+        let steps = trace.steps.len();
+        _ = writeln!(
+            streams::stderr(),
+            "note: the trace is cut after {steps} steps; `--max-trace` allows more"
+        );
     }
+    let code = i32::from(trace.was_refused);
+    let mut in_use = InUse::default();
+    add_sources(&mut in_use, &trace);
+    if !script.is_file {
+        in_use.add_stdin();
+    }
+    if options.json {
+        in_use.add_stdout();
+    }
+    let mut files = Vec::new();
     if let Some(path) = &options.perfetto {
-        save(path, &trace::perfetto::write(&trace))?;
+        files.push(("--perfetto", path, trace::perfetto::write(&trace)));
     }
     if let Some(path) = &options.html {
-        save(path, &page(script, &runtime, trace)?)?;
+        files.push(("--html", path, page(script, runtime, trace, &mut in_use)?));
     }
-    Ok(streams::print(&text))
+    files.iter().try_for_each(|(flag, path, _)| in_use.add_output(flag, path))?;
+    files.iter().try_for_each(|(_, path, text)| save(path, text))?;
+    Ok(streams::print(&text).max(code))
 }
 
 pub(super) fn why(
@@ -62,30 +84,39 @@ pub(super) fn why(
     runtime: Runtime,
     wanted: [&str; 2],
     effort: &Effort,
-) -> Result<i32, Error> {
+    interrupt: Interrupt,
+) -> Result<String, Error> {
     let runtime = on_simulated_time(runtime);
     let trace = record(script, &runtime, DEFAULT_TRACE_STEPS)?;
     let stdout = trace.stdout();
     let lines = why::find_lines(&trace, &stdout, wanted)?;
-    let report = explore::search(script, &runtime, &effort.setup(&runtime, Interrupt::default()))?;
-    // A token must stay in one piece.
-    let wrapping = textwrap::Options::new(streams::width())
-        .break_words(false)
-        .word_splitter(textwrap::WordSplitter::NoHyphenation);
-    let paragraphs = why::explain(&trace, lines).into_iter().chain(why::verdict(&report, lines));
-    Ok(streams::print(
-        &paragraphs
-            .map(|paragraph| textwrap::fill(&paragraph, &wrapping) + "\n")
-            .collect::<Vec<_>>()
-            .join("\n"),
-    ))
+    let report = explore::search(script, &runtime, &effort.setup(&runtime, interrupt))?;
+    Ok(fill(why::explain(&trace, lines).into_iter().chain(why::verdict(&report, lines))))
 }
 
-fn on_simulated_time(runtime: Runtime) -> Runtime {
+pub(super) fn fill(paragraphs: impl IntoIterator<Item = String>) -> String {
+    // A token must stay in one piece.
+    let wrapping = trace::table::wrapping(streams::width())
+        .break_words(false)
+        .word_splitter(textwrap::WordSplitter::NoHyphenation);
+    paragraphs
+        .into_iter()
+        .map(|paragraph| textwrap::fill(&paragraph, &wrapping) + "\n")
+        .collect::<Vec<_>>()
+        .join("\n")
+}
+
+pub(super) fn search_briefly(script: &Script, runtime: &Runtime) -> Result<Report, Error> {
+    let setup =
+        Setup { time_limit: PAGE_SEARCH_TIME, ..Effort::default().setup(runtime, Interrupt::default()) };
+    explore::search(script, runtime, &setup)
+}
+
+pub(super) fn on_simulated_time(runtime: Runtime) -> Runtime {
     if matches!(runtime.clock, Clock::Real) { runtime.simulated() } else { runtime }
 }
 
-fn record(script: &Script, runtime: &Runtime, most_steps: usize) -> Result<Trace, Error> {
+pub(super) fn record(script: &Script, runtime: &Runtime, most_steps: usize) -> Result<Trace, Error> {
     let process = |output| runtime.process(output, Interrupt::default());
     with_program!(runtime.prepare(script)?, |program| trace::record(
         &program,
@@ -95,27 +126,41 @@ fn record(script: &Script, runtime: &Runtime, most_steps: usize) -> Result<Trace
     ))
 }
 
-fn page(script: &Script, runtime: &Runtime, trace: Trace) -> Result<String, Error> {
+pub(super) fn add_sources(in_use: &mut InUse, trace: &Trace) {
+    trace.sources.all().for_each(|(name, _)| in_use.add_source(name));
+}
+
+/// Another order may load other files, which are added to `in_use`.
+fn page(script: &Script, runtime: &Runtime, trace: Trace, in_use: &mut InUse) -> Result<String, Error> {
     if trace.steps.len() > LONGEST_EXPLORED_RUN || trace.exit.is_none() {
         return Ok(trace::page::write(
-            &[(trace, None)],
+            &[(trace, Caption::of(None))],
             "This run is long, so no other orders were looked for.",
         ));
     }
-    let setup =
-        Setup { time_limit: PAGE_SEARCH_TIME, ..Effort::default().setup(runtime, Interrupt::default()) };
-    let report = explore::search(script, runtime, &setup)?;
-    let (stdout, exit) = (trace.stdout(), trace.exit);
+    let report = search_briefly(script, runtime)?;
+    let runs = with_other_orders(script, runtime, trace, &report)?;
+    runs[1..].iter().for_each(|(trace, _)| add_sources(in_use, trace));
+    Ok(trace::page::write(&runs, &verdict(&report, runs.len())))
+}
+
+/// The run of `trace`, and then the likeliest of the others.
+pub(super) fn with_other_orders(
+    script: &Script,
+    runtime: &Runtime,
+    trace: Trace,
+    report: &Report,
+) -> Result<Vec<(Trace, Caption)>, Error> {
     let (own, others): (Vec<_>, Vec<_>) =
-        report.orders.iter().partition(|order| order.stdout == stdout && Some(order.exit) == exit);
-    let mut runs = vec![(trace, own.first().copied())];
+        report.orders.iter().partition(|order| order.outcome == trace.outcome);
+    let mut runs = vec![(trace, Caption::of(own.first().copied()))];
     for order in others.into_iter().take(MOST_ORDERS_IN_A_PAGE - 1) {
         runs.push((
             record(script, &runtime.clone().replaying(order.token.clone()), 4 * LONGEST_EXPLORED_RUN)?,
-            Some(order),
+            Caption::of(Some(order)),
         ));
     }
-    Ok(trace::page::write(&runs, &verdict(&report, runs.len())))
+    Ok(runs)
 }
 
 fn verdict(report: &Report, shown: usize) -> String {
@@ -128,7 +173,8 @@ fn verdict(report: &Report, shown: usize) -> String {
     }
 }
 
-fn save(path: &Path, text: &str) -> Result<(), Error> {
-    std::fs::write(path, text)
-        .map_err(|error| Error::plain(format!("cannot write {}: {error}", path.display())))
+pub(super) fn save(path: &Path, text: &str) -> Result<(), Error> {
+    system::write(path, text).map_err(|error| {
+        Error::plain(format!("cannot write {}: {}", path.display(), system::describe(&error)))
+    })
 }

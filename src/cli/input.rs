@@ -1,24 +1,24 @@
 //! Where a program's text comes from.
 
-use std::io;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
 
 use super::limits::SourceLimit;
-use crate::error::Error;
+use crate::el::syntax::guess_language;
 use crate::runtime::Runtime;
-use crate::script::{Language, Script};
+use crate::source::error::Error;
+use crate::source::script::{Language, Script, extension_of};
 
 #[derive(Args)]
 pub(super) struct Input {
-    /// The program (.el, .js, .cjs or .mjs), or - for standard input
+    /// The program (.el, JavaScript or TypeScript), or - for standard input
     #[arg(required_unless_present = "eval")]
     file: Option<PathBuf>,
     /// Take the program from this text
     #[arg(short, long, value_name = "TEXT", allow_hyphen_values = true)]
     eval: Option<String>,
-    /// The program's language [default: by its extension, or el]
+    /// The program's language [default: by its extension, or else by its text]
     #[arg(long)]
     lang: Option<Language>,
     #[command(flatten)]
@@ -44,10 +44,29 @@ impl Input {
         let limit = self.limit.bytes();
         let script = match &self.file {
             None => Script::read("<eval>", Ok(self.eval.as_deref().unwrap_or_default().as_bytes()), limit),
-            Some(path) if path == Path::new("-") => Script::read("<stdin>", Ok(io::stdin()), limit),
+            Some(path) if path == Path::new("-") => {
+                Script::read("<stdin>", Ok(super::streams::stdin()), limit)
+            }
             Some(path) => Script::open(path, limit),
         }?;
-        Ok(Script { language: self.lang.unwrap_or(script.language), ..script })
+        Ok(Script { language: self.lang.unwrap_or_else(|| self.language_of(&script)), ..script })
+    }
+
+    /// A file whose name does not say is `.el` if it compiles as that, or if nothing points to JavaScript.
+    fn language_of(&self, script: &Script) -> Language {
+        if !script.is_file {
+            return script.language;
+        }
+        let other = match &*extension_of(&script.name) {
+            "el" | "js" | "cjs" | "mjs" => None,
+            "jsx" | "ts" | "tsx" => Some(Language::Js),
+            "cts" => Some(Language::Cjs),
+            "mts" => Some(Language::Mjs),
+            _ => guess_language(&script.text).filter(|&guess| guess != Language::El),
+        };
+        let is_not_el =
+            |_: &Language| self.admit(Runtime::new()).compile(&script.name, &script.text).is_err();
+        other.filter(is_not_el).unwrap_or(script.language)
     }
 
     /// For the commands that make sense only for `.el`.

@@ -1,40 +1,64 @@
 //! The `evloop` command: its arguments, its streams and its exit codes.
 
+#[cfg(not(target_os = "linux"))]
+mod absent;
+#[cfg(unix)]
 mod allocator;
 mod arguments;
+mod diff;
 mod explain;
 mod explore;
 mod force;
+#[cfg(target_os = "linux")]
+mod hunt;
 mod input;
 mod limits;
+mod overwrite;
+#[cfg(unix)]
 mod repl;
 mod run;
+#[cfg(unix)]
 mod signals;
+#[cfg(target_os = "linux")]
+mod steer;
 mod streams;
+mod study;
+#[cfg(target_family = "wasm")]
+mod wasm;
 
 use clap::CommandFactory;
 use clap_complete::Shell;
 
+#[cfg(unix)]
 pub use allocator::Allocator;
 
-use crate::convert::to_javascript;
-use crate::error::Error;
-use crate::resolve::resolve;
+use crate::el::convert::to_javascript;
+use crate::el::resolve::resolve;
+use crate::el::syntax::parse;
 use crate::runtime::Runtime;
-use crate::script::{Language, Script};
 use crate::source::Sources;
-use crate::syntax::parse;
+use crate::source::error::Error;
+use crate::source::script::{Language, Script};
+#[cfg(not(target_os = "linux"))]
+use absent::{hunt, steer};
 use arguments::{Arguments, Command};
+#[cfg(target_family = "wasm")]
+use wasm::{repl, signals};
 
 /// A wrong call, or a program that does not compile.
 const REFUSED: i32 = 2;
 
 /// Does what the process's arguments say, and gives the exit code.
 pub fn main() -> i32 {
-    perform(Arguments::read().command).unwrap_or_else(|error| {
-        streams::complain(&error);
-        REFUSED
-    })
+    signals::survive_file_size_limit();
+    match Arguments::read().map(|arguments| perform(arguments.command)) {
+        Ok(Ok(code)) => code,
+        Ok(Err(error)) => {
+            streams::complain(&error);
+            REFUSED
+        }
+        Err(message) => streams::relay(&message),
+    }
 }
 
 fn perform(command: Command) -> Result<i32, Error> {
@@ -47,7 +71,12 @@ fn perform(command: Command) -> Result<i32, Error> {
             explore::run(&input.load()?, &options, |runtime| input.admit(runtime))
         }
         Command::Explain { input, options, settings } => {
-            explain::explain(&input.load()?, input.admit(settings.runtime()?), &options)
+            let (script, runtime) =
+                (input.load()?, explain::on_simulated_time(input.admit(settings.runtime()?)));
+            match &options.diff[..] {
+                [first, second] => diff::run(&script, &runtime, [first, second], options.html.as_deref()),
+                _ => explain::explain(&script, &runtime, &options),
+            }
         }
         Command::Why { mut input, lines, effort, settings } => {
             let [first, second] = &input.take_spare_word().into_iter().chain(lines).collect::<Vec<_>>()[..]
@@ -56,9 +85,17 @@ fn perform(command: Command) -> Result<i32, Error> {
                     "`why` needs two lines of the output, as in `evloop why order.el timeout '#3'`",
                 ));
             };
-            explain::why(&input.load()?, input.admit(settings.runtime()?), [first, second], &effort)
+            Ok(streams::print(&explain::why(
+                &input.load()?,
+                input.admit(settings.runtime()?),
+                [first, second],
+                &effort,
+                Default::default(),
+            )?))
         }
         Command::Force { input, options } => force::run(&input, &options),
+        Command::Steer { options } => steer::run(options),
+        Command::Hunt { options } => hunt::run(options),
         Command::Repl { settings, lang } => repl::repl(settings.runtime()?, lang.unwrap_or(Language::El)),
         Command::Check { input } => input.admit(Runtime::new()).prepare(&input.load()?).map(|_| 0),
         Command::Disasm { input } => {
@@ -67,6 +104,12 @@ fn perform(command: Command) -> Result<i32, Error> {
             Ok(streams::print(&runtime.compile(&name, &text)?.disassemble(0)))
         }
         Command::Convert { input } => Ok(streams::print(&convert(&input.load_el("convert")?)?)),
+        Command::Playground { .. } => Err(Error::plain(
+            "the playground is served by evloop's npm package, which `scripts/build-npm` makes",
+        )),
+        Command::Study { input, effort, settings } => {
+            Ok(study::run(&input, &explain::on_simulated_time(input.admit(settings.runtime()?)), &effort))
+        }
         Command::Completions { shell } => Ok(streams::print(&completions(shell))),
     }
 }

@@ -1,15 +1,16 @@
 //! `evloop run`.
 
 use super::{signals, streams};
-use crate::error::Error;
 use crate::event_loop::process::{Launch, Runner};
-use crate::interrupt::Interrupt;
+use crate::limits::Interrupt;
 use crate::runtime::{Runtime, with_program};
-use crate::script::Script;
+use crate::source::error::Error;
+use crate::source::script::Script;
 
 pub(super) fn run(script: &Script, runtime: &Runtime) -> Result<i32, Error> {
     // Node does the same. Without it, the lower limit simply stays.
-    _ = rlimit::increase_nofile_limit(u64::MAX);
+    #[cfg(unix)]
+    drop(rlimit::increase_nofile_limit(u64::MAX));
     with_program!(runtime.prepare(script)?, |program| {
         let interrupt = Interrupt::default();
         let watch = signals::Watch::start(interrupt.clone())?;

@@ -53,6 +53,10 @@ pub(crate) trait Host: Clock {
     fn wakes_early(&mut self) -> bool {
         false
     }
+    /// The memory that stands in for the disk and the network.
+    fn bytes(&self) -> usize {
+        0
+    }
     /// Whether a poll with no deadline could ever end.
     fn can_wake(&self) -> bool {
         true
@@ -91,6 +95,8 @@ pub(crate) enum Event<F> {
     /// A socket has become ready. It is not reported again until it has been found not to be.
     Socket(SocketId, Readiness),
     Input,
+    /// Nothing for the program. A search wants control back, to see whether it has been here before.
+    Yield,
 }
 
 /// What a simulated clock charges for.

@@ -2,9 +2,7 @@
 //!
 //! Ids count up, so an id gives its place in the queue and a cleared entry stays as a gap.
 
-use std::collections::VecDeque;
-
-use super::{Queue, Task, Waiting};
+use super::{Fifo, Queue, Task, Waiting};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct ImmediateId(pub u64);
@@ -18,20 +16,20 @@ enum State {
 
 #[derive(Debug, Clone, Default, Hash)]
 pub(super) struct Immediates {
-    queue: VecDeque<(Task, State)>,
-    first_id: u64,
+    queue: Fifo<(Task, State)>,
+    next_id: u64,
     /// How many entries at the front belong to the running batch.
     batch: usize,
-    referenced: usize,
+    /// Those that are unreferenced or cleared.
+    idle: usize,
 }
 
 impl Immediates {
     #[inline]
     pub fn push(&mut self, task: Task) -> ImmediateId {
-        let id = self.first_id + self.queue.len() as u64;
         self.queue.push_back((task, State::Referenced));
-        self.referenced += 1;
-        ImmediateId(id)
+        self.next_id += 1;
+        ImmediateId(self.next_id - 1)
     }
 
     pub fn clear(&mut self, id: ImmediateId) {
@@ -43,12 +41,14 @@ impl Immediates {
     }
 
     fn change(&mut self, id: ImmediateId, to: State) {
-        let entry = id.0.checked_sub(self.first_id).and_then(|place| self.queue.get_mut(place as usize));
+        let entry = (id.0 + self.queue.len() as u64)
+            .checked_sub(self.next_id)
+            .and_then(|place| self.queue.get_mut(place as usize));
         if let Some((_, state)) = entry
             && *state != State::Cleared
         {
-            self.referenced -= usize::from(*state == State::Referenced);
-            self.referenced += usize::from(to == State::Referenced);
+            self.idle -= usize::from(*state != State::Referenced);
+            self.idle += usize::from(to != State::Referenced);
             *state = to;
         }
     }
@@ -58,7 +58,7 @@ impl Immediates {
     }
 
     pub fn any_referenced(&self) -> bool {
-        self.referenced > 0
+        self.queue.len() > self.idle
     }
 
     /// Takes everything queued so far, and tells whether that is anything.
@@ -76,13 +76,30 @@ impl Immediates {
         while self.batch > 0 {
             let (task, state) = self.queue.pop_front()?;
             self.batch -= 1;
-            self.first_id += 1;
-            self.referenced -= usize::from(state == State::Referenced);
-            if state != State::Cleared {
+            if state == State::Referenced {
+                return Some(task);
+            }
+            self.idle -= 1;
+            if state == State::Unreferenced {
                 return Some(task);
             }
         }
         None
+    }
+
+    /// The same, but only if the very next is referenced and has a callback.
+    #[inline(always)]
+    pub fn next_if_ordinary(&mut self) -> Option<Task> {
+        if self.batch == 0 {
+            return None;
+        }
+        let (task, _) = self
+            .queue
+            .front()
+            .filter(|&(task, state)| state == State::Referenced && task != Task::NOTHING)?;
+        self.queue.drop_front();
+        self.batch -= 1;
+        Some(task)
     }
 
     pub fn tasks(&self) -> impl Iterator<Item = Task> {

@@ -3,35 +3,58 @@
 //! The loop is plain data and never calls a guest. [`Loop::advance`] says what to run, and the
 //! guest schedules more through [`Scheduler`] while it runs. So a run can be paused, copied and
 //! compared between any two steps. The drain itself is in [`process`], on the guest's side.
+//!
+//! | Section of `docs/ordering.md` | Code |
+//! |---|---|
+//! | Phases | [`Loop::run`], and `phases` |
+//! | The drain | `process/drain` |
+//! | Timers | `process/handles` for the delay, `timers` for the lists, `timers/pass` for their order |
+//! | Immediates | `immediates` |
+//! | Errors and exit | `process/runner`, `process/rejections` |
+//! | File round trips | `requests` |
+//! | Sockets | `sockets` for libuv's part, `process/streams` for Node's |
+//! | Message ports | `sockets/ports`, `process/streams/ports` |
+//! | Profiles | `profile` |
 
+mod fifo;
 mod host;
 mod immediates;
 mod phases;
 pub(crate) mod process;
 mod profile;
+mod prompt;
 mod requests;
+mod rule;
 mod scheduler;
 mod sockets;
-mod steering;
 mod system_error;
 mod timers;
 
 use std::collections::VecDeque;
+use std::convert::Infallible;
 use std::hash::{Hash, Hasher};
+use std::ops::ControlFlow::{self, Break};
 
+pub(crate) use fifo::Fifo;
 pub(crate) use host::{Activity, Clock, Event, Host, Time, Wait};
 pub(crate) use immediates::ImmediateId;
 pub use profile::Profile;
+pub(crate) use prompt::{Control, Queue, Waiting};
 pub(crate) use requests::{
-    Call, Completion, FileInfo, FileSystem, Job, Opaque, OpenFor, Reply, Request, Shape,
+    Call, Completion, FileAction, FileInfo, FileSystem, Finished, Opaque, OpenFor, Reply, Request, Shape,
+    Work,
 };
-pub(crate) use scheduler::{Backlog, Scan, Scheduler};
-pub(crate) use sockets::{Happening, Network, Order, Readiness, SocketEvent, SocketId};
-pub(crate) use steering::{Queue, Steer, Waiting};
+pub(crate) use rule::Rule;
+pub(crate) use scheduler::{Answer, Backlog, Operation, Scan, Scheduler};
+pub(crate) use sockets::{
+    Network, PortCall, Readiness, SocketCall, SocketCallback, SocketEvent, SocketId, Tuning,
+};
 pub(crate) use system_error::SystemError;
 pub(crate) use timers::{SortedQueue, TimerId, TimerSpec, Wheel};
 
 use immediates::Immediates;
+use requests::{OpenFiles, Tally};
+use rule::Observer;
 use sockets::Sockets;
 use timers::Timers;
 
@@ -42,8 +65,8 @@ pub(crate) struct Task(pub u64);
 impl Task {
     /// Takes its turn like any callback and does nothing.
     pub const NOTHING: Self = Self(0);
-    /// In the tick queue, the place of a tick that Node itself queued.
-    pub const CHORE: Self = Self(1);
+    /// Stands in the tick queue for a tick that Node queued for itself.
+    pub const INTERNAL: Self = Self(1);
 }
 
 /// What the guest must do next.
@@ -58,7 +81,7 @@ pub(crate) enum Step {
     /// Poll may be about to sleep, so buffered output should go out.
     Sleep,
     /// Open sockets keep the loop alive, on a host where nothing more can happen to them.
-    Stranded,
+    Deadlock,
     /// A prompt has something to say.
     Input,
     BeforeExit,
@@ -88,7 +111,7 @@ pub(crate) struct Loop<H: Host> {
     progress: Progress,
     /// Turns begun so far, each counted as its timers phase starts.
     turn: u64,
-    /// The opening timers phase is followed by the other phases whether or not anything is alive.
+    /// The first turn runs whole, whether or not anything is still alive after its timers.
     just_entered: bool,
     /// An open prompt keeps the loop alive, as a terminal that is being read does in Node.
     attended: bool,
@@ -101,6 +124,8 @@ pub(crate) struct Loop<H: Host> {
     immediates: Immediates,
     /// The tasks of unfinished requests, which keep the loop alive.
     requests: slab::Slab<Task>,
+    request_data: Tally,
+    open_files: OpenFiles<H::File>,
     sockets: Sockets,
     /// Passes made over the pending queue in this phase.
     pending_passes: u8,
@@ -132,6 +157,8 @@ impl<H: Host> Loop<H> {
             timers: Timers::default(),
             immediates: Immediates::default(),
             requests: slab::Slab::new(),
+            request_data: Tally::counting(),
+            open_files: OpenFiles::new(),
             sockets: Sockets::default(),
             pending_passes: 0,
             ready: VecDeque::new(),
@@ -139,70 +166,85 @@ impl<H: Host> Loop<H> {
     }
 
     /// Goes on to the next step. A drain with nothing to do is left out.
-    fn advance(&mut self, microtasks_waiting: bool) -> Step {
+    #[inline(always)]
+    fn advance(&mut self, microtasks_waiting: bool, observer: &mut impl Observer) -> Step {
+        if !microtasks_waiting && let Break(step) = self.continue_batch(observer) {
+            return step;
+        }
+        self.advance_through_phases(microtasks_waiting, observer)
+    }
+
+    #[inline(never)]
+    fn advance_through_phases(&mut self, microtasks_waiting: bool, observer: &mut impl Observer) -> Step {
         self.microtasks_waiting = microtasks_waiting;
-        let mut threw = std::mem::take(&mut self.threw);
-        if std::mem::take(&mut self.drain_due) && !threw && microtasks_waiting {
-            return Step::Drain;
-        }
-        // Spelt out in the order of a turn, one phase falls into the next with no jump through a table.
-        macro_rules! pass_through {
-            ($($phase:ident),*) => {
-                // Does not compile if a phase is left out, which would make the loop spin.
-                let ($(Phase::$phase)|*) = self.phase;
-                $(
-                    if self.phase == Phase::$phase {
-                        if let Some(step) = self.step_in(Phase::$phase, std::mem::take(&mut threw)) {
-                            return step;
-                        }
-                        self.progress = Progress::Starting;
-                        self.phase = self.phase_after(Phase::$phase);
-                    }
-                )*
-            };
-        }
+        let step = if std::mem::take(&mut self.drain_due) && !self.threw && microtasks_waiting {
+            Step::Drain
+        } else {
+            let Break(step) = self.run(observer);
+            step
+        };
+        self.threw = false;
+        step
+    }
+
+    /// libuv's `uv_run`, inside Node's `SpinEventLoop`. A phase breaks out with each callback, and the next
+    /// call comes back to that phase.
+    #[inline(always)]
+    fn run(&mut self, observer: &mut impl Observer) -> ControlFlow<Step, Infallible> {
+        use Phase::{BeforeExit, Check, Close, Exit, Main, Pending, PendingAgain, Poll, Timers};
         loop {
-            pass_through!(Check, Close, Timers, Pending, Poll, PendingAgain, Main, BeforeExit, Exit);
+            if self.phase == Timers {
+                self.run_timers(observer)?;
+                let is_tested =
+                    !std::mem::take(&mut self.just_entered) && self.profile.tests_liveness_after_timers();
+                self.enter(if !is_tested || self.is_alive() { Pending } else { BeforeExit });
+            }
+            if self.phase == Pending {
+                self.run_pending(1, observer)?;
+                // Idle and prepare come here, and run no code of the program.
+                self.enter(Poll);
+            }
+            if self.phase == Poll {
+                self.io_poll(observer)?;
+                self.enter(PendingAgain);
+            }
+            if self.phase == PendingAgain {
+                self.run_pending(self.profile.pending_passes_after_poll(), observer)?;
+                self.enter(Check);
+            }
+            if self.phase == Check {
+                self.run_check(observer)?;
+                self.enter(Close);
+            }
+            if self.phase == Close {
+                self.run_closing_handles(observer)?;
+                let goes_on = self.profile.tests_liveness_after_timers() || self.is_alive();
+                self.enter(if goes_on { Timers } else { BeforeExit });
+            }
+            match self.phase {
+                Main => self.run_main_script(observer).map_continue(|()| self.enter_loop_or(BeforeExit))?,
+                BeforeExit => self.emit_before_exit(observer).map_continue(|()| self.enter_loop_or(Exit))?,
+                Exit => {
+                    observer.note(Rule::Exit);
+                    return Break(Step::Exit);
+                }
+                _ => {}
+            }
         }
     }
 
     #[inline(always)]
-    fn step_in(&mut self, phase: Phase, threw: bool) -> Option<Step> {
-        match phase {
-            Phase::Main => self.main_script(threw),
-            Phase::Timers => self.timers_phase(threw),
-            Phase::Pending | Phase::PendingAgain => self.pending_phase(),
-            // Idle and prepare come here, and run no code of the program.
-            Phase::Poll => self.poll_phase(),
-            Phase::Check => self.check_phase(threw),
-            Phase::Close => self.close_phase(),
-            Phase::BeforeExit => self.before_exit(),
-            Phase::Exit => Some(Step::Exit),
-        }
+    fn enter(&mut self, phase: Phase) {
+        (self.phase, self.progress, self.threw) = (phase, Progress::Starting, false);
     }
 
-    #[inline(always)]
-    fn phase_after(&mut self, phase: Phase) -> Phase {
-        let tests_after_timers = self.profile.tests_liveness_after_timers();
-        match phase {
-            Phase::Main | Phase::BeforeExit if self.is_alive() => {
-                self.host.spend(Activity::EnterLoop);
-                self.just_entered = true;
-                Phase::Timers
-            }
-            Phase::Main => Phase::BeforeExit,
-            Phase::Timers => {
-                let goes_on = std::mem::take(&mut self.just_entered) || !tests_after_timers;
-                if goes_on || self.is_alive() { Phase::Pending } else { Phase::BeforeExit }
-            }
-            Phase::Pending => Phase::Poll,
-            Phase::Poll => Phase::PendingAgain,
-            Phase::PendingAgain => Phase::Check,
-            Phase::Check => Phase::Close,
-            Phase::Close if tests_after_timers || self.is_alive() => Phase::Timers,
-            Phase::Close => Phase::BeforeExit,
-            Phase::BeforeExit | Phase::Exit => Phase::Exit,
+    fn enter_loop_or(&mut self, otherwise: Phase) {
+        if !self.is_alive() {
+            return self.enter(otherwise);
         }
+        self.host.spend(Activity::EnterLoop);
+        self.just_entered = true;
+        self.enter(Phase::Timers);
     }
 
     fn is_alive(&self) -> bool {
@@ -214,7 +256,7 @@ impl<H: Host> Loop<H> {
     }
 }
 
-impl<H: Host<Queue = SortedQueue<<H as Clock>::Time>>> Loop<H> {
+impl<H: Host<Queue = SortedQueue<<H as Clock>::Time>, File: Hash>> Loop<H> {
     pub fn host(&mut self) -> &mut H {
         &mut self.host
     }
@@ -226,6 +268,7 @@ impl<H: Host<Queue = SortedQueue<<H as Clock>::Time>>> Loop<H> {
         [self.just_entered, self.threw, self.drain_due].hash(state);
         self.timers.summarise(state, times);
         self.immediates.hash(state);
+        self.open_files.hash(state);
         self.sockets.summarise(state);
         for event in &self.ready {
             if let Event::Socket(id, _) = event {

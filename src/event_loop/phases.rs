@@ -1,124 +1,111 @@
-//! Each phase of the loop. A function gives the phase's next step, or `None` once it is over.
+//! Each phase of the loop. A function breaks with the phase's next step, and continues once it is over.
+
+use std::ops::ControlFlow::{self, Break, Continue};
 
 use super::requests::Advance;
 use super::timers::PassStep;
-use super::{Activity, Event, Host, Loop, Phase, Progress, Step, Task, Wait};
+use super::{
+    Activity, Completion, Event, Host, Loop, Observer, Phase, Progress, Request, Rule, SocketCallback, Step,
+    Task, Wait,
+};
+
+type Next = ControlFlow<Step>;
 
 impl<H: Host> Loop<H> {
-    pub(super) fn main_script(&mut self, threw: bool) -> Option<Step> {
+    pub(super) fn run_main_script(&mut self, observer: &mut impl Observer) -> Next {
         match self.progress {
             Progress::Starting => {
                 self.progress = Progress::Running;
-                Some(Step::Main)
+                observer.note(Rule::MainScript);
+                Break(Step::Main)
             }
-            Progress::Running if !threw || self.profile.drains_after_main_throws() => {
+            Progress::Running if !self.threw || self.profile.drains_after_main_throws() => {
                 self.progress = Progress::Finishing;
-                self.drain()
+                self.drain_if(true)
             }
-            _ => None,
+            _ => Continue(()),
         }
     }
 
     #[inline]
-    pub(super) fn timers_phase(&mut self, threw: bool) -> Option<Step> {
+    pub(super) fn run_timers(&mut self, observer: &mut impl Observer) -> Next {
+        let rule = if self.progress == Progress::Starting { Rule::FirstTimer } else { Rule::SameTimersPass };
         match self.progress {
             Progress::Starting => {
                 self.turn += 1;
                 self.host.spend(Activity::Turn);
                 if !self.timers.start_phase(&mut self.host) {
-                    return None;
+                    return Continue(());
                 }
             }
             // A throw unwinds Node's pass, which is then called again with the same `now`.
-            Progress::Running if threw => self.timers.restart_pass(),
+            Progress::Running if self.threw => self.timers.restart_pass(),
             _ => {}
         }
         loop {
             if self.progress == Progress::Finishing
                 && !(self.profile.timers_phase_repeats() && self.timers.start_pass_if_due(&mut self.host))
             {
-                return None;
+                return Continue(());
             }
             self.progress = Progress::Running;
             match self.timers.continue_pass(&mut self.host, self.profile, self.microtasks_waiting) {
                 PassStep::Call(Task::NOTHING) => {}
-                PassStep::Call(task) => return Some(self.callback(Step::Timer(task), false)),
-                PassStep::Drain => return Some(Step::Drain),
+                PassStep::Call(task) => return self.call_back(Step::Timer(task), false, rule, observer),
+                PassStep::Drain => return Break(Step::Drain),
                 PassStep::Over => {
                     self.progress = Progress::Finishing;
-                    if self.microtasks_waiting {
-                        return Some(Step::Drain);
-                    }
+                    self.drain_if(true)?;
                 }
             }
         }
     }
 
     #[inline]
-    pub(super) fn pending_phase(&mut self) -> Option<Step> {
+    pub(super) fn run_pending(&mut self, most_passes: u8, observer: &mut impl Observer) -> Next {
         if self.progress == Progress::Starting && !self.sockets.any_pending() {
-            return None;
+            return Continue(());
         }
-        self.pending_step()
+        self.make_pending_passes(most_passes, observer)
     }
 
     #[inline(never)]
-    fn pending_step(&mut self) -> Option<Step> {
+    fn make_pending_passes(&mut self, most: u8, observer: &mut impl Observer) -> Next {
         if self.progress == Progress::Starting {
             (self.progress, self.pending_passes) = (Progress::Running, 0);
         }
-        let most = if self.phase == Phase::Pending { 1 } else { self.profile.pending_passes_after_poll() };
         loop {
-            if let Some(step) = self.socket_step() {
-                return Some(step);
-            }
+            self.serve_sockets(|_| Rule::Pending, observer)?;
             if self.pending_passes == most || !self.sockets.start_pending_pass() {
-                return None;
+                return Continue(());
             }
             self.pending_passes += 1;
         }
     }
 
     #[inline]
-    pub(super) fn close_phase(&mut self) -> Option<Step> {
-        if std::mem::replace(&mut self.progress, Progress::Running) == Progress::Starting {
-            self.sockets.start_close_phase();
-        }
-        self.socket_step()
-    }
-
-    #[inline]
-    fn socket_step(&mut self) -> Option<Step> {
-        let event = self.sockets.next_event(self.host.network(), self.profile)?;
-        Some(self.callback(Step::Socket(event), true))
-    }
-
-    #[inline]
-    pub(super) fn poll_phase(&mut self) -> Option<Step> {
+    pub(super) fn io_poll(&mut self, observer: &mut impl Observer) -> Next {
+        let rule = if self.progress == Progress::Running { Rule::SamePoll } else { Rule::FirstRequest };
         if self.progress != Progress::Running {
-            let wait = self.poll_wait();
+            let wait = self.backend_timeout();
             if matches!(wait, Wait::Forever) && !self.attended && !self.host.can_wake() {
-                return Some(Step::Stranded);
+                return Break(Step::Deadlock);
             }
             if self.progress == Progress::Starting && !matches!(wait, Wait::No) {
                 self.progress = Progress::Prepared;
-                return Some(Step::Sleep);
+                return Break(Step::Sleep);
             }
             self.progress = Progress::Running;
             // Only an unreferenced immediate can tell that a sleep was cut short.
-            let may_wake = self.profile.poll_may_wake_early() && !self.immediates.is_empty();
-            let wait = if may_wake && !matches!(wait, Wait::No) && self.host.wakes_early() {
-                Wait::No
-            } else {
-                wait
-            };
+            let may_wake = !matches!(wait, Wait::No)
+                && self.profile.poll_may_wake_early()
+                && !self.immediates.is_empty();
+            let wait = if may_wake && self.host.wakes_early() { Wait::No } else { wait };
             self.host.poll(wait, &mut self.ready);
             self.sockets.complete_snapshot(&mut self.ready);
         }
         loop {
-            if let Some(step) = self.socket_step() {
-                return Some(step);
-            }
+            self.serve_sockets(|_| Rule::SocketReady, observer)?;
             let quiet = || {
                 let has_timers = !matches!(self.timers.wait(), Wait::Forever);
                 self.immediates.is_empty()
@@ -126,28 +113,35 @@ impl<H: Host> Loop<H> {
                     && !self.sockets.any_open()
                     && !self.microtasks_waiting
             };
-            match self.host.next_ready(&mut self.ready, quiet)? {
-                Event::Socket(id, _) => self.sockets.serve(id),
-                Event::Input => return Some(self.callback(Step::Input, true)),
-                Event::Trip(request) => match request.advance() {
+            match self.host.next_ready(&mut self.ready, quiet) {
+                None if self.sockets.start_port_pass() => {}
+                None => return Continue(()),
+                Some(Event::Socket(id, _)) => self.sockets.serve(id),
+                Some(Event::Yield) => return Break(Step::Sleep),
+                Some(Event::Input) => return self.call_back(Step::Input, true, rule, observer),
+                Some(Event::Trip(request)) => match self.receive(request) {
                     Advance::Again(request) => {
                         self.host.submit(request);
                         // In Node each inner step is a callback too, with a drain after it.
-                        if self.microtasks_waiting {
-                            return Some(Step::Drain);
-                        }
+                        self.drain_if(true)?;
                     }
                     Advance::Done(key, result) => {
-                        let task = self.requests.remove(key);
-                        let completion = Box::new(super::Completion { task, result });
-                        return Some(self.callback(Step::Completion(completion), true));
+                        let completion = Box::new(Completion { task: self.requests.remove(key), result });
+                        return self.call_back(Step::Completion(completion), true, rule, observer);
                     }
                 },
             }
         }
     }
 
-    fn poll_wait(&self) -> Wait<H::Time> {
+    #[inline]
+    fn receive(&mut self, request: Box<Request<H::File>>) -> Advance<H::File> {
+        self.sockets.ports.wake();
+        request.advance(&mut self.open_files)
+    }
+
+    /// As `uv__backend_timeout`: poll does not sleep while a later phase has work.
+    fn backend_timeout(&self) -> Wait<H::Time> {
         if self.immediates.any_referenced() || self.sockets.any_urgent() || !self.is_alive() {
             Wait::No
         } else {
@@ -156,36 +150,69 @@ impl<H: Host> Loop<H> {
     }
 
     #[inline]
-    pub(super) fn check_phase(&mut self, threw: bool) -> Option<Step> {
+    pub(super) fn run_check(&mut self, observer: &mut impl Observer) -> Next {
+        let rule = if self.progress == Progress::Running || self.threw {
+            Rule::SameBatch
+        } else {
+            Rule::FirstImmediate
+        };
         if self.progress == Progress::Starting {
             self.progress = Progress::Prepared;
-            if self.microtasks_waiting && self.profile.drains_as_check_begins(self.turn == 1) {
-                return Some(Step::Drain);
-            }
+            self.drain_if(self.profile.drains_as_check_begins(self.turn == 1))?;
         }
         if self.progress == Progress::Prepared {
             self.progress = Progress::Running;
             if !self.immediates.start_batch() {
-                return None;
+                return Continue(());
             }
+        }
+        if let Some(task) = self.immediates.next_if_ordinary() {
+            return self.run_immediate(task, rule, observer);
         }
         let drains_between = self.profile.drains_between_callbacks();
         while let Some(task) = self.immediates.next_in_batch() {
             if task != Task::NOTHING {
-                return Some(self.callback(Step::Immediate(task), drains_between));
+                return self.run_immediate(task, rule, observer);
             }
-            if drains_between && self.microtasks_waiting {
-                return Some(Step::Drain);
-            }
+            self.drain_if(drains_between)?;
         }
         let just_ended = std::mem::replace(&mut self.progress, Progress::Finishing) == Progress::Running;
-        self.drain().filter(|_| just_ended && !drains_between && !threw)
+        self.drain_if(just_ended && !drains_between && !self.threw)
     }
 
-    pub(super) fn before_exit(&mut self) -> Option<Step> {
-        let starting = self.progress == Progress::Starting;
-        self.progress = Progress::Running;
-        starting.then(|| self.callback(Step::BeforeExit, true))
+    #[inline(always)]
+    fn run_immediate(&mut self, task: Task, rule: Rule, observer: &mut impl Observer) -> Next {
+        self.call_back(Step::Immediate(task), self.profile.drains_between_callbacks(), rule, observer)
+    }
+
+    /// A short way to the next immediate of a batch, for when no tick or promise job is waiting.
+    #[inline(always)]
+    pub(super) fn continue_batch(&mut self, observer: &mut impl Observer) -> Next {
+        if self.threw {
+            return Continue(());
+        }
+        match self.immediates.next_if_ordinary() {
+            Some(task) => self.run_immediate(task, Rule::SameBatch, observer),
+            None => Continue(()),
+        }
+    }
+
+    #[inline]
+    pub(super) fn run_closing_handles(&mut self, observer: &mut impl Observer) -> Next {
+        if std::mem::replace(&mut self.progress, Progress::Running) == Progress::Starting {
+            self.sockets.start_close_phase();
+        }
+        self.serve_sockets(
+            |is_close| if is_close { Rule::ClosingHandles } else { Rule::CancelledWrite },
+            observer,
+        )
+    }
+
+    pub(super) fn emit_before_exit(&mut self, observer: &mut impl Observer) -> Next {
+        match std::mem::replace(&mut self.progress, Progress::Running) {
+            Progress::Starting => self.call_back(Step::BeforeExit, true, Rule::BeforeExit, observer),
+            _ => Continue(()),
+        }
     }
 
     /// Does what Node's `finally` clauses do as an uncaught exception leaves the running step.
@@ -202,18 +229,33 @@ impl<H: Host> Loop<H> {
         }
     }
 
+    /// `rule` is told whether the callback is that of a closed handle.
     #[inline]
-    fn callback(&mut self, step: Step, drains: bool) -> Step {
+    fn serve_sockets(&mut self, rule: impl Fn(bool) -> Rule, observer: &mut impl Observer) -> Next {
+        let Some(event) = self.sockets.next_event(self.host.network(), self.profile) else {
+            return Continue(());
+        };
+        let rule = match event.callback {
+            Ok(SocketCallback::Message) => Rule::PortMessage,
+            _ => rule(matches!(event.callback, Ok(SocketCallback::Closed))),
+        };
+        self.call_back(Step::Socket(event), true, rule, observer)
+    }
+
+    #[inline(always)]
+    fn call_back(&mut self, step: Step, drains: bool, rule: Rule, observer: &mut impl Observer) -> Next {
         self.host.spend(match step {
             Step::Timer(_) => Activity::RunTimer,
             Step::Immediate(_) => Activity::RunImmediate,
             _ => Activity::Callback,
         });
         self.drain_due = drains;
-        step
+        observer.note(rule);
+        Break(step)
     }
 
-    fn drain(&self) -> Option<Step> {
-        self.microtasks_waiting.then_some(Step::Drain)
+    #[inline(always)]
+    fn drain_if(&self, is_due: bool) -> Next {
+        if self.microtasks_waiting && is_due { Break(Step::Drain) } else { Continue(()) }
     }
 }

@@ -1,11 +1,46 @@
 //! The loop as a guest sees it, whatever the host.
+//!
+//! All that a guest asks of the loop is an [`Operation`]. What stands between the two, to trace a run or to
+//! explore it, looks at the few that concern it and passes on the rest, so a new one is added only here.
 
 use std::any::Any;
 
 use super::{
-    Activity, Call, Host, ImmediateId, Loop, Order, Phase, Reply, Request, SocketId, Steer, Step,
-    SystemError, Task, TimerId, TimerSpec, Waiting,
+    Activity, Call, Control, Host, ImmediateId, Loop, Phase, Reply, Request, Rule, SocketCall, SocketId,
+    Step, SystemError, Task, TimerId, TimerSpec, Waiting,
 };
+
+#[derive(Debug, Clone)]
+pub(crate) enum Operation {
+    /// An uncaught exception is leaving the running step.
+    Unwind,
+    SetTimer(Task, TimerSpec),
+    /// These two answer 0 if the timer had already fired or been cleared.
+    ClearTimer(TimerId),
+    RefreshTimer(TimerId),
+    RefTimer(TimerId, bool),
+    SetImmediate(Task),
+    ClearImmediate(ImmediateId),
+    RefImmediate(ImmediateId, bool),
+    Request(Task, Box<Call>),
+    /// The synchronous form of a request.
+    Perform(Box<Call>),
+    /// Answers with the port for `Listen`, and for `Write` with how many bytes the system took at once.
+    Socket(SocketId, Box<SocketCall>),
+    Busy(u64),
+    Spend(Activity),
+    /// The rest answer with the bits of a float, where they answer at all.
+    ElapsedMs,
+    ReadWallClock,
+    Random,
+    Control(Control),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(crate) enum Answer {
+    Number(u64),
+    Reply(Box<Result<Reply, SystemError>>),
+}
 
 /// Which of the loop's tasks a guest's collector wants to see.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -16,140 +51,149 @@ pub(crate) enum Scan {
 }
 
 /// How much work waits in the loop.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Backlog {
     pub timers: usize,
     pub immediates: usize,
     pub requests: usize,
+    pub request_bytes: usize,
+    pub host_bytes: usize,
 }
 
 pub(crate) trait Scheduler: Any {
-    /// Ends the running step and gives the next.
-    fn next_step(&mut self, microtasks_waiting: bool) -> Step;
-    /// Says that an uncaught exception is leaving the running step.
-    fn unwind(&mut self);
+    /// Ends the running step and gives the next. If that is a callback, `rule` is set to why.
+    fn next_step_and_rule(&mut self, microtasks_waiting: bool, rule: Option<&mut Rule>) -> Step;
+    fn apply(&mut self, operation: Operation) -> Answer;
 
-    fn set_timer(&mut self, task: Task, spec: TimerSpec) -> TimerId;
-    /// Gives false if the timer had already fired or been cleared.
-    fn clear_timer(&mut self, id: TimerId) -> bool;
-    /// Gives false if the timer had already fired or been cleared.
-    fn refresh_timer(&mut self, id: TimerId) -> bool;
-    fn reference_timer(&mut self, id: TimerId, referenced: bool);
-
-    fn set_immediate(&mut self, task: Task) -> ImmediateId;
-    fn clear_immediate(&mut self, id: ImmediateId);
-    fn reference_immediate(&mut self, id: ImmediateId, referenced: bool);
-
-    fn request(&mut self, task: Task, call: Call);
-    fn perform(&mut self, call: Call) -> Result<Reply, SystemError>;
-    /// Gives the port for `Listen`, and for `Write` how many bytes the system took at once.
-    fn order(&mut self, socket: SocketId, order: Order<'_>) -> Result<usize, SystemError>;
-
-    fn busy(&mut self, ms: u64);
-    fn elapsed_ms(&mut self) -> f64;
-    fn read_wall_clock(&mut self) -> f64;
-    fn random(&mut self) -> f64;
-    fn spend(&mut self, activity: Activity);
-
-    fn steer(&mut self, steer: Steer);
     fn waiting(&self) -> Vec<Waiting>;
     /// The turn and the phase of the running step.
     fn position(&self) -> (u64, Phase);
-
     fn visit_tasks(&mut self, scan: Scan, visit: &mut dyn FnMut(Task));
     /// The memory that waiting work takes.
     fn bytes(&self) -> usize;
     /// Takes as long as there is work to count.
     fn backlog(&self) -> Backlog;
-}
 
-impl<H: Host + 'static> Scheduler for Loop<H> {
+    // The hottest calls have a method each, which nobody overrides. Each is compiled for its own implementor,
+    // where the `match` in `apply` folds away.
+
     fn next_step(&mut self, microtasks_waiting: bool) -> Step {
-        self.advance(microtasks_waiting)
-    }
-
-    fn unwind(&mut self) {
-        self.unwind_step();
+        self.next_step_and_rule(microtasks_waiting, None)
     }
 
     fn set_timer(&mut self, task: Task, spec: TimerSpec) -> TimerId {
-        let id = self.timers.set(&mut self.host, task, spec);
-        self.host.spend(Activity::SetTimer);
-        id
+        TimerId::from_bits(self.apply(Operation::SetTimer(task, spec)).number())
     }
 
     fn clear_timer(&mut self, id: TimerId) -> bool {
-        self.timers.clear(id)
-    }
-
-    fn refresh_timer(&mut self, id: TimerId) -> bool {
-        self.timers.refresh(&mut self.host, id)
-    }
-
-    fn reference_timer(&mut self, id: TimerId, referenced: bool) {
-        self.timers.set_referenced(id, referenced);
+        self.apply(Operation::ClearTimer(id)).number() != 0
     }
 
     fn set_immediate(&mut self, task: Task) -> ImmediateId {
-        self.host.spend(Activity::SetImmediate);
-        self.immediates.push(task)
+        ImmediateId(self.apply(Operation::SetImmediate(task)).number())
     }
+}
 
-    fn clear_immediate(&mut self, id: ImmediateId) {
-        self.immediates.clear(id);
-    }
-
-    fn reference_immediate(&mut self, id: ImmediateId, referenced: bool) {
-        self.immediates.set_referenced(id, referenced);
-    }
-
-    fn request(&mut self, task: Task, call: Call) {
-        self.host.spend(Activity::Request);
-        let key = self.requests.insert(task);
-        self.host.submit(Box::new(Request::new(key, call, self.profile)));
-    }
-
-    fn perform(&mut self, call: Call) -> Result<Reply, SystemError> {
-        self.host.spend(Activity::Blocking);
-        self.host.perform(Request::new(0, call, self.profile))
-    }
-
-    fn order(&mut self, socket: SocketId, order: Order<'_>) -> Result<usize, SystemError> {
-        match order {
-            Order::Listen(_) => self.host.spend(Activity::Listen),
-            Order::Connect(_) => self.host.spend(Activity::Connect),
-            Order::Write(_) => self.host.spend(Activity::Send),
-            _ => {}
+impl Operation {
+    /// The task that it hands to the loop.
+    pub fn task(&mut self) -> Option<&mut Task> {
+        match self {
+            Self::SetTimer(task, _) | Self::SetImmediate(task) | Self::Request(task, _) => Some(task),
+            _ => None,
         }
-        self.sockets.obey(self.host.network(), socket, order)
     }
 
-    fn busy(&mut self, ms: u64) {
-        self.host.busy(ms);
+    pub fn socket(id: SocketId, call: SocketCall) -> Self {
+        Self::Socket(id, Box::new(call))
+    }
+}
+
+impl Answer {
+    pub const NOTHING: Self = Self::Number(0);
+
+    pub fn of_float(number: f64) -> Self {
+        Self::Number(number.to_bits())
     }
 
-    fn elapsed_ms(&mut self) -> f64 {
-        self.host.elapsed_ms()
+    #[inline(always)]
+    pub fn number(&self) -> u64 {
+        if let Self::Number(number) = *self { number } else { 0 }
     }
 
-    fn read_wall_clock(&mut self) -> f64 {
-        self.host.read_wall_clock()
+    pub fn float(&self) -> f64 {
+        f64::from_bits(self.number())
     }
 
-    fn random(&mut self) -> f64 {
-        self.host.random()
+    pub fn reply(self) -> Result<Reply, SystemError> {
+        if let Self::Reply(reply) = self { *reply } else { Ok(Reply::Done) }
     }
 
-    fn spend(&mut self, activity: Activity) {
-        self.host.spend(activity);
+    pub fn count(self) -> Result<usize, SystemError> {
+        let count = self.number() as usize;
+        self.reply().map(|_| count)
+    }
+}
+
+impl<H: Host + 'static> Scheduler for Loop<H> {
+    #[inline(always)]
+    fn next_step_and_rule(&mut self, microtasks_waiting: bool, rule: Option<&mut Rule>) -> Step {
+        match rule {
+            None => self.advance(microtasks_waiting, &mut ()),
+            Some(rule) => self.advance(microtasks_waiting, rule),
+        }
+    }
+
+    #[inline(always)]
+    fn apply(&mut self, operation: Operation) -> Answer {
+        match operation {
+            Operation::Unwind => self.unwind_step(),
+            Operation::SetTimer(task, spec) => {
+                let id = self.timers.set(&mut self.host, task, spec);
+                self.host.spend(Activity::SetTimer);
+                return Answer::Number(id.to_bits());
+            }
+            Operation::ClearTimer(id) => return Answer::Number(self.timers.clear(id).into()),
+            Operation::RefreshTimer(id) => {
+                return Answer::Number(self.timers.refresh(&mut self.host, id).into());
+            }
+            Operation::RefTimer(id, referenced) => self.timers.set_referenced(id, referenced),
+            Operation::SetImmediate(task) => {
+                self.host.spend(Activity::SetImmediate);
+                return Answer::Number(self.immediates.push(task).0);
+            }
+            Operation::ClearImmediate(id) => self.immediates.clear(id),
+            Operation::RefImmediate(id, referenced) => self.immediates.set_referenced(id, referenced),
+            Operation::Request(task, call) => {
+                self.host.spend(Activity::Request);
+                let key = self.requests.insert(task);
+                let mut request = Box::new(Request::new(key, *call, self.profile, self.request_data.share()));
+                self.open_files.lend(&mut request);
+                self.host.submit(request);
+            }
+            Operation::Perform(call) => {
+                self.host.spend(Activity::Blocking);
+                let request = Request::new(0, *call, self.profile, Default::default());
+                return Answer::Reply(Box::new(self.host.perform(request)));
+            }
+            Operation::Socket(id, call) => {
+                call.activity().into_iter().for_each(|activity| self.host.spend(activity));
+                return match self.sockets.call(self.host.network(), id, *call) {
+                    Ok(count) => Answer::Number(count as u64),
+                    Err(error) => Answer::Reply(Box::new(Err(error))),
+                };
+            }
+            Operation::Busy(ms) => self.host.busy(ms),
+            Operation::Spend(activity) => self.host.spend(activity),
+            Operation::ElapsedMs => return Answer::of_float(self.host.elapsed_ms()),
+            Operation::ReadWallClock => return Answer::of_float(self.host.read_wall_clock()),
+            Operation::Random => return Answer::of_float(self.host.random()),
+            Operation::Control(control) => self.change_course(control),
+        }
+        Answer::NOTHING
     }
 
     fn position(&self) -> (u64, Phase) {
         (self.turn, self.phase)
-    }
-
-    fn steer(&mut self, steer: Steer) {
-        self.change_course(steer);
     }
 
     fn waiting(&self) -> Vec<Waiting> {
@@ -166,11 +210,14 @@ impl<H: Host + 'static> Scheduler for Loop<H> {
             timers: self.timers.count_waiting(),
             immediates: self.immediates.tasks().count(),
             requests: self.requests.len(),
+            request_bytes: self.request_data.bytes(),
+            host_bytes: self.host.bytes(),
         }
     }
 
     fn bytes(&self) -> usize {
         let request = size_of::<Request<H::File>>() + 4 * size_of::<Task>();
-        self.timers.bytes() + self.immediates.bytes() + self.requests.len() * request + self.sockets.bytes()
+        let data = self.request_data.bytes() + self.sockets.bytes() + self.host.bytes();
+        self.timers.bytes() + self.immediates.bytes() + self.requests.len() * request + data
     }
 }

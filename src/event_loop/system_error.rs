@@ -7,6 +7,17 @@ use std::net::SocketAddr;
 pub(crate) struct SystemError {
     pub code: &'static str,
     pub message: String,
+    /// `None` for an error of Node's own.
+    pub cause: Option<Box<FailedCall>>,
+}
+
+/// What Node puts on the error beside its code.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+pub(crate) struct FailedCall {
+    pub syscall: String,
+    pub path: Option<String>,
+    pub dest: Option<String>,
+    pub address: Option<SocketAddr>,
 }
 
 macro_rules! errors {
@@ -51,8 +62,10 @@ const ERRORS: &[(i32, &str, &str)] = errors! {
     EPERM "operation not permitted",
     EPIPE "broken pipe",
     EROFS "read-only file system",
+    ESPIPE "invalid seek",
     ETIMEDOUT "connection timed out",
     ETXTBSY "text file is busy",
+    EXDEV "cross-device link not permitted",
 };
 
 fn code_and_text(error: &io::Error) -> (&'static str, &'static str) {
@@ -64,12 +77,16 @@ fn code_and_text(error: &io::Error) -> (&'static str, &'static str) {
 
 impl SystemError {
     pub fn new(error: &io::Error, call: &str) -> Self {
-        let (code, text) = code_and_text(error);
-        Self { code, message: format!("{code}: {text}, {call}") }
+        Self::on_files(error, call, None, None)
     }
 
-    pub fn on_file(error: &io::Error, call: &str, path: &str) -> Self {
-        Self::new(error, &format!("{call} '{path}'"))
+    pub fn on_files(error: &io::Error, call: &str, path: Option<&str>, dest: Option<&str>) -> Self {
+        let (code, text) = code_and_text(error);
+        let [from, to] = [(" ", path), (" -> ", dest)]
+            .map(|(lead, path)| path.map(|path| format!("{lead}'{path}'")).unwrap_or_default());
+        let [path, dest] = [path, dest].map(|path| path.map(str::to_owned));
+        let cause = FailedCall { syscall: call.to_owned(), path, dest, address: None };
+        Self { code, message: format!("{code}: {text}, {call}{from}{to}"), cause: Some(Box::new(cause)) }
     }
 
     /// `address` is there for a connection that could not be made.
@@ -82,7 +99,8 @@ impl SystemError {
             Some((ip, 0)) => format!("{call} {code} {ip}"),
             Some((ip, port)) => format!("{call} {code} {ip}:{port}"),
         };
-        Self { code, message }
+        let cause = FailedCall { syscall: call.to_owned(), address, ..FailedCall::default() };
+        Self { code, message, cause: Some(Box::new(cause)) }
     }
 
     pub fn number(&self) -> Option<i32> {
@@ -91,12 +109,12 @@ impl SystemError {
 
     /// One of Node's own, not the system's.
     pub fn of_node(code: &'static str, message: &str) -> Self {
-        Self { code, message: message.into() }
+        Self { code, message: message.into(), cause: None }
     }
 
     pub fn file_too_large(size: usize, limit: usize) -> Self {
         let message =
             format!("File size ({size}) is greater than the limit of {} MiB", limit.div_ceil(1 << 20));
-        Self { code: "ERR_FS_FILE_TOO_LARGE", message }
+        Self { code: "ERR_FS_FILE_TOO_LARGE", message, cause: None }
     }
 }

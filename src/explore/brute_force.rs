@@ -6,22 +6,21 @@ use std::cell::RefCell;
 use std::collections::{BTreeSet, VecDeque};
 use std::io;
 use std::rc::Rc;
-use std::sync::Arc;
 use std::time::Duration;
 
 use fastrand::Rng;
 
 use super::world::MOST_EARLY_WAKES;
 use super::{Setup, explore};
+use crate::el::vm::Bytecode;
 use crate::event_loop::process::{Capture, Launch, Output, Process, Runner};
 use crate::event_loop::{
     Clock, Event, Host, Loop, Network, Profile, Reply, Request, SortedQueue, SystemError, Wait,
 };
 use crate::host::Loopback;
-use crate::interrupt::Interrupt;
+use crate::limits::Interrupt;
 use crate::limits::Limits;
 use crate::runtime::Runtime;
-use crate::vm::Bytecode;
 
 const LONGEST_DELAY: u64 = 2;
 
@@ -152,7 +151,7 @@ fn by_search(program: &Bytecode, profile: Profile) -> BTreeSet<String> {
     };
     let report = explore(program, &setup, &|_| {}).unwrap();
     assert!(report.is_complete());
-    report.orders.into_iter().map(|order| order.stdout).collect()
+    report.orders.into_iter().map(|order| order.outcome.stdout()).collect()
 }
 
 /// Three or four callbacks, of which timers fire three times at most, and one more statement somewhere.
@@ -202,7 +201,7 @@ fn the_search_finds_exactly_the_orders_of_whole_milliseconds() {
     let mut racy = 0;
     for (seed, profile) in (0..count).zip(Profile::ALL.into_iter().cycle()) {
         let text = small_program(&mut Rng::with_seed(seed));
-        let program = Arc::new(Runtime::new().compile("small.el", &text).unwrap());
+        let program = crate::el::vm::Code::new(Runtime::new().compile("small.el", &text).unwrap());
         let program = Bytecode { program, stress: false };
         let expected = by_brute_force(&program, profile);
         assert_eq!(by_search(&program, profile), expected, "on Node {profile}:\n{text}");

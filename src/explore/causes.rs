@@ -71,7 +71,23 @@ impl Names<'_> {
                 "poll reports a socket ahead of something else that is ready".to_owned()
             }
             Departure::WakesEarly => "Node's own housekeeping ends a poll early".to_owned(),
+            Departure::FiresEarly(timer) => {
+                format!("{} fires a fraction of a millisecond early by the program's clock", self.of(timer))
+            }
         }
+    }
+
+    pub fn contrary_of(&self, departure: Departure) -> String {
+        self.cause(match departure {
+            Departure::Slow { from, to, ms } => Departure::Quick { from, to, ms },
+            Departure::Quick { from, to, ms } => Departure::Slow { from, to, ms },
+            Departure::Overtakes { request, other } => {
+                Departure::Overtakes { request: other, other: request }
+            }
+            Departure::Early { request, by } => Departure::Late { request, by },
+            Departure::Late { request, by } => Departure::Early { request, by },
+            _ => return format!("it does not happen that {}", self.cause(departure)),
+        })
     }
 
     fn of(&self, task: Task) -> &str {

@@ -8,17 +8,17 @@ use rustc_hash::FxBuildHasher;
 
 use super::history::{Actor, History};
 use super::world::{Alternative, Script, World, Zone};
-use super::{Gap, Setup, fingerprint};
-use crate::error::Error;
+use super::{Gap, Setup, fingerprint, permutations};
 use crate::event_loop::process::Launch;
-use crate::event_loop::{Loop, Scheduler, Step};
+use crate::event_loop::{Loop, Operation, Scheduler, Step, Task};
+use crate::source::error::Error;
 
 /// A dive is handed back after this many steps, so that an endless schedule cannot starve the rest.
 const STEPS_AT_ONCE: usize = 2000;
 /// Or once its states take this much memory, since the search checks its limit only between dives.
 const BYTES_AT_ONCE: usize = 4 << 20;
 /// Every departure counts for this many microseconds at least, so that fewer come before more.
-const LEAST_PENALTY: u64 = 100;
+pub(super) const LEAST_PENALTY: u64 = 100;
 
 /// A moment between two steps.
 #[derive(Clone)]
@@ -34,6 +34,9 @@ pub(crate) struct Branch {
     /// The departure that it adds to `script`, if it is not just the rest of a long dive.
     pub departure: Option<(u32, u32)>,
     pub penalty: u64,
+    /// The order in which it is to make the requests end, if it is one of the `permutations`.
+    pub goal: Vec<Task>,
+    pub is_redundant: bool,
 }
 
 /// What tells a state from others: a hash, and the bounds on its readings of the clock.
@@ -71,8 +74,16 @@ impl Visited {
 pub(crate) enum Finding {
     State(Identity),
     Branch(Branch),
-    End { history: Arc<History>, script: Script, penalty: u64 },
+    End {
+        history: Arc<History>,
+        script: Script,
+        penalty: u64,
+    },
     Gap(Gap),
+    MissedGoal,
+    /// The program could tell when an inner trip is delivered: by who gets a thread, by an unreferenced immediate
+    /// that counts turns, or by the ticks that a throw has left for the next drain.
+    EveryTripMatters,
 }
 
 impl State {
@@ -105,7 +116,15 @@ pub(crate) fn dive<P: Launch>(
     visited: &Visited,
     setup: &Setup,
 ) -> Result<Vec<Finding>, Error> {
-    let Branch { mut from, script, departure, penalty } = branch;
+    let branch = if branch.goal.is_empty() { Some(branch) } else { permutations::reach_goal(branch, actor)? };
+    let Some(Branch { mut from, script, departure, penalty, .. }) = branch else {
+        return Ok(vec![Finding::MissedGoal]);
+    };
+    if from.history.exit.is_some() {
+        let (history, gaps) =
+            (Arc::clone(&from.history), from.history.gaps.iter().cloned().map(Finding::Gap));
+        return Ok(gaps.chain([Finding::End { history, script, penalty }]).collect());
+    }
     let script: Script = departure
         .map_or(Arc::clone(&script), |departure| script.iter().copied().chain([departure]).collect());
     let (mut findings, mut bytes) = (Vec::new(), 0);
@@ -114,7 +133,7 @@ pub(crate) fn dive<P: Launch>(
         state.event_loop.host().timeline.chooser.script = Arc::clone(&script);
         let mut state = state.advance(actor)?;
         let alternatives = std::mem::take(&mut state.event_loop.host().timeline.chooser.alternatives);
-        for Alternative { choice, option, penalty: more, is_stall } in alternatives {
+        for Alternative { choice, option, penalty: more, is_stall, is_redundant } in alternatives {
             if !(is_stall && setup.is_far_beyond_the_longest_stall(more)) {
                 let (from, script, penalty) =
                     (Arc::clone(&from), Arc::clone(&script), penalty.saturating_add(more.max(LEAST_PENALTY)));
@@ -123,12 +142,21 @@ pub(crate) fn dive<P: Launch>(
                     script,
                     departure: Some((choice, option)),
                     penalty,
+                    goal: Vec::new(),
+                    is_redundant,
                 }));
             }
         }
         let history = Arc::clone(&state.history);
         findings.extend(history.gaps.iter().cloned().map(Finding::Gap));
-        if history.is_abandoned() || !setup.allows_output(&history) {
+        let mut operations = history.calls.iter().filter_map(|(effect, _)| effect.operation());
+        if operations
+            .any(|operation| matches!(operation, Operation::RefImmediate(_, false) | Operation::Unwind))
+            || state.event_loop.host().has_waiting_trips()
+        {
+            findings.push(Finding::EveryTripMatters);
+        }
+        if history.is_abandoned || !setup.allows_output(&history) {
             return Ok(findings);
         }
         if history.exit.is_some() {
@@ -146,6 +174,13 @@ pub(crate) fn dive<P: Launch>(
             break;
         }
     }
-    findings.push(Finding::Branch(Branch { from, script, departure: None, penalty }));
+    findings.push(Finding::Branch(Branch {
+        from,
+        script,
+        departure: None,
+        penalty,
+        goal: Vec::new(),
+        is_redundant: false,
+    }));
     Ok(findings)
 }

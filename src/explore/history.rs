@@ -1,19 +1,20 @@
 //! What a guest does after each sequence of steps. A guest cannot be copied, but it can be remembered.
 
 use std::cell::RefCell;
-use std::hash::{DefaultHasher, Hash, Hasher};
-use std::io;
-use std::ops::ControlFlow;
+use std::hash::{DefaultHasher, Hash};
 use std::rc::Rc;
 use std::sync::{Arc, PoisonError, RwLock, Weak};
 
-use super::effect::{Answer, Effect};
-use super::link::{Link, Linked};
+use rustc_hash::FxHashMap;
+
+use super::effect::Effect;
+use super::link::{Allowance, Link, Linked};
 use super::world::World;
-use super::{Gap, Setup, fingerprint};
-use crate::error::Error;
-use crate::event_loop::process::{Capture, Inspect, Launch, Output, Process, Runner, Stop};
-use crate::event_loop::{Loop, Step, Task};
+use super::{Gap, Outcome, Setup, Uncaught, fingerprint};
+use crate::event_loop::process::{Capture, Inspect, Launch, Runner, Stop, Stream, Transcript};
+use crate::event_loop::{Answer, Loop, Step, Task};
+use crate::source::Span;
+use crate::source::error::Error;
 
 /// One step, and all that came of it.
 #[derive(Default)]
@@ -24,15 +25,17 @@ pub(crate) struct History {
     pub calls: Vec<(Effect, Answer)>,
     /// For each task that it scheduled, words such as "the timeout at line 3".
     pub names: Vec<(Task, String)>,
-    pub output: String,
+    pub output: Transcript,
     /// Of all the output so far.
-    pub output_length: usize,
+    pub stdout_length: usize,
     pub output_hash: DefaultHasher,
     pub has_microtasks: bool,
     pub exit: Option<i32>,
+    pub error: Option<Box<Uncaught>>,
     pub gaps: Vec<Gap>,
+    /// The search has to leave the schedule here, with no result.
+    pub is_abandoned: bool,
     pub fingerprint: u128,
-    pub depth: usize,
     children: RwLock<Vec<Arc<History>>>,
 }
 
@@ -63,16 +66,17 @@ impl History {
     fn cut_short(gap: Gap) -> Self {
         let mut history = Self::default();
         history.gaps.push(gap);
+        history.is_abandoned = true;
         history
     }
 
-    /// Whether the search has to leave the schedule here, with no result.
-    pub fn is_abandoned(&self) -> bool {
-        self.gaps.contains(&Gap::Time) || (self.step.is_none() && !self.gaps.is_empty())
+    fn uses_the_clock(&self) -> bool {
+        self.gaps.iter().any(|gap| matches!(gap, Gap::ReadsTheClock(_)))
     }
 
     pub fn bytes(&self) -> usize {
-        size_of::<Self>() + size_of_val(&self.calls[..]) + 64 * self.names.len() + self.output.len()
+        let data: usize = self.calls.iter().map(|(effect, _)| effect.bytes()).sum();
+        size_of::<Self>() + size_of_val(&self.calls[..]) + data + 64 * self.names.len() + self.output.bytes()
     }
 
     fn child(&self, step: &Step, answers: &[Answer]) -> Option<Arc<Self>> {
@@ -96,6 +100,9 @@ pub(crate) struct Actor<'a, P: Launch> {
     program: &'a P,
     setup: &'a Setup,
     live: Option<Live<P::Guest>>,
+    allowance: Allowance,
+    /// For each file that has read the clock, by its span.
+    busy_waits: FxHashMap<Span, Vec<Span>>,
     /// The memory of the histories that it has added.
     pub bytes: usize,
 }
@@ -103,13 +110,14 @@ pub(crate) struct Actor<'a, P: Launch> {
 struct Live<G> {
     runner: Runner<G>,
     link: Linked,
-    stdout: Capture,
+    capture: Capture,
     at: Arc<History>,
 }
 
 impl<'a, P: Launch> Actor<'a, P> {
     pub fn new(program: &'a P, setup: &'a Setup) -> Self {
-        Self { program, setup, live: None, bytes: 0 }
+        let allowance = Allowance { interrupt: setup.interrupt.clone(), memory: setup.limits.memory };
+        Self { program, setup, live: None, allowance, busy_waits: FxHashMap::default(), bytes: 0 }
     }
 
     pub fn perform(
@@ -128,10 +136,17 @@ impl<'a, P: Launch> Actor<'a, P> {
         // The loop may answer a call otherwise than it did before, and the guest may then go on otherwise.
         let mut answers = Vec::new();
         while let Some(known) = after.child(&step, &answers) {
-            let agreed = known.calls[answers.len()..].iter().all(|(effect, expected)| {
+            let mut agreed = true;
+            for (effect, expected) in &known.calls[answers.len()..] {
+                if let Some(gap) = self.allowance.exceeded_by(&mut event_loop) {
+                    return Ok((event_loop, Arc::new(History::cut_short(gap))));
+                }
                 answers.push(effect.apply(&mut event_loop));
-                answers.last() == Some(expected)
-            });
+                agreed = answers.last() == Some(expected);
+                if !agreed {
+                    break;
+                }
+            }
             if agreed {
                 return Ok((event_loop, known));
             }
@@ -139,10 +154,10 @@ impl<'a, P: Launch> Actor<'a, P> {
         let mut live = self.guest_at(after)?;
         let (event_loop, history) = match live.gap() {
             Some(gap) => (event_loop, History::cut_short(gap)),
-            None => live.record(event_loop, step, answers),
+            None => live.record(event_loop, step, answers, &mut self.busy_waits),
         };
         // Such a step is no part of what the guest does, so it must not be remembered.
-        if history.is_abandoned() {
+        if history.step.is_none() {
             return Ok((event_loop, Arc::new(history)));
         }
         self.bytes += history.bytes();
@@ -178,32 +193,31 @@ impl<'a, P: Launch> Actor<'a, P> {
     }
 
     fn launch(&self, at: Arc<History>) -> Result<Live<P::Guest>, Error> {
-        let Setup { profile, limits, interrupt, .. } = self.setup;
-        let (link, stdout) = (Linked(Rc::new(RefCell::new(Link::new(None)))), Capture::new(limits.memory));
-        let output = Output::new(Box::new(stdout.clone()), Box::new(io::sink()), false);
-        let mut process = Process::new(Box::new(link.clone()), *profile, *limits, output, interrupt.clone());
-        process.watched = true;
-        Ok(Live { runner: Runner::new(self.program.launch(process)?), link, stdout, at })
+        let mut link = Link::new(None);
+        link.allowance = Some(self.allowance.clone());
+        let (link, capture) = (Linked(Rc::new(RefCell::new(link))), Capture::new(self.setup.limits.memory));
+        let process = self.setup.process(Box::new(link.clone()), &capture);
+        Ok(Live { runner: Runner::new(self.program.launch(process)?), link, capture, at })
     }
 }
 
 impl<G: Inspect> Live<G> {
-    /// Gives the output, and the exit code if the process is over.
-    fn take(&mut self, step: Step) -> (String, Option<i32>) {
+    /// Gives what the step showed, and the exit code if the process is over.
+    fn take(&mut self, step: Step) -> (Outcome, Option<i32>) {
+        self.link.0.borrow_mut().guest_uses_the_clock = self.at.uses_the_clock();
         let step = self.link.0.borrow_mut().begin(step);
-        let exit = if let ControlFlow::Break(code) = self.runner.perform(step) { Some(code) } else { None };
+        let exit = self.runner.perform(step).break_value();
         self.link.0.borrow_mut().end_readings();
-        _ = self.runner.guest.process().output.flush();
-        (self.stdout.take(), exit)
+        (Outcome::take(&mut self.runner, &self.capture, exit.unwrap_or_default()), exit)
     }
 
     /// What the search misses, if evloop has stopped this guest.
     fn gap(&self) -> Option<Gap> {
-        match self.runner.ended_by {
+        self.link.0.borrow().is_cut_off().or(match self.runner.ended_by {
             Some(Stop::Interrupted) => Some(Gap::Time),
             Some(Stop::OutOfSteps | Stop::OutOfMemory | Stop::OutputFailed | Stop::Refused) => Some(Gap::Cut),
             _ => None,
-        }
+        })
     }
 
     /// The loop has already given the first `answers`.
@@ -212,25 +226,29 @@ impl<G: Inspect> Live<G> {
         event_loop: Box<Loop<World>>,
         step: Step,
         answers: Vec<Answer>,
+        busy_waits: &mut FxHashMap<Span, Vec<Span>>,
     ) -> (Box<Loop<World>>, History) {
         {
             let mut link = self.link.0.borrow_mut();
             (link.event_loop, link.recorded_answers, link.calls) =
                 (Some(event_loop), answers.into(), Some(Vec::new()));
+            link.gaps.clear();
         }
-        let (output, exit) = self.take(step.clone());
-        let (event_loop, calls, mut gaps) = {
+        self.runner.guest.process().clock_readers = Some(Vec::new());
+        let (Outcome { transcript, error, .. }, exit) = self.take(step.clone());
+        let (event_loop, calls) = {
             let mut link = self.link.0.borrow_mut();
-            (
-                link.event_loop.take().expect("it was lent above"),
-                link.calls.take().unwrap_or_default(),
-                link.gaps.clone(),
-            )
+            (link.event_loop.take().expect("it was lent above"), link.calls.take().unwrap_or_default())
         };
-        gaps.extend(self.runner.guest.process().caveats.iter().copied().map(Gap::Caveat));
-        gaps.extend(self.gap());
+        let stop = match (self.gap(), &error) {
+            (Some(gap @ (Gap::Time | Gap::Memory)), _) => return (event_loop, History::cut_short(gap)),
+            (Some(_), Some(refusal)) if self.runner.ended_by == Some(Stop::Refused) => {
+                Some(Gap::Refused(refusal.report.trim_end().into()))
+            }
+            (gap, _) => gap,
+        };
         let mut output_hash = self.at.output_hash.clone();
-        output_hash.write(output.as_bytes());
+        transcript.feed(&mut output_hash);
         let history = History {
             parent: Arc::downgrade(&self.at),
             fingerprint: fingerprint(|state| {
@@ -244,23 +262,59 @@ impl<G: Inspect> Live<G> {
                 .collect(),
             step: Some(step),
             calls,
-            output_length: self.at.output_length + output.len(),
+            stdout_length: self.at.stdout_length + transcript.of(Stream::Stdout).len(),
             output_hash,
-            output,
+            output: transcript,
             has_microtasks: self.runner.has_microtasks(),
             exit,
-            gaps,
-            depth: self.at.depth + 1,
+            error: error.map(Box::new),
+            // A run that evloop stopped is none that Node could have.
+            is_abandoned: stop.is_some(),
+            gaps: self.gaps_so_far(busy_waits).into_iter().chain(stop).collect(),
             children: RwLock::default(),
         };
         (event_loop, history)
+    }
+
+    fn gaps_so_far(&mut self, busy_waits: &mut FxHashMap<Span, Vec<Span>>) -> Vec<Gap> {
+        let readers = self.runner.guest.process().clock_readers.take().unwrap_or_default();
+        let caveats = self.runner.guest.process().caveats.clone();
+        let sources = self.runner.guest.sources();
+        let mut only_waits = |reader: Span| {
+            let file = sources.file_around(reader.start);
+            let waits =
+                busy_waits.entry(file).or_insert_with(|| G::busy_waits(sources.text(file), file.start));
+            waits.iter().any(|wait| wait.contains(reader.start))
+        };
+        let reads = |reader: Option<Span>| {
+            Gap::ReadsTheClock(reader.map(|span| format!("at {}", sources.place(span.start))))
+        };
+        let user = readers.iter().find(|reader| !reader.is_some_and(&mut only_waits));
+        // The link knows when readings were no whole wait, but not where.
+        let of_link = self.link.0.borrow().gaps.clone().into_iter().map(|gap| match gap {
+            Gap::ReadsTheClock(_) => reads(*user.or(readers.last()).unwrap_or(&None)),
+            gap => gap,
+        });
+        let mut gaps = self.at.gaps.clone();
+        for gap in
+            user.copied().map(reads).into_iter().chain(of_link).chain(caveats.into_iter().map(Gap::Caveat))
+        {
+            if !gaps.contains(&gap) {
+                gaps.push(gap);
+            }
+        }
+        gaps
     }
 
     fn name(&mut self, task: Task, noun: &str) -> String {
         let own = self.link.0.borrow().own_task(task);
         let origin = (own != Task::NOTHING).then(|| self.runner.guest.origin_of(own));
         match origin.and_then(|origin| origin.queued_at.or(origin.span)) {
-            Some(span) => format!("the {noun} at {}", self.runner.guest.sources().place(span.start)),
+            Some(span) => {
+                let (caller, sources) = (self.runner.guest.caller_of(own), self.runner.guest.sources());
+                let caller = caller.map(|call| format!(" (called from {})", sources.place(call.start)));
+                format!("the {noun} at {}{}", sources.place(span.start), caller.unwrap_or_default())
+            }
             None => format!("an earlier {noun}"),
         }
     }

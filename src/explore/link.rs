@@ -10,18 +10,23 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::Gap;
-use super::effect::{Answer, Effect};
+use super::effect::Effect;
 use super::world::{Act, World};
 use crate::event_loop::{
-    Activity, Backlog, Call, ImmediateId, Loop, Order, Phase, Reply, Scan, Scheduler, SocketId, Steer, Step,
-    SystemError, Task, TimerId, TimerSpec, Waiting,
+    Activity, Answer, Backlog, Loop, Operation, Phase, Rule, Scan, Scheduler, SocketCall, Step, Task,
+    TimerId, Waiting,
 };
 use crate::host::{Spin, random_numbers};
+use crate::limits::Interrupt;
 
 /// The loop reserves the numbers below this.
 const FIRST_TASK: u64 = 2;
 /// Linux passes a write of this size on whole.
 const LARGEST_WHOLE_WRITE: usize = 16 * 1024;
+/// A search holds at least this many of the bounds of a state.
+const COPIES_OF_THE_BOUNDS: usize = 4;
+/// The loop's clock counts whole milliseconds, so a timer that is set late in one fires this much early.
+const EARLY_MS: f64 = 0.5;
 
 pub(crate) struct Link {
     /// `None` while all answers come from the record.
@@ -30,10 +35,28 @@ pub(crate) struct Link {
     /// `None` if nobody will ask.
     pub calls: Option<Vec<(Effect, Answer)>>,
     pub gaps: Vec<Gap>,
+    /// Whether it can matter that a timer fires early by the guest's clock.
+    pub guest_uses_the_clock: bool,
+    /// What a search may use. A step that runs into that ends with a gap, and the loop hears no more of it.
+    pub allowance: Option<Allowance>,
     tasks: Vec<Scheduled>,
     timers: FxHashMap<TimerId, Task>,
     wall: WallClock,
     random: fastrand::Rng,
+}
+
+#[derive(Clone)]
+pub(crate) struct Allowance {
+    pub interrupt: Interrupt,
+    pub memory: usize,
+}
+
+impl Allowance {
+    /// Each timer costs by the square of their number, so even one step can outlast a limit.
+    pub fn exceeded_by(&self, event_loop: &mut Loop<World>) -> Option<Gap> {
+        let is_too_large = event_loop.host().timeline.bytes() > self.memory / COPIES_OF_THE_BOUNDS;
+        self.interrupt.is_requested().then_some(Gap::Time).or(is_too_large.then_some(Gap::Memory))
+    }
 }
 
 struct Scheduled {
@@ -52,6 +75,13 @@ struct WallClock {
     waited: u64,
     /// There have been readings since the one that ended a busy wait.
     was_read: bool,
+    has_ever_been_read: bool,
+    /// The timer that has moved it on since the last reading.
+    moved_by: Option<Task>,
+    /// How many timers could have fired early.
+    timed: u32,
+    /// One did. Earliness does not add up, since the next timer then starts early in its millisecond.
+    is_early: bool,
 }
 
 impl Link {
@@ -62,6 +92,8 @@ impl Link {
             recorded_answers,
             calls: None,
             gaps,
+            guest_uses_the_clock: true,
+            allowance: None,
             tasks,
             timers,
             wall,
@@ -93,6 +125,9 @@ impl Link {
         {
             let now = now.max(timer.due);
             timer.due = now + u64::from(timer.ms);
+            if now > self.wall.ms && self.wall.has_ever_been_read {
+                self.wall.moved_by = Some(task);
+            }
             self.wall.ms = now;
         }
         match &mut step {
@@ -107,12 +142,12 @@ impl Link {
     pub fn end_readings(&mut self) {
         self.wall.spin = Spin::default();
         if std::mem::take(&mut self.wall.was_read) {
-            self.note_gap(Gap::ReadsTheClock);
+            self.note_gap(Gap::ReadsTheClock(None));
         }
         let waited = std::mem::take(&mut self.wall.waited);
         if waited > 0 {
             self.wall.ms = self.wall.ms.saturating_add(waited).min(u64::MAX / 4);
-            self.pass_on(Effect::Busy(waited));
+            self.pass_on(Effect::Operation(Operation::Busy(waited), None));
         }
     }
 
@@ -122,14 +157,62 @@ impl Link {
         }
     }
 
-    fn call(&mut self, effect: Effect) -> Answer {
-        self.end_readings();
-        self.pass_on(effect)
+    fn call(&mut self, mut operation: Operation) -> Answer {
+        let ms = if let Operation::SetTimer(_, spec) = operation { spec.ms } else { 0 };
+        let mut subject = operation.task().map(|task| {
+            *task = self.number(*task, ms);
+            *task
+        });
+        match &operation {
+            Operation::RefreshTimer(id) => {
+                let (task, now) =
+                    (self.timers.get(id).copied().unwrap_or_default(), self.wall.ms + self.wall.waited);
+                self.scheduled(task).into_iter().for_each(|timer| timer.due = now + u64::from(timer.ms));
+                subject = Some(task);
+            }
+            Operation::Socket(_, call) if matches!(&**call, SocketCall::Write(data) if data.len() > LARGEST_WHOLE_WRITE) =>
+            {
+                self.note_gap(Gap::LargeWrite);
+            }
+            _ => {}
+        }
+        // A busy wait computes too.
+        if !matches!(operation, Operation::Spend(Activity::Compute)) {
+            self.end_readings();
+        }
+        let answer = self.pass_on(Effect::Operation(operation, subject));
+        if let Some(task) = subject.filter(|_| ms > 0) {
+            self.timers.insert(TimerId::from_bits(answer.number()), task);
+        }
+        answer
+    }
+
+    fn read_wall_clock(&mut self) -> f64 {
+        if let Some(timer) = self.wall.moved_by.take().filter(|_| !self.wall.is_early) {
+            let question = Effect::FiresEarly(self.wall.timed, timer);
+            self.wall.timed += 1;
+            self.wall.is_early = self.guest_uses_the_clock && self.pass_on(question).number() == 1;
+        }
+        let wall = &mut self.wall;
+        (wall.has_ever_been_read, wall.was_read) = (true, !wall.spin.should_advance());
+        wall.waited += u64::from(!wall.was_read);
+        (wall.ms + wall.waited) as f64 - if wall.is_early { EARLY_MS } else { 0.0 }
+    }
+
+    /// Whether the loop has missed some calls, so that nothing more can be learnt from it.
+    pub fn is_cut_off(&self) -> Option<Gap> {
+        self.gaps.iter().find(|gap| matches!(gap, Gap::Time | Gap::Memory)).cloned()
     }
 
     fn pass_on(&mut self, effect: Effect) -> Answer {
-        let live =
-            || self.event_loop.as_mut().map_or(Answer::Number(0), |event_loop| effect.apply(event_loop));
+        let limited = self.allowance.as_ref().zip(self.event_loop.as_mut());
+        if let Some(gap) = limited.and_then(|(allowance, event_loop)| allowance.exceeded_by(event_loop)) {
+            self.note_gap(gap);
+        }
+        if self.is_cut_off().is_some() {
+            return Answer::NOTHING;
+        }
+        let live = || self.event_loop.as_mut().map_or(Answer::NOTHING, |event_loop| effect.apply(event_loop));
         let answer = self.recorded_answers.pop_front().unwrap_or_else(live);
         if let Some(calls) = &mut self.calls {
             calls.push((effect, answer.clone()));
@@ -142,23 +225,15 @@ impl Link {
 #[derive(Clone)]
 pub(crate) struct Linked(pub Rc<RefCell<Link>>);
 
-impl Linked {
-    fn call(&self, effect: impl FnOnce(&mut Link) -> Effect) -> Answer {
-        let mut link = self.0.borrow_mut();
-        let effect = effect(&mut link);
-        link.call(effect)
-    }
-}
-
 impl Scheduler for Linked {
     /// Only a replay asks. A search hands the steps to the guest itself.
-    fn next_step(&mut self, microtasks_waiting: bool) -> Step {
+    fn next_step_and_rule(&mut self, microtasks_waiting: bool, rule: Option<&mut Rule>) -> Step {
         let mut link = self.0.borrow_mut();
         link.end_readings();
         let step = link
             .event_loop
             .as_mut()
-            .map_or(Step::Exit, |event_loop| event_loop.next_step(microtasks_waiting));
+            .map_or(Step::Exit, |event_loop| event_loop.next_step_and_rule(microtasks_waiting, rule));
         let act = match step {
             Step::Timer(task) => Some(Act::RunTimer(task)),
             Step::Immediate(_) => Some(Act::RunImmediate),
@@ -170,103 +245,29 @@ impl Scheduler for Linked {
         link.begin(step)
     }
 
-    fn unwind(&mut self) {
-        self.call(|_| Effect::Unwind);
-    }
-
-    fn set_timer(&mut self, task: Task, spec: TimerSpec) -> TimerId {
+    fn apply(&mut self, operation: Operation) -> Answer {
         let mut link = self.0.borrow_mut();
-        let task = link.number(task, spec.ms);
-        let id = TimerId::from_bits(link.call(Effect::SetTimer(task, spec)).number());
-        link.timers.insert(id, task);
-        id
-    }
-
-    fn clear_timer(&mut self, id: TimerId) -> bool {
-        self.call(|_| Effect::ClearTimer(id)).number() != 0
-    }
-
-    fn refresh_timer(&mut self, id: TimerId) -> bool {
-        let answer = self.call(|link| {
-            let (task, now) =
-                (link.timers.get(&id).copied().unwrap_or_default(), link.wall.ms + link.wall.waited);
-            link.scheduled(task).into_iter().for_each(|timer| timer.due = now + u64::from(timer.ms));
-            Effect::RefreshTimer(id, task)
-        });
-        answer.number() != 0
-    }
-
-    fn reference_timer(&mut self, id: TimerId, referenced: bool) {
-        self.call(|_| Effect::ReferenceTimer(id, referenced));
-    }
-
-    fn set_immediate(&mut self, task: Task) -> ImmediateId {
-        ImmediateId(self.call(|link| Effect::SetImmediate(link.number(task, 0))).number())
-    }
-
-    fn clear_immediate(&mut self, id: ImmediateId) {
-        self.call(|_| Effect::ClearImmediate(id));
-    }
-
-    fn reference_immediate(&mut self, id: ImmediateId, referenced: bool) {
-        self.call(|_| Effect::ReferenceImmediate(id, referenced));
-    }
-
-    fn request(&mut self, task: Task, call: Call) {
-        self.call(|link| Effect::Request(link.number(task, 0), call));
-    }
-
-    fn perform(&mut self, call: Call) -> Result<Reply, SystemError> {
-        if let Answer::Reply(reply) = self.call(|_| Effect::Perform(call)) { *reply } else { Ok(Reply::Done) }
-    }
-
-    fn order(&mut self, socket: SocketId, order: Order<'_>) -> Result<usize, SystemError> {
-        if matches!(order, Order::Write(data) if data.len() > LARGEST_WHOLE_WRITE) {
-            self.0.borrow_mut().note_gap(Gap::LargeWrite);
+        match operation {
+            Operation::Busy(ms) => {
+                link.wall.waited = link.wall.waited.saturating_add(ms).min(u64::MAX / 4);
+                link.end_readings();
+                Answer::NOTHING
+            }
+            Operation::ReadWallClock => Answer::of_float(link.read_wall_clock()),
+            Operation::Random => {
+                link.note_gap(Gap::Random);
+                Answer::of_float(link.random.f64())
+            }
+            // These come from whoever watches, and are no part of what the guest does.
+            Operation::ElapsedMs | Operation::Control(_) => {
+                link.event_loop.as_mut().map_or(Answer::NOTHING, |event_loop| event_loop.apply(operation))
+            }
+            _ => link.call(operation),
         }
-        match self.call(|_| Effect::of_order(socket, order)) {
-            Answer::Number(number) => Ok(number as usize),
-            Answer::Reply(failure) => failure.map(|_| 0),
-        }
-    }
-
-    fn busy(&mut self, ms: u64) {
-        let mut link = self.0.borrow_mut();
-        link.wall.waited = link.wall.waited.saturating_add(ms).min(u64::MAX / 4);
-        link.end_readings();
-    }
-
-    fn elapsed_ms(&mut self) -> f64 {
-        self.0.borrow_mut().event_loop.as_mut().map_or(0.0, |event_loop| event_loop.elapsed_ms())
-    }
-
-    fn read_wall_clock(&mut self) -> f64 {
-        let wall = &mut self.0.borrow_mut().wall;
-        wall.was_read = !wall.spin.should_advance();
-        wall.waited += u64::from(!wall.was_read);
-        (wall.ms + wall.waited) as f64
-    }
-
-    fn random(&mut self) -> f64 {
-        let mut link = self.0.borrow_mut();
-        link.note_gap(Gap::Random);
-        link.random.f64()
-    }
-
-    fn spend(&mut self, activity: Activity) {
-        let mut link = self.0.borrow_mut();
-        if activity != Activity::Compute {
-            link.end_readings();
-        }
-        link.pass_on(Effect::Spend(activity));
     }
 
     fn position(&self) -> (u64, Phase) {
         self.0.borrow().event_loop.as_ref().map_or((0, Phase::Main), |event_loop| event_loop.position())
-    }
-
-    fn steer(&mut self, steer: Steer) {
-        self.0.borrow_mut().event_loop.iter_mut().for_each(|event_loop| event_loop.steer(steer));
     }
 
     fn waiting(&self) -> Vec<Waiting> {
@@ -284,10 +285,12 @@ impl Scheduler for Linked {
         let link = self.0.borrow();
         link.tasks.len() * size_of::<Scheduled>()
             + link.calls.as_ref().map_or(0, |calls| size_of_val(&calls[..]))
+            // Only a replay keeps no calls. The guest of a search must not depend on the loop.
+            + link.event_loop.as_ref().filter(|_| link.calls.is_none()).map_or(0, |event_loop| event_loop.bytes())
     }
 
     fn backlog(&self) -> Backlog {
-        let nothing = Backlog { timers: 0, immediates: 0, requests: 0 };
+        let nothing = Backlog::default();
         self.0.borrow().event_loop.as_ref().map_or(nothing, |event_loop| event_loop.backlog())
     }
 }

@@ -6,13 +6,16 @@
 #[cfg(test)]
 mod brute_force;
 mod causes;
+mod deadline;
 mod dive;
 mod effect;
 mod history;
 mod link;
 mod orders;
+mod outcome;
 mod parallel;
-mod rehearsal;
+mod permutations;
+mod replay;
 mod search;
 mod timing;
 mod token;
@@ -23,27 +26,32 @@ use std::fmt;
 use std::hash::Hasher;
 use std::rc::Rc;
 use std::sync::Arc;
-use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Duration;
 
-pub(crate) use effect::Effect;
-pub(crate) use rehearsal::{Rehearsal, rehearse};
-pub(crate) use token::{Plan, Token};
-pub(crate) use world::{Act, Departure, Journal, Moment, PointKind};
+pub(crate) use outcome::{Outcome, Uncaught};
+pub(crate) use replay::{Replay, replay_with_journal};
+pub(crate) use token::Token;
+pub(crate) use world::{Act, Departure, Journal, Moment, Plan, PointKind};
 
-use crate::error::Error;
-use crate::event_loop::process::{Capture, Launch, Output, Process, Runner, Stop};
+use crate::event_loop::process::{Capture, Launch, Process, Runner, Stop, Stream};
 use crate::event_loop::{Loop, Profile, Scheduler};
 use crate::host::costs::MS;
 use crate::host::{Files, SimulatedHost};
-use crate::interrupt::Interrupt;
+use crate::limits::Interrupt;
 use crate::limits::{Count, Limits};
+use crate::source::error::Error;
+use crate::system::Instant;
+use deadline::Deadline;
 use history::History;
 use link::{Link, Linked};
 use parallel::in_parallel;
 use search::{MOST_ORDERS, Search};
 use world::{Timeline, World};
 
+/// After the time limit, how long may go into the tokens and the causes of what was found.
+const GRACE: Duration = Duration::from_millis(600);
+
+#[derive(Clone)]
 pub(crate) struct Setup {
     pub profile: Profile,
     pub pool_threads: usize,
@@ -71,12 +79,13 @@ pub(crate) struct Report {
     pub gaps: Vec<Gap>,
     pub longest_stall_ms: Option<u64>,
     pub schedules: u64,
+    /// The user ended the search.
+    pub was_interrupted: bool,
 }
 
 #[derive(Debug, Clone)]
 pub(crate) struct Order {
-    pub stdout: String,
-    pub exit: i32,
+    pub outcome: Outcome,
     pub need: Need,
     pub stall_ms: u64,
     pub token: Token,
@@ -101,9 +110,12 @@ pub(crate) enum Gap {
     Time,
     Memory,
     Orders,
-    /// A run was stopped by evloop.
+    /// A run was stopped at a limit.
     Cut,
-    ReadsTheClock,
+    /// An unusual run needs what is not modelled, as this report says.
+    Refused(Arc<str>),
+    /// With words for where, if that is known.
+    ReadsTheClock(Option<String>),
     Random,
     LargeWrite,
     Caveat(&'static str),
@@ -118,9 +130,14 @@ impl fmt::Display for Gap {
             Self::Time => "it ran out of time (`--time-limit` gives it more)",
             Self::Memory => "it ran out of memory (`--max-memory` gives it more)",
             Self::Orders => return write!(formatter, "it stopped at {} orders", Count(MOST_ORDERS as u64)),
-            Self::Cut => "a run was cut short, at a limit or at something that is not modelled",
-            Self::ReadsTheClock => {
-                "the program reads the clock, and only one value was tried for each reading"
+            Self::Cut => "a run was cut short, at a limit",
+            Self::Refused(report) => return write!(formatter, "a run had to be stopped:\n\n{report}"),
+            Self::ReadsTheClock(place) => {
+                let place = place.as_ref().map(|place| format!(" {place}")).unwrap_or_default();
+                return write!(
+                    formatter,
+                    "the program reads the clock{place}, and not every value was tried"
+                );
             }
             Self::Random => "the program uses random numbers, and only one sequence was tried",
             Self::LargeWrite => "the system can split a large write to a socket in more ways than were tried",
@@ -130,8 +147,26 @@ impl fmt::Display for Gap {
 }
 
 impl Report {
+    /// For a search that could not even be asked what it had found.
+    pub fn out_of_time(setup: &Setup, was_interrupted: bool) -> Self {
+        let Setup { profile, longest_stall_ms, .. } = *setup;
+        Self {
+            profile,
+            orders: Vec::new(),
+            gaps: vec![Gap::Time],
+            longest_stall_ms,
+            schedules: 0,
+            was_interrupted,
+        }
+    }
+
     pub fn is_complete(&self) -> bool {
         self.gaps.is_empty()
+    }
+
+    /// False if evloop refused the program, or never saw it end.
+    pub fn has_run(&self) -> bool {
+        !self.orders.is_empty() && !self.gaps.iter().any(|gap| matches!(gap, Gap::Refused(_)))
     }
 }
 
@@ -140,53 +175,46 @@ pub(crate) fn explore(
     setup: &Setup,
     progress: &(dyn Fn(Progress) + Sync),
 ) -> Result<Report, Error> {
-    let (done, timer) = channel::<()>();
-    let (interrupt, time_limit) = (setup.interrupt.clone(), setup.time_limit);
-    let watch = move || {
-        (timer.recv_timeout(time_limit) == Err(RecvTimeoutError::Timeout)).then(|| interrupt.request())
-    };
-    let watcher = std::thread::Builder::new()
-        .spawn(watch)
-        .map_err(|error| Error::plain(format!("cannot start the search: {error}")))?;
-
+    let (started, deadline) = (Instant::now(), Deadline::start(&setup.interrupt, setup.time_limit)?);
     let mut search = Search::new(setup);
     let usual = usual_order(program, setup)?;
     match &usual {
         Ok(_) => search.run(program, setup, progress)?,
         Err(gap) => search.gaps.push(gap.clone()),
     }
-    drop(done);
-    // Or its request could come late, and stop whatever runs next.
-    _ = watcher.join();
-    setup.interrupt.withdraw();
+    let mut was_interrupted = deadline.end();
+    let left = if was_interrupted { GRACE } else { setup.time_limit.saturating_sub(started.elapsed()) };
+
+    let deadline = Deadline::start(&setup.interrupt, left.max(GRACE))?;
     let mut found: Vec<_> = search.found.values().collect();
     found.sort_by_key(|found| &found.scripts[0]);
-    let mut orders = Vec::new();
+    let (mut followed, count) = (Vec::new(), found.len());
     in_parallel(
         program,
         setup,
         found,
         |found, actor| orders::order_of(found, &search.start, actor, setup),
         |order| {
-            orders.push(order);
+            followed.extend(order);
             Vec::new()
         },
     )?;
-    if let Ok(usual) = usual {
-        match orders.iter_mut().find(|order| (&order.stdout, order.exit) == (&usual.stdout, usual.exit)) {
-            Some(order) => *order = Order { token: order.token.clone(), ..usual },
-            None if setup.wanted_output.as_ref().is_none_or(|wanted| is_all_of(wanted, &usual.stdout)) => {
-                orders.push(usual)
-            }
-            None => {}
-        }
+    was_interrupted |= deadline.end();
+    if followed.len() < count {
+        search.note(Gap::Time);
     }
+
+    let is_wanted = |usual: &Order| {
+        setup.wanted_output.as_ref().is_none_or(|wanted| is_all_of(wanted, &usual.outcome.stdout()))
+    };
+    let mut orders = orders::beside_the_usual(followed, usual.ok().filter(is_wanted));
     orders.retain(|order| setup.longest_stall_ms.is_none_or(|longest| order.stall_ms <= longest));
     orders.sort_by_key(|order| (order.need, order.stall_ms));
     let (gaps, schedules) = (std::mem::take(&mut search.gaps), search.schedules);
     // Freeing a large search takes a while, which nobody needs to wait for.
     _ = std::thread::Builder::new().spawn(move || drop(search));
-    Ok(Report { profile: setup.profile, orders, gaps, longest_stall_ms: setup.longest_stall_ms, schedules })
+    let Setup { profile, longest_stall_ms, .. } = *setup;
+    Ok(Report { profile, orders, gaps, longest_stall_ms, schedules, was_interrupted })
 }
 
 /// A loop that follows the plan of a token.
@@ -196,43 +224,36 @@ pub(crate) fn replaying(
     pool_threads: usize,
     files: Files,
 ) -> Box<dyn Scheduler> {
-    let world =
-        World::new(Timeline::for_replay(plan.delays.clone(), plan.picks.clone()), pool_threads, files);
+    let world = World::new(Timeline::for_replay(plan), pool_threads, files);
     Box::new(Linked(Rc::new(RefCell::new(Link::new(Some(Box::new(Loop::new(world, profile))))))))
 }
 
 /// What `--virtual` prints. If even that run does not end, there is nothing to search.
 fn usual_order(program: &impl Launch, setup: &Setup) -> Result<Result<Order, Gap>, Error> {
-    let [stdout, stderr] = [(); 2].map(|()| Capture::new(setup.limits.memory));
-    let output = Output::new(Box::new(stdout.clone()), Box::new(stderr.clone()), false);
+    let capture = Capture::new(setup.limits.memory);
     let scheduler =
         Box::new(Loop::new(SimulatedHost::new(setup.pool_threads, None, setup.files()), setup.profile));
-    let mut runner = Runner::new(program.launch(Process::new(
-        scheduler,
-        setup.profile,
-        setup.limits,
-        output,
-        setup.interrupt.clone(),
-    ))?);
+    let mut runner = Runner::new(program.launch(setup.process(scheduler, &capture))?);
     let exit = runner.run();
+    let outcome = Outcome::take(&mut runner, &capture, exit);
     let token = Token { profile: setup.profile, pool_threads: setup.pool_threads, plan: None };
     Ok(match runner.ended_by {
         Some(Stop::Interrupted) => Err(Gap::Time),
-        Some(Stop::Exit) => Ok(Order {
-            stdout: stdout.take(),
-            exit,
-            need: Need::Usual,
-            stall_ms: 0,
-            token,
-            causes: Vec::new(),
-        }),
-        _ => Err(Gap::Stopped(stderr.take().trim_end().into())),
+        Some(Stop::Exit) => Ok(Order { outcome, need: Need::Usual, stall_ms: 0, token, causes: Vec::new() }),
+        _ => Err(Gap::Stopped(outcome.stderr().trim_end().into())),
     })
 }
 
 impl Setup {
     fn files(&self) -> Files {
         Files::new(self.limits.memory, self.interrupt.clone())
+    }
+
+    fn process(&self, scheduler: Box<dyn Scheduler>, capture: &Capture) -> Process {
+        let mut process =
+            Process::new(scheduler, self.profile, self.limits, capture.output(), self.interrupt.clone());
+        process.watched = true;
+        process
     }
 
     /// A penalty is only a guess at a stall, so the orders near the limit are judged one by one later.
@@ -242,8 +263,8 @@ impl Setup {
 
     fn allows_output(&self, history: &History) -> bool {
         self.wanted_output.as_ref().is_none_or(|wanted| {
-            let end = history.output_length;
-            wanted.get(end - history.output.len()..end) == Some(&history.output)
+            let (end, latest) = (history.stdout_length, history.output.of(Stream::Stdout));
+            wanted.get(end - latest.len()..end) == Some(&latest)
                 && (history.exit.is_none() || is_all_of(wanted, &wanted[..end]))
         })
     }

@@ -7,8 +7,8 @@ use crossbeam_channel::{Sender, unbounded};
 
 use super::Setup;
 use super::history::Actor;
-use crate::error::Error;
 use crate::event_loop::process::Launch;
+use crate::source::error::Error;
 
 /// Until this many items are waiting, starting threads costs more than it saves.
 const FEWEST_TO_SHARE: usize = 6;

@@ -4,11 +4,14 @@
 //! differs from a machine on which nothing takes any time. `-t3.2` makes the fourth reading of the
 //! clock 2 ms later than it has to be. `-c0.1` takes the second option of the first choice that is not
 //! about time, in the order of `world/snapshot.rs`. `-usual` is the schedule of `--virtual` instead.
+//!
+//! Version 2 adds a last part such as `-e0`, for a timer that fires early by the program's clock. A
+//! token without it is written as version 1.
 
 use std::fmt;
 use std::str::FromStr;
 
-use super::world::Script;
+use super::world::Plan;
 use crate::event_loop::Profile;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -19,18 +22,18 @@ pub(crate) struct Token {
     pub plan: Option<Plan>,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) struct Plan {
-    pub delays: Script,
-    pub picks: Script,
-}
-
 impl fmt::Display for Token {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "v1-n{}-p{}", self.profile, self.pool_threads)?;
-        let Some(Plan { delays, picks }) = &self.plan else { return formatter.write_str("-usual") };
+        let version = if self.plan.as_ref().is_some_and(|plan| plan.early_timer.is_some()) { 2 } else { 1 };
+        write!(formatter, "v{version}-n{}-p{}", self.profile, self.pool_threads)?;
+        let Some(Plan { delays, picks, early_timer }) = &self.plan else {
+            return formatter.write_str("-usual");
+        };
         let parts = delays.iter().map(|part| ('t', part)).chain(picks.iter().map(|part| ('c', part)));
-        parts.into_iter().try_for_each(|(kind, (number, value))| write!(formatter, "-{kind}{number}.{value}"))
+        for (kind, (number, value)) in parts {
+            write!(formatter, "-{kind}{number}.{value}")?;
+        }
+        early_timer.map_or(Ok(()), |number| write!(formatter, "-e{number}"))
     }
 }
 
@@ -41,7 +44,10 @@ impl FromStr for Token {
         let mut parts = text.trim().split('-');
         match parts.next().and_then(|version| version.strip_prefix('v')?.parse::<u32>().ok()) {
             Some(1) => parse_version_1(parts),
-            Some(version) => return Err(format!("this evloop reads tokens of version 1, not {version}")),
+            Some(2) => parse_version_2(parts),
+            Some(version) => {
+                return Err(format!("this evloop reads tokens of versions 1 and 2, not {version}"));
+            }
             None => None,
         }
         .ok_or_else(|| "that is not a schedule token: copy one whole from `evloop explore`".to_owned())
@@ -69,5 +75,13 @@ fn parse_version_1<'a>(mut parts: impl Iterator<Item = &'a str>) -> Option<Token
             number.parse().ok().filter(|&number| script.last().is_none_or(|&(last, _)| last < number))?;
         script.push((number, value.parse().ok()?));
     }
-    Some(Token { profile, pool_threads, plan: Some(Plan { delays: delays.into(), picks: picks.into() }) })
+    let plan = Plan { delays: delays.into(), picks: picks.into(), early_timer: None };
+    Some(Token { profile, pool_threads, plan: Some(plan) })
+}
+
+fn parse_version_2<'a>(mut parts: impl DoubleEndedIterator<Item = &'a str>) -> Option<Token> {
+    let early_timer = parts.next_back()?.strip_prefix('e')?.parse().ok()?;
+    let mut token = parse_version_1(parts)?;
+    token.plan.as_mut()?.early_timer = Some(early_timer);
+    Some(token)
 }

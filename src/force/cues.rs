@@ -2,8 +2,9 @@
 
 use rustc_hash::FxHashSet;
 
+use crate::event_loop::Operation;
 use crate::event_loop::Task;
-use crate::explore::{Act, Effect, PointKind, Rehearsal};
+use crate::explore::{Act, PointKind, Replay};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -47,11 +48,11 @@ pub(super) struct Cue {
     pub precedes_poll: bool,
 }
 
-pub(super) fn of(rehearsal: &Rehearsal) -> Vec<Cue> {
-    let journal = &rehearsal.journal;
-    let intervals: FxHashSet<Task> = (rehearsal.calls.iter())
+pub(super) fn of(replay: &Replay) -> Vec<Cue> {
+    let journal = &replay.journal;
+    let intervals: FxHashSet<Task> = (replay.calls.iter())
         .filter_map(|call| {
-            if let Effect::SetTimer(task, spec) = call { spec.repeats.then_some(*task) } else { None }
+            if let Operation::SetTimer(task, spec) = call { spec.repeats.then_some(*task) } else { None }
         })
         .collect();
     let mut list = List { cues: Vec::new(), checks_due: 0 };

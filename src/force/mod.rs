@@ -6,17 +6,23 @@
 mod cues;
 mod pool;
 mod times;
+#[cfg(unix)]
+mod trial;
 
 use std::fmt::Write;
 
 use serde_json::{Value, json};
 
-use crate::error::Error;
+#[cfg(unix)]
+pub(crate) use trial::Trial;
+
 use crate::event_loop::Call;
-use crate::explore::{Departure, Effect, Rehearsal, Token};
+use crate::event_loop::Operation;
+use crate::explore::{Departure, Replay, Token};
 use crate::host::costs::MS;
 use crate::limits::Count;
-use crate::script::Language;
+use crate::source::error::Error;
+use crate::source::script::Language;
 
 const PRELOAD: &str = include_str!("preload.js");
 /// Ends the fixed part, and is replaced by the call with a plan.
@@ -30,27 +36,27 @@ pub(crate) struct Forcing {
     pub shortcomings: Vec<&'static str>,
 }
 
-pub(crate) fn force(rehearsal: &Rehearsal, token: &Token, language: Language) -> Result<Forcing, Error> {
-    let journal = &rehearsal.journal;
+pub(crate) fn force(replay: &Replay, token: &Token, language: Language) -> Result<Forcing, Error> {
+    let journal = &replay.journal;
     if journal.points.len() > MOST_POINTS {
         let most = Count(MOST_POINTS as u64);
         return Err(Error::plain(format!("that run is too long to force: it has over {most} events")));
     }
-    let cues = cues::of(rehearsal);
+    let cues = cues::of(replay);
     let trips = pool::trips(&cues);
     let timing = times::solve(journal, &cues, &trips);
     let slowdowns = pool::slowdowns(journal, &cues, &trips, &timing.times);
 
-    let mut shortcomings = shortcomings(rehearsal, token);
+    let mut shortcomings = shortcomings(replay, token);
     if timing.is_tight {
         shortcomings.push("this order needs a very fast machine, so it may take many tries");
     }
     // `convert` makes a `work` job a call with a path.
     let has_path =
-        |call: &Call| call.path().is_some() || (language == Language::El && matches!(call, Call::Job(_)));
-    let with_path: rustc_hash::FxHashSet<_> = (rehearsal.calls.iter())
+        |call: &Call| call.looks_up_path() || (language == Language::El && matches!(call, Call::Work(_)));
+    let with_path: rustc_hash::FxHashSet<_> = (replay.calls.iter())
         .filter_map(|call| {
-            if let Effect::Request(task, call) = call { has_path(call).then_some(task) } else { None }
+            if let Operation::Request(task, call) = call { has_path(call).then_some(task) } else { None }
         })
         .collect();
     if trips.iter().any(|trip| trip.is_overtaken && !(trip.is_first && with_path.contains(&trip.task))) {
@@ -89,21 +95,21 @@ pub(crate) fn force(rehearsal: &Rehearsal, token: &Token, language: Language) ->
     Ok(Forcing { script, length_ms: length, shortcomings })
 }
 
-fn shortcomings(rehearsal: &Rehearsal, token: &Token) -> Vec<&'static str> {
-    let departs = |test: fn(&Departure) -> bool| rehearsal.journal.departures.iter().any(test);
-    let calls = |test: fn(&Effect) -> bool| rehearsal.calls.iter().any(test);
+fn shortcomings(replay: &Replay, token: &Token) -> Vec<&'static str> {
+    let departs = |test: fn(&Departure) -> bool| replay.journal.departures.iter().any(test);
+    let calls = |test: fn(&Operation) -> bool| replay.calls.iter().any(test);
     let all = [
         (
             token.plan.is_none(),
             "this token stands for the usual order and holds no plan, so the script only warms up",
         ),
         (
-            calls(|call| matches!(call, Effect::Socket(..))),
+            calls(|call| matches!(call, Operation::Socket(..))),
             "the script has no hold on when sockets become ready",
         ),
         (
             token.profile.module_body_runs_in_poll()
-                && matches!(rehearsal.calls.first(), Some(Effect::Request(_, Call::Nothing))),
+                && matches!(replay.calls.first(), Some(Operation::Request(_, call)) if matches!(**call, Call::Nothing)),
             "this version of Node loads an ES module through the pool, which the script cannot follow",
         ),
         (
@@ -113,6 +119,10 @@ fn shortcomings(rehearsal: &Rehearsal, token: &Token) -> Vec<&'static str> {
         (
             departs(|departure| matches!(departure, Departure::WakesEarly)),
             "Node's own housekeeping must end the first poll early, which is left to luck",
+        ),
+        (
+            departs(|departure| matches!(departure, Departure::FiresEarly(_))),
+            "a timer must fire early by the program's clock, which is left to luck",
         ),
     ];
     all.into_iter().filter_map(|(applies, text)| applies.then_some(text)).collect()

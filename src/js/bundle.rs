@@ -6,15 +6,18 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use rquickjs::{Context, Ctx, Module, Runtime};
 use rustc_hash::FxHashMap;
 
+use super::advice::cause_of_syntax_error;
 use super::engine::{self, Compiled};
+use super::syntax::{self, Insertions, Rewritten};
 use super::{Js, modules};
-use crate::diagnostic::Diagnostic;
-use crate::error::Error;
 use crate::event_loop::Profile;
 use crate::event_loop::process::{Launch, Process};
 use crate::limits::Limits;
-use crate::script::{Language, Script};
+use crate::source::diagnostic::Diagnostic;
+use crate::source::error::Error;
+use crate::source::script::{Language, Script, extension_of};
 use crate::source::{Sources, Span};
+use crate::system;
 
 const WRAPPER: &str = "(function (exports, require, module, __filename, __dirname) {";
 /// Native stack for each unit of the call depth. A call takes several times this, which by default
@@ -40,25 +43,16 @@ struct Contents {
     sources: Mutex<Sources>,
     /// By the name that the engine knows: for a file, its real path.
     files: Mutex<FxHashMap<String, Arc<File>>>,
+    /// By the offset of each `await`, words for the job that follows it.
+    resumptions: Mutex<FxHashMap<u32, String>>,
     /// Keys that `pbkdf2` has derived in simulated runs, which every run would derive again.
     keys: Mutex<FxHashMap<Vec<u8>, Vec<u8>>>,
 }
 
 pub(super) struct File {
-    text: Span,
+    pub text: Span,
     pub code: Code,
-    /// Whether it has an `await`, on a profile whose `await` the engine cannot follow.
-    awaits_unlike_node: bool,
-}
-
-impl File {
-    pub fn note_caveats(&self, process: &mut Process) {
-        if self.awaits_unlike_node {
-            process.note_caveat(
-                "`await` on a promise takes three jobs in Node 10, and one in evloop's JavaScript",
-            );
-        }
-    }
+    pub insertions: Insertions,
 }
 
 pub(super) enum Code {
@@ -69,6 +63,9 @@ pub(super) enum Code {
     Json(String),
     Faulty(Diagnostic),
 }
+
+/// With how the text was changed, if it was.
+type Compilation = (Code, Option<Rewritten>);
 
 /// Makes the text of a CommonJS module that of a function.
 fn wrap(text: &str) -> String {
@@ -82,13 +79,13 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 impl Bundle {
     pub fn new(script: Option<&Script>, setting: Setting) -> Result<Self, Error> {
-        let real_path =
-            |script: &Script| Path::new(&script.name).canonicalize().ok().filter(|_| script.is_file);
+        let real_path = |script: &Script| system::canonicalize(&script.name).ok().filter(|_| script.is_file);
         let main = script
             .map(|script| real_path(script).map_or(script.name.clone(), |path| path.display().to_string()));
-        let (main_is_file, (sources, files, keys)) =
+        let (main_is_file, (sources, files, resumptions, keys)) =
             (script.is_some_and(|script| script.is_file), Default::default());
-        let bundle = Self(Arc::new(Contents { setting, main, main_is_file, sources, files, keys }));
+        let bundle =
+            Self(Arc::new(Contents { setting, main, main_is_file, sources, files, resumptions, keys }));
         if let Some((script, name)) = script.zip(bundle.main()) {
             bundle.with_stack(|| bundle.checked(&bundle.add(name, script)))?;
         }
@@ -117,7 +114,7 @@ impl Bundle {
 
     pub(super) fn stack_bytes(&self) -> usize {
         let limits = self.setting().limits;
-        (limits.call_depth as usize * BYTES_PER_CALL).min(limits.memory).max(SPARE_STACK / 4)
+        (limits.call_depth as usize).saturating_mul(BYTES_PER_CALL).min(limits.memory).max(SPARE_STACK / 4)
     }
 
     pub(super) fn file(&self, name: &str) -> Result<Arc<File>, Error> {
@@ -132,14 +129,21 @@ impl Bundle {
         Err(Error::in_source(vec![diagnostic.clone()], self.sources().clone()))
     }
 
-    /// A place as the engine gives it.
+    pub(super) fn resumption_at(&self, offset: u32) -> Option<String> {
+        lock(&self.0.resumptions).get(&offset).cloned()
+    }
+
+    /// A place as the engine gives it. With no name, `line` is an offset that an instrumented file has given.
     pub(super) fn span(&self, name: &str, line: u32, column: u32) -> Option<Span> {
+        if name.is_empty() {
+            return Some(Span::new(line, line + 1));
+        }
         let file = lock(&self.0.files).get(name).cloned()?;
         let shift =
             if line == 1 && matches!(file.code, Code::CommonJs(_)) { WRAPPER.len() as u32 } else { 0 };
         // Once a program runs, the engine counts from 0 in the first line and from 1 in the others.
         let column = (column + u32::from(line == 1)).saturating_sub(shift);
-        Some(self.sources().word_at(file.text.start, line, column))
+        Some(self.sources().word_at(file.text.start, line, file.insertions.original_column(line, column)))
     }
 
     /// Where a file first has `words` in quotes. The engine keeps no place for an `import`.
@@ -153,64 +157,88 @@ impl Bundle {
     }
 
     fn add(&self, name: &str, script: &Script) -> Arc<File> {
-        let shown = std::env::current_dir()
+        let shown = system::current_dir()
             .ok()
             .and_then(|here| Some(Path::new(&script.name).strip_prefix(here).ok()?.to_str()?.to_owned()));
         let base = self.sources().add(shown.as_deref().unwrap_or(&script.name), &script.text);
-        let code = match name.ends_with(".json") {
-            true => Code::Json(script.text.clone()),
-            false => self.classify(name, script, base).unwrap_or_else(Code::Faulty),
+        let compiled = match &*extension_of(name) {
+            "json" if name.ends_with(".json") => Ok((Code::Json(script.text.clone()), None)),
+            "ts" | "mts" | "cts" => self.compile_typescript(name, script, base),
+            _ if script.language == Language::Ts => self.compile_typescript(name, script, base),
+            _ => self.compile_javascript(name, script, base),
         };
-        self.keep(name, base, &script.text, code)
+        self.keep(name, base, &script.text, compiled)
+    }
+
+    fn compile_javascript(&self, name: &str, script: &Script, base: u32) -> Result<Compilation, Diagnostic> {
+        let code = self.classify(name, script, &script.text, base)?;
+        let instrumented = syntax::instrument(&script.text, base, matches!(code, Code::Module(_)));
+        let again = |rewritten: &Rewritten| match code {
+            Code::Module(_) => Some(Code::Module(rewritten.text.clone())),
+            _ => self
+                .try_compiling(base, 0, |ctx| engine::compile(ctx, name, &wrap(&rewritten.text), 0))
+                .ok()
+                .map(Code::CommonJs),
+        };
+        Ok(instrumented
+            .and_then(|rewritten| Some((again(&rewritten)?, Some(rewritten))))
+            .unwrap_or((code, None)))
+    }
+
+    fn compile_typescript(&self, name: &str, script: &Script, base: u32) -> Result<Compilation, Diagnostic> {
+        let rewritten = syntax::strip_types(&script.text, base)?;
+        Ok((self.classify(name, script, &rewritten.text, base)?, Some(rewritten)))
     }
 
     /// `flags` are the engine's.
     pub(super) fn add_entry(&self, name: &str, text: &str, flags: u32) -> Arc<File> {
         let base = self.sources().add(name, text);
-        let compiled = self.try_compiling(base, 0, |ctx| engine::compile(ctx, name, text, flags));
-        self.keep(name, base, text, compiled.map_or_else(Code::Faulty, Code::Global))
+        let compile = |text: &str| {
+            self.try_compiling(base, 0, |ctx| engine::compile(ctx, name, text, flags)).map(Code::Global)
+        };
+        let compiled = compile(text).map(|code| {
+            let instrumented = syntax::instrument(text, base, flags != 0);
+            instrumented
+                .and_then(|rewritten| Some((compile(&rewritten.text).ok()?, Some(rewritten))))
+                .unwrap_or((code, None))
+        });
+        self.keep(name, base, text, compiled)
     }
 
-    fn keep(&self, name: &str, base: u32, text: &str, code: Code) -> Arc<File> {
-        let awaits_unlike_node =
-            self.setting().profile == Profile::Node10 && self.has_await(name, base, text, &code);
-        let file =
-            Arc::new(File { text: Span::new(base, base + text.len() as u32), code, awaits_unlike_node });
+    fn keep(
+        &self,
+        name: &str,
+        base: u32,
+        text: &str,
+        compiled: Result<Compilation, Diagnostic>,
+    ) -> Arc<File> {
+        let faulty = |fault| (Code::Faulty(cause_of_syntax_error(fault, &self.sources())), None);
+        let (code, rewritten) = compiled.unwrap_or_else(faulty);
+        let (insertions, resumptions) =
+            rewritten.map(|rewritten| (rewritten.insertions, rewritten.resumptions)).unwrap_or_default();
+        lock(&self.0.resumptions).extend(resumptions);
+        let file = Arc::new(File { text: Span::new(base, base + text.len() as u32), code, insertions });
         lock(&self.0.files).insert(name.to_owned(), Arc::clone(&file));
         file
     }
 
-    /// Only in a comment or a string can the word give way to a character that JavaScript has no use for.
-    fn has_await(&self, name: &str, base: u32, text: &str, code: &Code) -> bool {
-        let is_in_word = |c: char| c.is_alphanumeric() || "_$".contains(c);
-        let spoil = |piece: &str| match piece.trim_end_matches(|c| !is_in_word(c)) {
-            "await" => piece.replace("await", "\u{a7}"),
-            _ => piece.to_owned(),
-        };
-        let spoilt: String = text.split_inclusive(|c| !is_in_word(c)).map(spoil).collect();
-        let compile = |ctx: &Ctx<'_>| match code {
-            Code::Module(_) => Module::declare(ctx.clone(), name, &*spoilt).map(drop),
-            Code::CommonJs(_) | Code::Global(_) => engine::compile(ctx, name, &wrap(&spoilt), 0).map(drop),
-            Code::Json(_) | Code::Faulty(_) => Ok(()),
-        };
-        spoilt != text && self.try_compiling(base, 0, compile).is_err()
-    }
-
     /// Where nothing declares a file's kind, Node 20 and later take it for a module if it only parses as one.
-    fn classify(&self, name: &str, script: &Script, base: u32) -> Result<Code, Diagnostic> {
-        let declared = match script.language {
-            Language::Js | Language::El if script.is_file => modules::declared_kind(Path::new(name)),
-            language => language,
+    fn classify(&self, name: &str, script: &Script, text: &str, base: u32) -> Result<Code, Diagnostic> {
+        let declared = match (script.language, &*extension_of(name)) {
+            (Language::Cjs, _) | (Language::El | Language::Ts, "cts") => Language::Cjs,
+            (Language::Mjs, _) | (Language::El | Language::Ts, "mts") => Language::Mjs,
+            _ if script.is_file => modules::declared_kind(Path::new(name)),
+            _ => Language::Js,
         };
         let as_module = || {
-            let declared = self
-                .try_compiling(base, 0, |ctx| Module::declare(ctx.clone(), name, &*script.text).map(drop));
-            declared.map(|()| Code::Module(script.text.clone()))
+            let declared =
+                self.try_compiling(base, 0, |ctx| Module::declare(ctx.clone(), name, text).map(drop));
+            declared.map(|()| Code::Module(text.to_owned()))
         };
         if declared == Language::Mjs {
             return as_module();
         }
-        let (wrapped, end) = (wrap(&script.text), base + script.text.trim_end().len() as u32);
+        let (wrapped, end) = (wrap(text), base + script.text.trim_end().len() as u32);
         let as_common =
             self.try_compiling(base, WRAPPER.len() as u32, |ctx| engine::compile(ctx, name, &wrapped, 0));
         // Past the end, the engine would complain of the wrapper's brackets.

@@ -4,8 +4,8 @@ use rquickjs::qjs::JS_EVAL_FLAG_ASYNC;
 
 use super::bundle::Code;
 use super::{Js, call_hook, engine};
-use crate::error::Error;
 use crate::event_loop::process::Flow;
+use crate::source::error::Error;
 
 impl Js {
     /// Makes `text` the main script.
@@ -21,9 +21,11 @@ impl Js {
 
     pub(super) fn run_entry(&mut self) -> Flow {
         let Some((file, awaits)) = self.entry.take() else { return Ok(()) };
-        file.note_caveats(&mut self.shared.process.borrow_mut());
         let Code::Global(compiled) = &file.code else { return Ok(()) };
-        self.echo = self.enter(|ctx| call_hook(ctx, "echo", (engine::run(ctx, compiled)?, awaits)))?;
+        self.echo = self.enter(|ctx| {
+            super::modules::hide_instrumentation(ctx, &file)?;
+            call_hook(ctx, "echo", (engine::run(ctx, compiled)?, awaits))
+        })?;
         Ok(())
     }
 

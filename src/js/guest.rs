@@ -7,7 +7,7 @@ use rquickjs::{Ctx, IntoJs, Persistent, Undefined, Value};
 use super::ledger::Ledger;
 use super::natives::{error_to_js, reply_to_js};
 use super::{Js, NO_STACK, call_hook, engine};
-use crate::event_loop::process::{Flow, Guest, Notice, Pace, Process, Signal, Stop};
+use crate::event_loop::process::{Description, Flow, Guest, NetEvent, Pace, Process, ProcessEvent, Stop};
 use crate::event_loop::{Completion, Task};
 
 /// What a tick or a job counts for, beside its calls and jumps. A million steps are a millisecond in Node.
@@ -24,6 +24,12 @@ impl Js {
             self.thrown = None;
             Err(stop)
         })
+    }
+
+    fn begin_task_of_lib(&self, task: u64) {
+        let mut callbacks = self.shared.callbacks.borrow_mut();
+        callbacks.begin(Task(task));
+        callbacks.latest = None;
     }
 
     pub(super) fn current_error<'js>(
@@ -46,35 +52,47 @@ impl Guest for Js {
         }
     }
 
-    fn run_callback(&mut self, Task(task): Task) -> Flow {
-        self.enter(|ctx| call_hook(ctx, "run", (task,)))
+    #[inline]
+    fn run_callback(&mut self, task: Task) -> Flow {
+        let Some(callback) = self.shared.callbacks.borrow_mut().begin(task) else { return Ok(()) };
+        let flow = self.enter_with(|ctx, shared| match callback.handle.as_ref().zip(shared.timers.get()) {
+            Some((handle, timers)) => timers.run(ctx, shared, &callback, handle),
+            None => callback.function.call(ctx, None),
+        });
+        self.shared.callbacks.borrow_mut().latest = Some((callback.queue, callback.function));
+        flow
     }
 
     fn complete(&mut self, Completion { task: Task(task), result }: Completion) -> Flow {
+        // The request no longer counts.
+        self.shared.count_memory(&self.shared.process.borrow());
+        self.begin_task_of_lib(task);
         self.enter(|ctx| match result {
             Ok(reply) => call_hook(ctx, "run", (task, Undefined, reply_to_js(ctx, reply)?)),
             Err(error) => call_hook(ctx, "run", (task, error_to_js(ctx, &error)?)),
         })
     }
 
-    fn signal(&mut self, Task(emitter): Task, signal: Signal) -> Flow {
+    fn emit_on(&mut self, Task(emitter): Task, emitted: NetEvent) -> Flow {
+        self.begin_task_of_lib(emitter);
         self.enter(|ctx| {
             let nothing = || Undefined.into_js(ctx);
-            let (event, detail) = match signal {
-                Signal::Listening(_) => ("listening", nothing()),
-                Signal::Connection(id, peer) => (
+            let (event, detail) = match emitted {
+                NetEvent::Listening(_) => ("listening", nothing()),
+                NetEvent::Connection(id, peer) => (
                     "connection",
                     rquickjs::convert::List((id.0, peer.ip().to_string(), peer.port())).into_js(ctx),
                 ),
-                Signal::Connect => ("connect", nothing()),
-                Signal::Data(data) => {
+                NetEvent::Connect => ("connect", nothing()),
+                NetEvent::Data(data) => {
                     ("data", rquickjs::TypedArray::new_copy(ctx.clone(), data).into_js(ctx))
                 }
-                Signal::Drain => ("drain", nothing()),
-                Signal::End => ("end", nothing()),
-                Signal::Finish => ("finish", nothing()),
-                Signal::Error(error) => ("error", error_to_js(ctx, &error)),
-                Signal::Close { had_error } => ("close", had_error.into_js(ctx)),
+                NetEvent::Message => ("message", nothing()),
+                NetEvent::Drain => ("drain", nothing()),
+                NetEvent::End => ("end", nothing()),
+                NetEvent::Finish => ("finish", nothing()),
+                NetEvent::Error(error) => ("error", error_to_js(ctx, &error)),
+                NetEvent::Close { had_error } => ("close", had_error.into_js(ctx)),
             };
             call_hook(ctx, "run", (emitter, event, detail?))
         })
@@ -94,7 +112,14 @@ impl Guest for Js {
     fn run_jobs(&mut self, pace: Pace) -> Flow {
         while self.has_jobs() {
             self.process().note_job();
-            let ran = self.enter(engine::run_one_job);
+            let ran = self.enter_with(|ctx, shared| {
+                engine::run_one_job(ctx)?;
+                if !shared.runs_next_job_too.take() {
+                    return Ok(());
+                }
+                engine::run_one_job(ctx)?;
+                call_hook(ctx, "afterResuming", ())
+            });
             self.ledger.iter_mut().for_each(Ledger::after_job);
             ran?;
             self.count_microtask()?;
@@ -111,6 +136,8 @@ impl Guest for Js {
 
     /// The engine cannot drop a job. But one that starts with no stack to spare only rejects its promise.
     fn forget_jobs(&mut self) {
+        self.shared.callbacks.borrow_mut().forget_ticks();
+        self.shared.stack.start_here();
         let usual = self.shared.stack.replace(NO_STACK);
         while self.has_jobs() {
             _ = self.context.with(|ctx| engine::run_one_job(&ctx).map_err(|_| drop(ctx.catch())));
@@ -118,15 +145,17 @@ impl Guest for Js {
         self.shared.stack.replace(usual);
     }
 
-    fn emit(&mut self, notice: Notice<'_>) -> Flow<bool> {
+    fn emit(&mut self, emitted: ProcessEvent<'_>) -> Flow<bool> {
         let thrown = self.thrown.clone();
-        self.enter(|ctx| match notice {
-            Notice::BeforeExit(code) => call_hook(ctx, "emit", ("beforeExit", code)),
-            Notice::Exit(code) => call_hook(ctx, "emit", ("exit", code)),
-            Notice::UncaughtException => call_hook(ctx, "emitUncaught", (Self::current_error(ctx, thrown)?,)),
-            Notice::UnhandledRejection(Task(task)) => call_hook(ctx, "emitUnhandled", (task,)),
-            Notice::RejectionHandled(Task(task)) => call_hook(ctx, "emitHandled", (task,)),
-            Notice::Warning(warning) => call_hook(ctx, "emitWarning", (warning.name, &warning.message)),
+        self.enter(|ctx| match emitted {
+            ProcessEvent::BeforeExit(code) => call_hook(ctx, "emit", ("beforeExit", code)),
+            ProcessEvent::Exit(code) => call_hook(ctx, "emit", ("exit", code)),
+            ProcessEvent::UncaughtException => {
+                call_hook(ctx, "emitUncaught", (Self::current_error(ctx, thrown)?,))
+            }
+            ProcessEvent::UnhandledRejection(Task(task)) => call_hook(ctx, "emitUnhandled", (task,)),
+            ProcessEvent::RejectionHandled(Task(task)) => call_hook(ctx, "emitHandled", (task,)),
+            ProcessEvent::Warning(warning) => call_hook(ctx, "emitWarning", (warning.name, &warning.message)),
         })
     }
 
@@ -138,7 +167,7 @@ impl Guest for Js {
         _ = self.enter(|ctx| call_hook::<_, ()>(ctx, "throwUnhandled", ()));
     }
 
-    fn describe(&mut self, stop: Stop) -> String {
+    fn describe(&mut self, stop: Stop) -> Description {
         self.report(stop)
     }
 }

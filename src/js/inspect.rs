@@ -10,16 +10,28 @@ use super::ledger::Ledger;
 use super::report::Site;
 use super::{Js, call_hook};
 use crate::event_loop::Task;
-use crate::event_loop::process::{Guest, Inspect, Origin};
-use crate::source::Sources;
+use crate::event_loop::process::{EndedJob, Guest, Inspect, Origin};
+use crate::source::{Sources, Span};
 
 /// Finding where a promise was made is slow.
-const MOST_PROMISES_WATCHED: u64 = 2000;
+const MOST_PROMISES_WATCHED: u64 = 20_000;
 
 /// What a task is, where its code is, and the call that queued it.
 type Known = List<(String, Option<Site>, Option<Site>)>;
 
+/// Where a job's promise was made, whether it was pending when the job was attached, and else the step that settled it.
+type Awaited = List<(Option<Site>, bool, Option<usize>)>;
+
 impl Js {
+    fn ask_about<T: for<'js> rquickjs::FromJs<'js>>(&self, hook: &str, task: Task) -> Option<T> {
+        let callback = self.shared.callbacks.borrow().get(task).cloned();
+        self.context.with(|ctx| {
+            let (queue, function) =
+                callback.map(|callback| (callback.queue.name(), callback.function.to_value(&ctx))).unzip();
+            call_hook(&ctx, hook, (task.0, queue, function)).ok()
+        })
+    }
+
     fn origin(&self, known: Option<Known>) -> Origin {
         let (what, code, call) = known.map(|known| known.0).unwrap_or_default();
         let [span, queued_at] = [code, call].map(|site| self.span_of(&site?));
@@ -30,8 +42,12 @@ impl Js {
 impl Inspect for Js {
     const LISTS_JOBS: bool = false;
 
-    fn origin_of(&mut self, Task(task): Task) -> Origin {
-        self.origin(self.context.with(|ctx| call_hook(&ctx, "originOf", (task,)).ok()))
+    fn origin_of(&mut self, task: Task) -> Origin {
+        self.origin(self.ask_about("originOf", task))
+    }
+
+    fn busy_waits(text: &str, base: u32) -> Vec<Span> {
+        super::syntax::busy_waits(text, base)
     }
 
     fn start_tracing(&mut self) {
@@ -40,18 +56,40 @@ impl Inspect for Js {
         _ = self.enter(|ctx| call_hook::<_, ()>(ctx, "startTracing", ()));
         let watched = Cell::new(0);
         self.context.runtime().set_promise_hook(Some(Box::new(move |ctx, event, promise, _| {
-            if event == PromiseHookType::Init && watched.replace(watched.get() + 1) < MOST_PROMISES_WATCHED {
-                _ = call_hook::<_, ()>(&ctx, "notePromise", (promise,)).map_err(|_| ctx.catch());
-            }
+            let hook = match event {
+                PromiseHookType::Before => "noteThenable",
+                _ if watched.get() >= MOST_PROMISES_WATCHED => return,
+                PromiseHookType::Init => "notePromise",
+                PromiseHookType::Resolve => "noteFulfilled",
+                PromiseHookType::After => return,
+            };
+            watched.set(watched.get() + u64::from(event == PromiseHookType::Init));
+            _ = call_hook::<_, ()>(&ctx, hook, (promise,)).map_err(|_| ctx.catch());
         })));
     }
 
-    fn end_step(&mut self, step: usize) -> Option<(usize, Origin)> {
+    fn caller_of(&mut self, task: Task) -> Option<Span> {
+        self.span_of(&self.ask_about::<Option<Site>>("callerOf", task)??)
+    }
+
+    fn begin_step(&mut self, step: usize) {
+        _ = self.enter(|ctx| call_hook::<_, ()>(ctx, "beginStep", (step,)));
+    }
+
+    fn end_step(&mut self, step: usize) -> Option<EndedJob> {
         let ledger = self.ledger.as_mut()?;
         ledger.end_step(step);
-        let queued_by = ledger.latest.take();
-        let known = self.context.with(|ctx| call_hook(&ctx, "takeJob", ()).ok());
-        queued_by.map(|queued_by| (queued_by, self.origin(known)))
+        let queued_by = ledger.latest.take()?;
+        let job =
+            self.context.with(|ctx| call_hook::<_, List<(Known, Option<Awaited>)>>(&ctx, "takeJob", ()).ok());
+        let (known, awaited) = job.map(|job| job.0).unzip();
+        let promise = awaited.flatten().map(|List((made, was_pending, settled_in))| {
+            (
+                made.and_then(|site| self.span_of(&site)),
+                if was_pending { Some(queued_by) } else { settled_in },
+            )
+        });
+        Some(EndedJob { queued_by, origin: self.origin(known), promise })
     }
 
     fn unsettled(&mut self) -> Vec<Origin> {

@@ -14,9 +14,9 @@ type Entry = (&'static str, OnceLock<Compiled>);
 
 static MODULES: LazyLock<FxHashMap<&str, Entry>> = LazyLock::new(|| {
     let entry = |file: &'static include_dir::File<'_>| {
-        Some((file.path().file_stem()?.to_str()?, (file.contents_utf8()?, OnceLock::new())))
+        Some((file.path().to_str()?.strip_suffix(".js")?, (file.contents_utf8()?, OnceLock::new())))
     };
-    FILES.files().filter_map(entry).collect()
+    FILES.files().chain(FILES.dirs().flat_map(Dir::files)).filter_map(entry).collect()
 });
 
 /// Gives the file as a function of `require`, `module` and `exports`.
@@ -37,4 +37,14 @@ pub(super) fn bootstrap<'js>(ctx: &Ctx<'js>, natives: Object<'js>) -> Result<Obj
         .get::<Function>()?
         .call::<_, ()>((rquickjs::Undefined, module.clone()))?;
     module.get::<_, Function>("exports")?.call((natives,))
+}
+
+/// Gives the object that instrumented files call.
+pub(super) fn declare_instrumentation<'js>(ctx: &Ctx<'js>) -> Result<Value<'js>> {
+    static COMPILED: OnceLock<Compiled> = OnceLock::new();
+    if let Some(compiled) = COMPILED.get() {
+        return engine::run(ctx, compiled);
+    }
+    let compiled = engine::compile(ctx, "evloop:instrumentation", super::syntax::DECLARATION, 0)?;
+    engine::run(ctx, COMPILED.get_or_init(|| compiled))
 }

@@ -1,21 +1,24 @@
 //! JavaScript as a guest of the loop, on QuickJS.
 //!
 //! The engine keeps only the queue of promise jobs. Node's API is written in JavaScript, in `lib/`,
-//! over the few calls in `natives`. Callbacks stay in a table there, and a task is a key of it.
+//! over the few calls in `natives`. A task is a key: of `callbacks` for a tick, a timer or an immediate, and
+//! otherwise of the table in `lib/loop/tasks.js`.
 
+mod advice;
 mod bundle;
+mod callbacks;
 mod engine;
 mod entries;
 mod guest;
 mod inspect;
 mod ledger;
 mod library;
-mod memory;
 mod modules;
 mod natives;
 mod report;
+mod syntax;
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -24,10 +27,11 @@ use rquickjs::{Context, Ctx, FromJs, Function, Persistent, Runtime, Value};
 
 pub(crate) use bundle::{Bundle, Setting};
 
-use crate::error::Error;
 use crate::event_loop::process::{Flow, Process, Stop};
-use engine::{Hooks, StackLimit};
-use memory::Budget;
+use crate::source::error::Error;
+use callbacks::Callbacks;
+use engine::memory::{self, Budget};
+use engine::{Hooks, StackLimit, arrays};
 
 /// QuickJS asks whether to stop after this many calls and jumps.
 const STEPS_BETWEEN_INTERRUPTS: u64 = 10_000;
@@ -58,18 +62,45 @@ struct Shared {
     refused: RefCell<String>,
     /// A module that is looked for at any other time is wanted by `import()`.
     linking: Cell<bool>,
+    callbacks: RefCell<Callbacks>,
+    /// Something in `lib/` keeps more with each callback: where it was queued, or the context of that.
+    wraps_callbacks: Cell<bool>,
+    /// The promise job that has just run is only one of `lib/loop/awaits.js`, which announces the next.
+    runs_next_job_too: Cell<bool>,
+    timers: OnceCell<natives::Timers>,
+}
+
+impl Drop for Js {
+    /// The natives keep `Shared` until the runtime is gone, which its objects must not outlive.
+    fn drop(&mut self) {
+        self.shared.callbacks.take();
+    }
 }
 
 impl Js {
     fn new(bundle: Bundle, process: Process) -> rquickjs::Result<Self> {
-        let budget = Rc::new(Budget::new(process.limits.memory));
+        let budget = Rc::new(Budget::new(process.limits.memory, process.interrupt.clone()));
         let runtime = Runtime::new_with_alloc(memory::Counting(Rc::clone(&budget)))?;
         let context = Context::full(&runtime)?;
         let stack = context.with(|ctx| StackLimit::of(&ctx, bundle.stack_bytes()));
-        let (stop, refused, linking) = Default::default();
-        let shared =
-            Rc::new(Shared { process: process.into(), bundle, budget, stack, stop, refused, linking });
+        let (stop, refused, linking, runs_next_job_too, timers) = Default::default();
+        let (callbacks, wraps_callbacks) = (Callbacks::new(process.watched).into(), process.watched.into());
+        let process = process.into();
+        let shared = Rc::new(Shared {
+            process,
+            bundle,
+            budget,
+            stack,
+            stop,
+            refused,
+            linking,
+            callbacks,
+            wraps_callbacks,
+            runs_next_job_too,
+            timers,
+        });
         context.with(|ctx| {
+            arrays::install(&ctx)?;
             let hooks = library::bootstrap(&ctx, natives::install(&ctx, &shared)?)?;
             ctx.store_userdata(Hooks(hooks)).map(drop).map_err(|_| rquickjs::Error::Unknown)
         })?;
@@ -103,8 +134,19 @@ impl Js {
 
     /// Runs JavaScript, and keeps what it throws as the current error.
     fn enter<T>(&mut self, work: impl for<'js> FnOnce(&Ctx<'js>) -> rquickjs::Result<T>) -> Flow<T> {
-        let result = self.context.with(|ctx| work(&ctx).map_err(|_| Persistent::save(&ctx, ctx.catch())));
-        let stop = self.shared.stop.take().or(self.shared.budget.take_overrun().then_some(Stop::OutOfMemory));
+        self.enter_with(|ctx, _| work(ctx))
+    }
+
+    #[inline(always)]
+    fn enter_with<T>(
+        &mut self,
+        work: impl for<'js> FnOnce(&Ctx<'js>, &Shared) -> rquickjs::Result<T>,
+    ) -> Flow<T> {
+        self.shared.stack.start_here();
+        let result = self
+            .context
+            .with(|ctx| work(&ctx, &self.shared).map_err(|_| Persistent::save(&ctx, ctx.catch())));
+        let stop = self.shared.stop.take().or(self.shared.budget.take_stop());
         match (result, stop) {
             (Ok(value), None) => Ok(value),
             (result, stop) => {
@@ -120,10 +162,20 @@ impl Shared {
     /// Tells whether the running code must end.
     fn checkpoint(&self, steps: u64) -> bool {
         let mut process = self.process.borrow_mut();
-        self.budget.set_used_elsewhere(process.bytes());
-        let overrun = self.budget.take_overrun().then_some(Stop::OutOfMemory);
+        self.count_memory(&process);
+        let overrun = self.budget.take_stop();
         self.stop.set(self.stop.get().or(overrun).or_else(|| process.checkpoint(steps).err()));
         self.stop.get().is_some()
+    }
+
+    /// Tells the budget of what lies outside the engine.
+    fn count_memory(&self, process: &Process) {
+        self.budget.set_used_elsewhere(process.bytes() + self.callbacks.borrow().bytes());
+    }
+
+    #[inline(always)]
+    fn reason_to_stop(&self) -> Option<Stop> {
+        self.stop.get().or(self.budget.interruption())
     }
 
     /// Ends the running code in a way that it cannot catch.
@@ -133,7 +185,7 @@ impl Shared {
     }
 
     fn act<T>(&self, ctx: &Ctx<'_>, action: impl FnOnce(&mut Process) -> Flow<T>) -> rquickjs::Result<T> {
-        let result = self.stop.get().map_or_else(|| action(&mut self.process.borrow_mut()), Err);
+        let result = self.reason_to_stop().map_or_else(|| action(&mut self.process.borrow_mut()), Err);
         result.map_err(|stop| self.halt(ctx, stop))
     }
 }

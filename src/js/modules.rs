@@ -4,13 +4,16 @@ use std::path::Path;
 use std::rc::Rc;
 use std::sync::LazyLock;
 
-use oxc_resolver::{ResolveOptions, Resolver as Finder};
+use oxc_resolver::{ResolveOptions, ResolverGeneric};
 use rquickjs::loader::{ImportAttributes, Loader, Resolver};
 use rquickjs::{Ctx, Exception, Module, Result, Value};
 
-use super::bundle::Code;
-use super::{Shared, call_hook};
-use crate::script::Language;
+use super::bundle::{Bundle, Code, File};
+use super::{Shared, call_hook, syntax};
+use crate::source::script::Language;
+use crate::system;
+
+type Finder = ResolverGeneric<system::Disk>;
 
 fn finder(condition: &str) -> Finder {
     let list = |words: &[&str]| words.iter().map(|&word| word.to_owned()).collect();
@@ -25,15 +28,34 @@ fn finder(condition: &str) -> Finder {
 /// Gives the real path of what `specifier` names in the file `from`.
 pub(super) fn find(from: String, specifier: String, imported: bool) -> Option<String> {
     static FINDERS: LazyLock<[Finder; 2]> = LazyLock::new(|| ["require", "import"].map(finder));
-    let from = std::path::absolute(from).ok()?;
+    let from = system::absolute(from).ok()?;
     let found = FINDERS[usize::from(imported)].resolve(from.parent()?, &specifier).ok()?;
     Some(found.path().to_str()?.to_owned())
+}
+
+/// What an ES module may import from a CommonJS file, with what that passes on from others.
+pub(super) fn export_names(bundle: &Bundle, name: String) -> Vec<String> {
+    let (mut names, mut files, mut read) = (Vec::new(), vec![name], 0);
+    while let Some(name) = files.get(read).cloned() {
+        read += 1;
+        let Some(file) = bundle.file(&name).ok().filter(|file| matches!(file.code, Code::CommonJs(_))) else {
+            continue;
+        };
+        let exports = syntax::exports_of(bundle.sources().text(file.text), name.ends_with("ts"));
+        names.extend(exports.names);
+        for other in
+            exports.reexports.into_iter().filter_map(|specifier| find(name.clone(), specifier, false))
+        {
+            files.extend((!files.contains(&other)).then_some(other));
+        }
+    }
+    names
 }
 
 /// What the nearest `package.json` says of the `.js` files below it.
 pub(super) fn declared_kind(file: &Path) -> Language {
     let mut folders = file.ancestors().skip(1).take_while(|folder| !folder.ends_with("node_modules"));
-    let package = folders.find_map(|folder| std::fs::read(folder.join("package.json")).ok());
+    let package = folders.find_map(|folder| system::read(folder.join("package.json")).ok());
     let package: serde_json::Value =
         package.and_then(|text| serde_json::from_slice(&text).ok()).unwrap_or_default();
     match package["type"].as_str() {
@@ -41,6 +63,11 @@ pub(super) fn declared_kind(file: &Path) -> Language {
         Some("commonjs") => Language::Cjs,
         _ => Language::Js,
     }
+}
+
+/// From `Function.prototype.toString`.
+pub(super) fn hide_instrumentation(ctx: &Ctx<'_>, file: &File) -> Result<()> {
+    if file.insertions.is_empty() { Ok(()) } else { call_hook(ctx, "hideInstrumentation", ()) }
 }
 
 /// Links a module and what it imports, runs it, and gives the promise of that and its namespace.
@@ -90,7 +117,7 @@ impl Loader for Importer {
     ) -> Result<Module<'js>> {
         let file = (!name.starts_with("node:")).then(|| self.0.bundle.file(name)).transpose();
         let file = file.map_err(|error| Exception::throw_message(ctx, &error.to_string()))?;
-        file.iter().for_each(|file| file.note_caveats(&mut self.0.process.borrow_mut()));
+        file.iter().try_for_each(|file| hide_instrumentation(ctx, file))?;
         match file.as_deref().map(|file| &file.code) {
             Some(Code::Module(text)) => declare(ctx, name, text),
             _ => {

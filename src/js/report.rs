@@ -3,20 +3,22 @@
 use rquickjs::convert::List;
 use rquickjs::{Ctx, FromJs, Object, Result, Value};
 
+use super::advice::advice_for;
 use super::bundle::Code;
 use super::{Js, call_hook};
-use crate::diagnostic::{Diagnostic, render, render_plain};
-use crate::event_loop::process::{Scene, Stop, Suspect, Trigger};
+use crate::event_loop::process::{Description, Scene, Stop, Suspect, Trigger};
 use crate::source::Span;
+use crate::source::diagnostic::{Diagnostic, render, render_plain};
+use crate::source::pasted::Pasted;
 
 const MOST_CALLS_LISTED: usize = 8;
 /// Describing an error may run the program's getters, and they may never return.
 const MOST_INTERRUPTS_WHILE_DESCRIBING: u32 = 1000;
 
-/// A place as `lib/stack.js` gives it: file, line, column and the name of the function.
+/// A place as `lib/errors/stack.js` gives it: file, line, column and the name of the function.
 pub(super) type Site = List<(String, u32, u32, String)>;
 
-/// What `lib/report.js` knows of an error and of the callback that was running.
+/// What `lib/trace/report.js` knows of an error and of the callback that was running.
 #[derive(Default)]
 struct Account {
     summary: String,
@@ -50,7 +52,7 @@ impl Js {
         self.shared.bundle.span(file, *line, *column)
     }
 
-    pub(super) fn report(&mut self, stop: Stop) -> String {
+    pub(super) fn report(&mut self, stop: Stop) -> Description {
         let (thrown, bytes_in_use) = (self.thrown.clone(), self.shared.budget.used_at_overrun());
         // A program that has been stopped at a limit would be stopped again while it is described.
         let mut interrupts = 0;
@@ -61,25 +63,34 @@ impl Js {
         let account: Account = self
             .context
             .with(|ctx| {
-                let account =
-                    call_hook(&ctx, "describe", (Self::current_error(&ctx, thrown)?, stop == Stop::Threw));
+                let latest = self.shared.callbacks.borrow().latest.clone();
+                let (queue, function) =
+                    latest.map(|(queue, function)| (queue.name(), function.to_value(&ctx))).unzip();
+                let account = call_hook(
+                    &ctx,
+                    "describe",
+                    (Self::current_error(&ctx, thrown)?, stop == Stop::Threw, queue, function),
+                );
                 account.inspect_err(|_| drop(ctx.catch()))
             })
             .unwrap_or_else(|_| Account {
                 summary: "value that cannot be printed".to_owned(),
                 ..Account::default()
             });
-        self.shared.budget.take_overrun();
+        self.shared.budget.take_stop();
         self.watch_for_interrupts();
+        let summary = account.summary.clone();
+        let (report, span) = self.render_account(stop, account, bytes_in_use);
+        Description { report, summary, span }
+    }
 
+    fn render_account(&self, stop: Stop, account: Account, bytes_in_use: usize) -> (String, Option<Span>) {
         let bundle = &self.shared.bundle;
         let faulty_file = account.faulty_file.and_then(|name| bundle.file(&name).ok());
         if let Some(Code::Faulty(fault)) = faulty_file.as_deref().map(|file| &file.code) {
-            return render(
-                std::slice::from_ref(fault),
-                &bundle.sources(),
-                self.shared.process.borrow().output.colour,
-            );
+            let sources = bundle.sources();
+            let colour = self.shared.process.borrow().output.colour;
+            return (render(std::slice::from_ref(fault), &sources, colour), Some(fault.span));
         }
         let import = account
             .unresolved_import
@@ -91,6 +102,12 @@ impl Js {
         let place = calls.first().map(|call| call.0).or(import).or(callback);
         let span = place.unwrap_or_default();
         let (process, sources) = (self.shared.process.borrow(), self.shared.bundle.sources());
+        // A fence in a file that is imported, or after some code, compiles as a template that is called.
+        if stop == Stop::Threw
+            && let Some(fence) = place.and_then(|place| Pasted::around(place, &sources).1.fence_at(place))
+        {
+            return (render(&[fence], &sources, process.output.colour), place);
+        }
         let line_of = |span: Span| sources.locate(span.start).line;
         let mut diagnostic = match stop {
             Stop::Threw if account.is_rejection => {
@@ -100,7 +117,10 @@ impl Js {
             Stop::Threw => Diagnostic::new(format!("uncaught {}", account.summary), span),
             Stop::Refused => {
                 Diagnostic::new(format!("{} is not modelled by evloop", self.shared.refused.borrow()), span)
-                    .hint("stand a timer or a file read in for it: see docs/javascript.md")
+                    .hint(advice_for(
+                        &self.shared.refused.borrow(),
+                        if bundle.main_is_file() { sources.name(0) } else { "FILE" },
+                    ))
             }
             _ => {
                 let (noun, trigger) = match &*account.queue {
@@ -122,7 +142,7 @@ impl Js {
             }
         };
         if place.is_none() {
-            return render_plain(&diagnostic.message, process.output.colour);
+            return (render_plain(&diagnostic.message, process.output.colour), None);
         }
         if calls.is_empty() && import.is_none() && stop == Stop::Threw {
             diagnostic = diagnostic.label("in or after this callback");
@@ -138,6 +158,6 @@ impl Js {
             .collect();
         notes.dedup();
         let diagnostic = notes.into_iter().take(MOST_CALLS_LISTED).fold(diagnostic, Diagnostic::note);
-        render(&[diagnostic], &sources, process.output.colour)
+        (render(&[diagnostic], &sources, process.output.colour), place)
     }
 }

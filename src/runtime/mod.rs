@@ -1,22 +1,31 @@
 //! Puts a guest, the loop and a host together.
 
+mod foreign;
+#[cfg(fuzzing)]
+pub mod fuzzing;
+#[cfg(test)]
+mod tests;
+
 use std::any::Any;
 use std::cell::RefCell;
 use std::rc::Rc;
-use std::sync::Arc;
 
-use crate::bytecode::Program;
-use crate::compile::{Unit, compile};
-use crate::data::{Native, Value};
-use crate::error::Error;
+use crate::el::bytecode::Program;
+use crate::el::compile::{Unit, compile};
+use crate::el::data::{Native, Value};
+use crate::el::vm::Code;
+use crate::el::vm::{Bytecode, Vm};
 use crate::event_loop::process::{Capture, Launch, Output, Process, Runner};
 use crate::event_loop::{Host, Loop, Profile, Scheduler};
 use crate::explore::{Plan, Token, replaying};
-use crate::host::{Files, RealHost, SimulatedHost};
-use crate::interrupt::Interrupt;
+#[cfg(unix)]
+use crate::host::RealHost;
+use crate::host::{Files, SimulatedHost};
+use crate::limits::Interrupt;
 use crate::limits::Limits;
-use crate::script::{Language, Script};
-use crate::vm::{Bytecode, Vm};
+use crate::source::error::Error;
+use crate::source::script::{Language, Script};
+pub(crate) use foreign::{refuse_fence, suspect_el, suspect_javascript};
 
 /// libuv's default and greatest numbers of worker threads.
 pub(crate) const DEFAULT_THREADS: usize = 4;
@@ -31,6 +40,8 @@ pub struct Runtime {
     pub(crate) limits: Limits,
     /// Collects garbage after every allocation.
     pub(crate) stress: bool,
+    /// Compiles `.el` with no shortcut or fused instruction.
+    pub(crate) plain: bool,
     /// For `process.argv`.
     pub(crate) arguments: Vec<String>,
     pub(crate) natives: Vec<(String, Native)>,
@@ -91,6 +102,7 @@ impl Runtime {
             threads: DEFAULT_THREADS,
             limits: Limits::default(),
             stress: false,
+            plain: false,
             arguments: Vec::new(),
             natives: Vec::new(),
         }
@@ -139,8 +151,8 @@ impl Runtime {
 
     /// Runs a program until its loop ends, and captures its output. Reports call it `name`.
     ///
-    /// A name that ends in `.js`, `.cjs` or `.mjs` makes it JavaScript, which gets no Rust functions
-    /// and gives no [`Outcome::value`].
+    /// A name that ends in `.js`, `.cjs` or `.mjs`, in any case, makes it JavaScript, which gets no Rust
+    /// functions and gives no [`Outcome::value`].
     ///
     /// # Errors
     ///
@@ -172,7 +184,7 @@ impl Runtime {
     pub(crate) fn prepare(&self, script: &Script) -> Result<Prepared, Error> {
         match script.language {
             Language::El => {
-                let program = Arc::new(self.compile(&script.name, &script.text)?);
+                let program = Code::new(self.compile(&script.name, &script.text)?);
                 Ok(Prepared::El(Bytecode { program, stress: self.stress }))
             }
             #[cfg(feature = "javascript")]
@@ -186,26 +198,29 @@ impl Runtime {
     #[cfg(feature = "javascript")]
     pub(crate) fn bundle(&self, script: Option<&Script>) -> Result<crate::js::Bundle, Error> {
         let (simulated, arguments) = (!matches!(self.clock, Clock::Real), self.arguments.clone());
-        crate::js::Bundle::new(
-            script,
-            crate::js::Setting { profile: self.profile, limits: self.limits, simulated, arguments },
-        )
+        script.map_or(Ok(()), |script| refuse_fence(&script.name, &script.text))?;
+        let setting = crate::js::Setting { profile: self.profile, limits: self.limits, simulated, arguments };
+        crate::js::Bundle::new(script, setting).map_err(|error| error.amend(suspect_el))
+    }
+
+    pub(crate) fn empty_program(&self) -> Program {
+        if self.plain { Program::plain() } else { Program::default() }
     }
 
     pub(crate) fn compile(&self, name: &str, text: &str) -> Result<Program, Error> {
         if text.len() > self.limits.source_size {
             return Err(Error::too_large(name, self.limits.source_size));
         }
-        let mut program = Program::default();
+        let mut program = self.empty_program();
         self.natives.iter().for_each(|(name, _)| _ = program.global_number(name));
         match compile(&mut program, name, text, Unit::Whole) {
             Ok(()) => Ok(program),
-            Err(diagnostics) => Err(Error::in_source(diagnostics, program.sources)),
+            Err(diagnostics) => Err(Error::in_source(diagnostics, program.sources).amend(suspect_javascript)),
         }
     }
 
     pub(crate) fn vm(&self, program: Program, process: Process) -> Vm {
-        let mut vm = Vm::new(Arc::new(program), process, self.stress);
+        let mut vm = Vm::new(Code::new(program), process, self.stress);
         self.natives.iter().for_each(|(name, function)| vm.define(name, Rc::clone(function)));
         vm
     }
@@ -215,6 +230,7 @@ impl Runtime {
     }
 
     /// Moves a running process to this runtime's clock. Gives false if it has I/O in progress.
+    #[cfg(unix)]
     pub(crate) fn adopt(&self, process: &mut Process) -> Result<bool, Error> {
         fn hand_over<A, B>(old: &mut dyn Any, new: &mut dyn Any) -> bool
         where
@@ -246,6 +262,13 @@ impl Runtime {
     fn scheduler(&self, interrupt: &Interrupt) -> Result<Box<dyn Scheduler>, Error> {
         let files = || Files::new(self.limits.memory, interrupt.clone());
         Ok(match self.clock {
+            #[cfg(target_family = "wasm")]
+            Clock::Real => {
+                return Err(Error::plain(
+                    "the real clock needs evloop's native build for Linux, and this is WebAssembly: add `--virtual`",
+                ));
+            }
+            #[cfg(unix)]
             Clock::Real => {
                 let host = RealHost::new(self.threads, interrupt.clone())
                     .map_err(|error| Error::plain(format!("cannot start the event loop: {error}")))?;

@@ -29,9 +29,16 @@ struct Step<'a> {
     at: Option<Place>,
     queued_by: Option<usize>,
     queued_at: Option<Place>,
-    why: &'static str,
+    why: &'a str,
+    waited_for: Option<Promise>,
     stdout: &'a str,
     stderr: &'a str,
+}
+
+#[derive(Serialize)]
+struct Promise {
+    made_at: Option<Place>,
+    settled_by: Option<usize>,
 }
 
 pub(crate) fn write(trace: &Trace) -> String {
@@ -45,7 +52,11 @@ pub(crate) fn write(trace: &Trace) -> String {
         at: step.subject.at,
         queued_by: trace.item_of(index).map(|item| item.queued_by + 1),
         queued_at: trace.item_of(index).and_then(|item| item.queued_at),
-        why: trace.reason(index),
+        why: &step.why,
+        waited_for: step.waited_for.map(|promise| Promise {
+            made_at: promise.made_at,
+            settled_by: promise.settled_by.map(|step| step + 1),
+        }),
         stdout: &step.output,
         stderr: &step.errors,
     });

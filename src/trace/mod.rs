@@ -3,11 +3,11 @@
 //! Tracing drives the ordinary loop a callback at a time, through an `observer`. A run that is not traced
 //! has neither.
 
+pub(crate) mod diff;
 pub(crate) mod json;
 mod observer;
 pub(crate) mod page;
 pub(crate) mod perfetto;
-mod reasons;
 mod recorder;
 mod summary;
 pub(crate) mod table;
@@ -20,6 +20,7 @@ use serde::Serialize;
 pub(crate) use recorder::record;
 
 use crate::event_loop::{Phase, Profile};
+use crate::explore::Outcome;
 use crate::source::Sources;
 
 pub(crate) struct Trace {
@@ -31,6 +32,9 @@ pub(crate) struct Trace {
     pub items: Vec<Item>,
     /// `None` if the trace was cut before the program ended.
     pub exit: Option<i32>,
+    pub outcome: Outcome,
+    /// The program used a part of Node that is not modelled.
+    pub was_refused: bool,
     /// What waited for a promise that never settled.
     pub unsettled: Vec<Subject>,
 }
@@ -43,10 +47,21 @@ pub(crate) struct Step {
     pub end_ms: f64,
     pub kind: Kind,
     pub subject: Subject,
+    /// Why it was next, in the loop's own words. A run of real Node does not say.
+    pub why: Rc<str>,
+    /// Of a promise job, as far as its guest knows.
+    pub waited_for: Option<WaitedFor>,
     /// What it was while it waited, if it did.
     pub item: Option<usize>,
     pub output: String,
     pub errors: String,
+}
+
+/// A promise.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct WaitedFor {
+    pub made_at: Option<Place>,
+    pub settled_by: Option<usize>,
 }
 
 /// A callback in a queue.
@@ -60,7 +75,10 @@ pub(crate) struct Item {
     pub queued_ms: f64,
     /// Of a timer.
     pub delay_ms: u32,
+    /// In the end.
     pub referenced: bool,
+    /// The steps in which `referenced` changed.
+    pub reference_changes: Vec<usize>,
     pub fate: Fate,
 }
 
@@ -143,7 +161,7 @@ fn phase_name(phase: Phase) -> &'static str {
 
 impl Trace {
     pub fn stdout(&self) -> String {
-        self.steps.iter().map(|step| step.output.as_str()).collect()
+        self.outcome.stdout()
     }
 
     fn item_of(&self, step: usize) -> Option<&Item> {
@@ -167,6 +185,21 @@ impl Trace {
             1 => self.name(subject),
             _ if subject.at.is_none() => format!("step {} ({})", step + 1, subject.what),
             _ => format!("run {} of {}", runs(&self.steps[..=step]), self.name(subject)),
+        }
+    }
+
+    /// As in "It waited for the promise made at line 2, which the timeout at line 3 settled in step 4."
+    fn describe_wait(&self, WaitedFor { made_at, settled_by }: WaitedFor) -> String {
+        let promise = made_at.map_or("a promise".to_owned(), |at| {
+            self.name(&Subject { what: "the promise made".into(), at: Some(at) })
+        });
+        match settled_by {
+            Some(step) => format!(
+                "It waited for {promise}, which {} settled in step {}.",
+                self.name(&self.steps[step].subject),
+                step + 1
+            ),
+            None => format!("It waited for {promise}, which was settled already."),
         }
     }
 

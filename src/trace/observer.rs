@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 
 use super::Kind;
 use crate::event_loop::{
-    Activity, Backlog, Call, ImmediateId, Order, Phase, Reply, Scan, Scheduler, SocketId, Steer, Step,
-    SystemError, Task, TimerId, TimerSpec, Waiting,
+    Answer, Backlog, ImmediateId, Operation, Phase, Rule, Scan, Scheduler, SocketCall, SocketId, Step, Task,
+    TimerId, TimerSpec, Waiting,
 };
 
 /// The loop reserves the numbers below this.
@@ -56,9 +56,9 @@ impl Observer {
         }
     }
 
-    fn note(&mut self, event: Option<Event>) {
-        let time = self.inner.elapsed_ms();
-        self.log.borrow_mut().events.extend(event.map(|event| (event, time)));
+    fn note(&mut self, event: Event) {
+        let time = self.inner.apply(Operation::ElapsedMs).float();
+        self.log.borrow_mut().events.push((event, time));
     }
 
     /// Gives the task that the loop is to hold in place of the guest's.
@@ -66,7 +66,7 @@ impl Observer {
         if task == Task::NOTHING {
             return task;
         }
-        self.note(Some(Event::Queued { ticket: self.tasks.len(), task, kind, timer }));
+        self.note(Event::Queued { ticket: self.tasks.len(), task, kind, timer });
         self.tasks.push(task);
         Task(FIRST_TASK + self.tasks.len() as u64 - 1)
     }
@@ -77,8 +77,8 @@ fn ticket_of(task: Task) -> Option<Ticket> {
 }
 
 impl Scheduler for Observer {
-    fn next_step(&mut self, microtasks_waiting: bool) -> Step {
-        let mut step = self.inner.next_step(microtasks_waiting);
+    fn next_step_and_rule(&mut self, microtasks_waiting: bool, rule: Option<&mut Rule>) -> Step {
+        let mut step = self.inner.next_step_and_rule(microtasks_waiting, rule);
         let task = match &mut step {
             Step::Timer(task) | Step::Immediate(task) => task,
             Step::Completion(completion) => &mut completion.task,
@@ -89,55 +89,41 @@ impl Scheduler for Observer {
         step
     }
 
-    fn set_timer(&mut self, task: Task, spec: TimerSpec) -> TimerId {
-        let task = self.issue(task, Kind::Timer, Some(spec));
-        let id = self.inner.set_timer(task, spec);
-        self.timers.extend(ticket_of(task).map(|ticket| (id, ticket)));
-        id
-    }
-
-    fn clear_timer(&mut self, id: TimerId) -> bool {
-        let was_live = self.inner.clear_timer(id);
-        self.note(self.timers.get(&id).copied().filter(|_| was_live).map(Event::Cancelled));
-        was_live
-    }
-
-    fn refresh_timer(&mut self, id: TimerId) -> bool {
-        let was_live = self.inner.refresh_timer(id);
-        self.note(self.timers.get(&id).copied().filter(|_| was_live).map(Event::Refreshed));
-        was_live
-    }
-
-    fn reference_timer(&mut self, id: TimerId, referenced: bool) {
-        self.note(self.timers.get(&id).map(|&ticket| Event::Referenced(ticket, referenced)));
-        self.inner.reference_timer(id, referenced);
-    }
-
-    fn set_immediate(&mut self, task: Task) -> ImmediateId {
-        let task = self.issue(task, Kind::Immediate, None);
-        let id = self.inner.set_immediate(task);
-        self.immediates.extend(ticket_of(task).map(|ticket| (id, ticket)));
-        id
-    }
-
-    fn clear_immediate(&mut self, id: ImmediateId) {
-        self.note(self.immediates.get(&id).copied().map(Event::Cancelled));
-        self.inner.clear_immediate(id);
-    }
-
-    fn reference_immediate(&mut self, id: ImmediateId, referenced: bool) {
-        self.note(self.immediates.get(&id).map(|&ticket| Event::Referenced(ticket, referenced)));
-        self.inner.reference_immediate(id, referenced);
-    }
-
-    fn request(&mut self, task: Task, call: Call) {
-        let task = self.issue(task, Kind::Pool, None);
-        self.inner.request(task, call);
-    }
-
-    fn order(&mut self, socket: SocketId, order: Order<'_>) -> Result<usize, SystemError> {
-        self.note(matches!(order, Order::Close).then_some(Event::Closing(socket)));
-        self.inner.order(socket, order)
+    fn apply(&mut self, mut operation: Operation) -> Answer {
+        let (kind, timer) = match operation {
+            Operation::SetTimer(_, spec) => (Kind::Timer, Some(spec)),
+            Operation::SetImmediate(_) => (Kind::Immediate, None),
+            _ => (Kind::Pool, None),
+        };
+        let ticket = operation.task().and_then(|task| {
+            *task = self.issue(*task, kind, timer);
+            ticket_of(*task)
+        });
+        let answer = self.inner.apply(operation.clone());
+        let (timer, immediate) = (|id| self.timers.get(&id).copied(), |id| self.immediates.get(&id).copied());
+        let event = match operation {
+            Operation::ClearTimer(id) if answer.number() != 0 => timer(id).map(Event::Cancelled),
+            Operation::RefreshTimer(id) if answer.number() != 0 => timer(id).map(Event::Refreshed),
+            Operation::RefTimer(id, referenced) => {
+                timer(id).map(|ticket| Event::Referenced(ticket, referenced))
+            }
+            Operation::ClearImmediate(id) => immediate(id).map(Event::Cancelled),
+            Operation::RefImmediate(id, referenced) => {
+                immediate(id).map(|ticket| Event::Referenced(ticket, referenced))
+            }
+            Operation::Socket(id, call) => matches!(*call, SocketCall::Close).then_some(Event::Closing(id)),
+            _ => None,
+        };
+        match (ticket, kind) {
+            (Some(ticket), Kind::Timer) => {
+                _ = self.timers.insert(TimerId::from_bits(answer.number()), ticket)
+            }
+            (Some(ticket), Kind::Immediate) => {
+                _ = self.immediates.insert(ImmediateId(answer.number()), ticket)
+            }
+            _ => event.into_iter().for_each(|event| self.note(event)),
+        }
+        answer
     }
 
     fn waiting(&self) -> Vec<Waiting> {
@@ -153,38 +139,6 @@ impl Scheduler for Observer {
 
     fn bytes(&self) -> usize {
         self.inner.bytes() + self.tasks.len() * size_of::<super::Item>()
-    }
-
-    fn unwind(&mut self) {
-        self.inner.unwind();
-    }
-
-    fn perform(&mut self, call: Call) -> Result<Reply, SystemError> {
-        self.inner.perform(call)
-    }
-
-    fn busy(&mut self, ms: u64) {
-        self.inner.busy(ms);
-    }
-
-    fn elapsed_ms(&mut self) -> f64 {
-        self.inner.elapsed_ms()
-    }
-
-    fn read_wall_clock(&mut self) -> f64 {
-        self.inner.read_wall_clock()
-    }
-
-    fn random(&mut self) -> f64 {
-        self.inner.random()
-    }
-
-    fn spend(&mut self, activity: Activity) {
-        self.inner.spend(activity);
-    }
-
-    fn steer(&mut self, steer: Steer) {
-        self.inner.steer(steer);
     }
 
     fn position(&self) -> (u64, Phase) {

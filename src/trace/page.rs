@@ -3,39 +3,45 @@
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use super::{Kind, Place, Trace, phase_name};
+use super::{Fate, Item, Kind, Place, Trace, phase_name};
 use crate::explore::{Need, Order};
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
-/// Text is given by its index in `words`, and a place as a file and a line, which is 0 if it is unknown.
-/// `viewer/model.js` names the fields of the rows.
+/// Text is given by its index in `words`, and a place as a file of its own run and a line, which is 0 if it
+/// is unknown. `viewer/model.js` names the fields of the rows.
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 struct Page<'a> {
     version: u32,
-    node: u8,
     /// What the search for other orders came to.
     verdict: &'a str,
-    sources: Vec<(&'a str, &'a str)>,
+    side_by_side: bool,
     words: Vec<&'a str>,
     runs: Vec<Run<'a>>,
 }
 
 type StepRow<'a> = (u64, usize, f64, usize, usize, (usize, u32), Option<usize>, usize, &'a str, &'a str);
-type ItemRow = (usize, usize, (usize, u32), usize, (usize, u32), Option<usize>, u32, bool);
+type ItemRow<'a> = (usize, usize, (usize, u32), usize, (usize, u32), Option<usize>, u32, bool, &'a [usize]);
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Run<'a> {
+    node: u8,
+    /// The name and the text of each. Two runs may load other files, or the same in another sequence.
+    sources: Vec<[usize; 2]>,
     title: String,
     schedule: Option<String>,
     causes: &'a [String],
     /// The first step at which it differs from each other run, and that run.
     forks: Vec<(usize, usize)>,
     steps: Vec<StepRow<'a>>,
-    items: Vec<ItemRow>,
+    /// Within each queue, the next to run comes first.
+    items: Vec<ItemRow<'a>>,
     cut: bool,
     ending: String,
+    /// Of the report of an error that ended the run: its first line, and how many it has.
+    error: Option<(&'a str, usize)>,
     kept_alive: Option<String>,
     never_ran: Vec<String>,
 }
@@ -55,26 +61,56 @@ impl<'a> Words<'a> {
     }
 }
 
-/// The first run is the one that the page opens on. A run has its order if a search has listed that.
-pub(crate) fn write(runs: &[(Trace, Option<&Order>)], verdict: &str) -> String {
-    let Some((fullest, _)) = runs.iter().max_by_key(|(trace, _)| trace.sources.all().count()) else {
-        return String::new();
-    };
+/// What the page says of a run.
+pub(crate) struct Caption {
+    pub title: String,
+    pub schedule: Option<String>,
+    pub causes: Vec<String>,
+}
+
+impl Caption {
+    /// A run has its order if a search has listed that.
+    pub fn of(order: Option<&Order>) -> Self {
+        let title = match order.map(|order| (order.need, order.stall_ms)) {
+            None => "this schedule".to_owned(),
+            Some((Need::Usual, _)) => "the usual order".to_owned(),
+            Some((Need::Nothing, _)) => "an everyday race".to_owned(),
+            Some((Need::FasterMachine, _)) => "on a faster machine".to_owned(),
+            Some((Need::Stall, ms)) => format!("after a stall of {ms} ms"),
+        };
+        let causes = order.map(|order| order.causes.clone()).unwrap_or_default();
+        Self { title, schedule: order.map(|order| order.token.to_string()), causes }
+    }
+}
+
+/// The first run is the one that the page opens on.
+pub(crate) fn write(runs: &[(Trace, Caption)], verdict: &str) -> String {
+    render(runs, verdict, false)
+}
+
+/// It opens on the second run, where that parts from the first.
+pub(crate) fn side_by_side(runs: &[(Trace, Caption); 2], verdict: &str) -> String {
+    render(runs, verdict, true)
+}
+
+/// What the page's script shows, as JSON.
+pub(crate) fn data(runs: &[(Trace, Caption)], verdict: &str, side_by_side: bool) -> String {
     let mut words = Words::default();
-    let runs = runs.iter().map(|(trace, order)| run(trace, *order, runs, &mut words)).collect();
-    let page = Page {
-        version: VERSION,
-        node: fullest.profile as u8,
-        verdict,
-        sources: fullest.sources.all().collect(),
-        words: words.list,
-        runs,
-    };
+    let runs =
+        runs.iter().map(|(trace, caption)| run(trace, caption, runs, side_by_side, &mut words)).collect();
+    let page = Page { version: VERSION, verdict, side_by_side, words: words.list, runs };
+    serde_json::to_string(&page).unwrap_or_default()
+}
+
+fn render(runs: &[(Trace, Caption)], verdict: &str, side_by_side: bool) -> String {
     // With no `<`, nothing in the program or its output can end the element that holds this.
-    let data = serde_json::to_string(&page).unwrap_or_default().replace('<', "\\u003c");
+    let data = data(runs, verdict, side_by_side).replace('<', "\\u003c");
     let script = [
         include_str!("viewer/model.js"),
+        include_str!("viewer/elements.js"),
+        include_str!("viewer/orders.js"),
         include_str!("viewer/panes.js"),
+        include_str!("viewer/comparison.js"),
         include_str!("viewer/controls.js"),
     ]
     .concat();
@@ -89,14 +125,18 @@ pub(crate) fn write(runs: &[(Trace, Option<&Order>)], verdict: &str) -> String {
 
 fn run<'a>(
     trace: &'a Trace,
-    order: Option<&'a Order>,
-    all: &[(Trace, Option<&Order>)],
+    caption: &'a Caption,
+    all: &[(Trace, Caption)],
+    is_of_node: bool,
     words: &mut Words<'a>,
 ) -> Run<'a> {
     let pair = |place: Option<Place>| place.map_or((0, 0), |place| (place.file, place.line));
-    let steps = trace.steps.iter().enumerate().map(|(index, step)| {
+    let sequence = in_running_order(&trace.items);
+    let mut rows = vec![0; sequence.len()];
+    sequence.iter().enumerate().for_each(|(row, &item)| rows[item] = row);
+    let steps = trace.steps.iter().map(|step| {
         let [phase, kind, what, why] =
-            [phase_name(step.phase), step.kind.name(), &step.subject.what, trace.reason(index)]
+            [phase_name(step.phase), step.kind.name(), &step.subject.what, &step.why]
                 .map(|text| words.index(text));
         (
             step.turn,
@@ -105,14 +145,14 @@ fn run<'a>(
             kind,
             what,
             pair(step.subject.at),
-            step.item,
+            step.item.map(|item| rows[item]),
             why,
             &*step.output,
             &*step.errors,
         )
     });
     let steps = steps.collect();
-    let items = trace.items.iter().map(|item| {
+    let items = sequence.iter().map(|&item| &trace.items[item]).map(|item| {
         let (kind, what) = (words.index(item.kind.name()), words.index(&item.subject.what));
         (
             kind,
@@ -123,42 +163,42 @@ fn run<'a>(
             item.fate.step(),
             item.delay_ms,
             item.referenced,
+            &item.reference_changes[..],
         )
     });
-    let forks =
-        all.iter().enumerate().filter_map(|(other, (them, _))| Some((trace.parts_from(them)?, other)));
+    let items = items.collect();
+    let error = trace.outcome.error.as_ref();
+    let forks = all
+        .iter()
+        .enumerate()
+        .filter_map(|(other, (them, _))| Some((trace.parts_from(them, !is_of_node)?, other)));
     Run {
-        title: match order.map(|order| (order.need, order.stall_ms)) {
-            None => "this schedule".to_owned(),
-            Some((Need::Usual, _)) => "the usual order".to_owned(),
-            Some((Need::Nothing, _)) => "an everyday race".to_owned(),
-            Some((Need::FasterMachine, _)) => "on a faster machine".to_owned(),
-            Some((Need::Stall, ms)) => format!("after a stall of {ms} ms"),
-        },
-        schedule: order.map(|order| order.token.to_string()),
-        causes: order.map_or(&[], |order| &order.causes),
+        node: trace.profile as u8,
+        sources: trace.sources.all().map(|(name, text)| [words.index(name), words.index(text)]).collect(),
+        title: caption.title.clone(),
+        schedule: caption.schedule.clone(),
+        causes: &caption.causes,
         forks: forks.collect(),
         steps,
-        items: items.collect(),
+        items,
         cut: trace.exit.is_none(),
         ending: trace.ending(),
-        kept_alive: trace.kept_alive(),
+        error: error.and_then(|error| Some((error.report.lines().next()?, error.report.lines().count()))),
+        kept_alive: trace.kept_alive().filter(|_| !is_of_node),
         never_ran: trace.never_ran(),
     }
 }
 
-impl Trace {
-    /// The first step that is not the same callback with the same output in both.
-    fn parts_from(&self, other: &Self) -> Option<usize> {
-        fn essence(step: &super::Step) -> (Kind, &super::Subject, &str) {
-            (step.kind, &step.subject, &step.output)
-        }
-        let shared = self
-            .steps
-            .iter()
-            .zip(&other.steps)
-            .take_while(|(own, theirs)| essence(own) == essence(theirs))
-            .count();
-        (shared < self.steps.len().max(other.steps.len())).then(|| shared.min(self.steps.len() - 1))
-    }
+/// The indices of the items, with the timers by when they are due, and what did run as it ran.
+fn in_running_order(items: &[Item]) -> Vec<usize> {
+    let due = |index: usize| items[index].queued_ms + f64::from(items[index].delay_ms);
+    let (mut timers, others): (Vec<_>, Vec<_>) =
+        (0..items.len()).partition(|&index| items[index].kind == Kind::Timer);
+    timers.sort_by(|&one, &other| due(one).total_cmp(&due(other)));
+    // Node ranks lists of timers by whole milliseconds, so one that is due later may still fire first.
+    let has_run = |index: &usize| matches!(items[*index].fate, Fate::Ran(_));
+    let mut fired: Vec<usize> = timers.iter().copied().filter(has_run).collect();
+    fired.sort_by_key(|&index| items[index].fate.step());
+    timers.iter_mut().filter(|index| has_run(index)).zip(fired).for_each(|(place, index)| *place = index);
+    [timers, others].concat()
 }

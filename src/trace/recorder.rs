@@ -7,11 +7,14 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::observer::{Event, Log, Observer, Ticket};
-use super::{Fate, Item, Kind, Place, Step, Subject, Trace};
-use crate::error::Error;
-use crate::event_loop::process::{Action, Capture, Inspect, Launch, Origin, Output, Part, Process, Runner};
-use crate::event_loop::{self, Happening, SocketEvent, SocketId, Task};
+use super::{Fate, Item, Kind, Place, Step, Subject, Trace, WaitedFor};
+use crate::event_loop::process::{
+    Action, Capture, EndedJob, Inspect, Launch, Origin, Output, Part, Process, Runner, Stop,
+};
+use crate::event_loop::{self, SocketCallback, SocketEvent, SocketId, Task};
+use crate::explore::Outcome;
 use crate::source::Span;
+use crate::source::error::Error;
 
 /// `make_process` is given the output to use. The trace is cut after `most_steps`.
 pub(crate) fn record<P: Launch>(
@@ -20,21 +23,13 @@ pub(crate) fn record<P: Launch>(
     pool_threads: usize,
     most_steps: usize,
 ) -> Result<Trace, Error> {
-    let [stdout, stderr] = [(); 2].map(|()| Capture::new(MOST_OUTPUT_BYTES));
-    let (mut process, log) = (
-        make_process(Output::new(Box::new(stdout.clone()), Box::new(stderr.clone()), false))?,
-        Rc::default(),
-    );
+    let capture = Capture::new(MOST_OUTPUT_BYTES);
+    let (mut process, log) = (make_process(capture.output())?, Rc::default());
     process.scheduler = Box::new(Observer::new(process.scheduler, Rc::clone(&log)));
     process.watched = true;
     let profile = process.profile;
-    let mut recorder = Recorder {
-        runner: Runner::new(program.launch(process)?),
-        stdout,
-        stderr,
-        log,
-        book: Book::default(),
-    };
+    let mut recorder =
+        Recorder { runner: Runner::new(program.launch(process)?), capture, log, book: Book::default() };
     recorder.runner.guest.start_tracing();
     let mut exit = None;
     while exit.is_none()
@@ -45,16 +40,25 @@ pub(crate) fn record<P: Launch>(
     }
     let unsettled = if exit.is_some() { recorder.runner.guest.unsettled() } else { Vec::new() };
     let unsettled = unsettled.iter().map(|origin| recorder.subject(origin)).collect();
-    let (sources, Book { steps, items, .. }) = (recorder.runner.guest.sources().clone(), recorder.book);
-    Ok(Trace { profile, pool_threads, sources, steps, items, exit, unsettled })
+    let (sources, Book { steps, items, outcome, .. }) =
+        (recorder.runner.guest.sources().clone(), recorder.book);
+    let was_refused = recorder.runner.ended_by == Some(Stop::Refused);
+    let mut trace =
+        Trace { profile, pool_threads, sources, steps, items, exit, outcome, was_refused, unsettled };
+    for index in 0..trace.steps.len() {
+        if let Some(promise) = trace.steps[index].waited_for {
+            trace.steps[index].why =
+                format!("{} {}", trace.describe_wait(promise), trace.steps[index].why).into();
+        }
+    }
+    Ok(trace)
 }
 
 const MOST_OUTPUT_BYTES: usize = 64 << 20;
 
 struct Recorder<G> {
     runner: Runner<G>,
-    stdout: Capture,
-    stderr: Capture,
+    capture: Capture,
     log: Rc<RefCell<Log>>,
     book: Book,
 }
@@ -63,6 +67,7 @@ struct Recorder<G> {
 struct Book {
     steps: Vec<Step>,
     items: Vec<Item>,
+    outcome: Outcome,
     output_bytes: usize,
     ticks: VecDeque<usize>,
     jobs: VecDeque<usize>,
@@ -75,25 +80,37 @@ struct Book {
 impl<G: Inspect> Recorder<G> {
     /// Gives the exit code if the process is over.
     fn take_one(&mut self) -> Option<i32> {
-        let action = self.runner.upcoming();
+        let (action, rule) = self.runner.upcoming();
         let ticket = self.log.borrow_mut().running.take();
         let (kind, item, subject) = self.identify(&action, ticket);
         let (time_ms, (turn, phase)) = (self.now(), { self.runner.guest.process().scheduler.position() });
         let (index, items_before) = (self.book.steps.len(), self.book.items.len());
         item.into_iter().for_each(|item| self.book.items[item].fate = Fate::Ran(index));
 
+        let why = self.intern(rule.in_words());
+        self.runner.guest.begin_step(index);
         let exit = self.runner.take(action).break_value();
-        _ = self.runner.guest.process().output.flush();
-        let (output, errors, end_ms) = (self.stdout.take(), self.stderr.take(), self.now());
+        let shown = Outcome::take(&mut self.runner, &self.capture, exit.unwrap_or_default());
+        let (output, errors, end_ms) = (shown.stdout(), shown.stderr(), self.now());
+        self.book.outcome.append(shown);
         self.book.output_bytes += output.len() + errors.len();
-        self.book.steps.push(Step { turn, phase, time_ms, end_ms, kind, subject, item, output, errors });
+        self.book.steps.push(Step {
+            turn,
+            phase,
+            time_ms,
+            end_ms,
+            kind,
+            subject,
+            why,
+            waited_for: None,
+            item,
+            output,
+            errors,
+        });
         self.note_events(ticket);
         self.note_microtasks();
-        if let Some((queued_by, origin)) = self.runner.guest.end_step(index).filter(|_| kind == Kind::Job) {
-            let item = self.add(Kind::Job, &origin, queued_by, self.book.steps[queued_by].end_ms);
-            self.book.items[item].fate = Fate::Ran(index);
-            (self.book.steps[index].item, self.book.steps[index].subject) =
-                (Some(item), self.book.items[item].subject.clone());
+        if let Some(job) = self.runner.guest.end_step(index).filter(|_| kind == Kind::Job) {
+            self.name_job(index, job);
         }
         let step = &self.book.steps[index];
         if kind == Kind::Event
@@ -107,13 +124,27 @@ impl<G: Inspect> Recorder<G> {
         exit
     }
 
+    /// For a guest that knows a job only once it has run.
+    fn name_job(&mut self, step: usize, EndedJob { queued_by, origin, promise }: EndedJob) {
+        let item = self.add(Kind::Job, &origin, queued_by, self.book.steps[queued_by].end_ms);
+        let waited_for =
+            promise.map(|(made, settled_by)| WaitedFor { made_at: self.place(made), settled_by });
+        let Book { items, steps, .. } = &mut self.book;
+        // A job inside Node has the line of the code that led to it.
+        let (job, cause) = (&mut items[item], &steps[queued_by]);
+        let at = job.subject.at.or(waited_for.and_then(|promise| promise.made_at)).or(cause.subject.at);
+        (job.fate, job.subject.at, job.queued_at) = (Fate::Ran(step), at, job.queued_at.or(at));
+        (steps[step].item, steps[step].subject, steps[step].waited_for) =
+            (Some(item), job.subject.clone(), waited_for);
+    }
+
     fn identify(&mut self, action: &Action, ticket: Option<Ticket>) -> (Kind, Option<usize>, Subject) {
         use event_loop::Step::{BeforeExit, Completion, Exit, Immediate, Main, Socket, Timer};
         let ticketed = ticket.map(|ticket| self.book.tickets[ticket].0);
         let (kind, item, words) = match action {
             Action::Drain(Part::Ticks(_)) => (Kind::Tick, self.book.ticks.pop_front(), "a tick"),
             Action::Drain(Part::Jobs) => (Kind::Job, self.book.jobs.pop_front(), "a promise job"),
-            Action::Drain(Part::Rejections) => (Kind::Event, None, "reporting unhandled rejections"),
+            Action::Drain(Part::Rejections) => (Kind::Event, None, "the check for unhandled rejections"),
             Action::Step(Main) => (Kind::Main, None, "the main script"),
             Action::Step(Timer(_)) => (Kind::Timer, ticketed, "a timer"),
             Action::Step(Immediate(_)) => (Kind::Immediate, ticketed, "an immediate"),
@@ -128,17 +159,18 @@ impl<G: Inspect> Recorder<G> {
     }
 
     fn identify_socket(&mut self, event: &SocketEvent) -> (Kind, Option<usize>, Subject) {
-        let words = match event.happening {
-            Ok(Happening::Accepted(..)) => "a server's `connection` event",
-            Ok(Happening::Connected) => "a socket's `connect` event",
-            Ok(Happening::Data(_)) => "data arriving on a socket",
-            Ok(Happening::Ended) => "a socket's peer ending",
-            Ok(Happening::Written(_)) => "a long write ending",
-            Ok(Happening::ShutDown) => "a socket's `end` taking effect",
-            Ok(Happening::Closed) => "a handle closing",
+        let words = match event.callback {
+            Ok(SocketCallback::Accepted(..)) => "a server's `connection` event",
+            Ok(SocketCallback::Connected) => "a socket's `connect` event",
+            Ok(SocketCallback::Data(_)) => "data arriving on a socket",
+            Ok(SocketCallback::Message) => "a message arriving on a port",
+            Ok(SocketCallback::Ended) => "a socket's peer ending",
+            Ok(SocketCallback::Written(_)) => "a long write ending",
+            Ok(SocketCallback::ShutDown) => "a socket's `end` taking effect",
+            Ok(SocketCallback::Closed) => "a handle closing",
             Err(_) => "a socket failing",
         };
-        let item = (event.happening == Ok(Happening::Closed))
+        let item = (event.callback == Ok(SocketCallback::Closed))
             .then(|| self.book.closing.remove(&event.socket))
             .flatten();
         let origin = self.origin_of_stream(words, event.socket);
@@ -183,7 +215,9 @@ impl<G: Inspect> Recorder<G> {
                     self.requeue(ticket, time);
                 }
                 Event::Referenced(ticket, referenced) => {
-                    self.book.items[self.book.tickets[ticket].0].referenced = referenced
+                    let item = &mut self.book.items[self.book.tickets[ticket].0];
+                    item.reference_changes.extend((item.referenced != referenced).then_some(step));
+                    item.referenced = referenced;
                 }
                 Event::Closing(id) => {
                     let is_socket = self.runner.guest.process().task_of_stream(id).is_some();
@@ -219,6 +253,7 @@ impl<G: Inspect> Recorder<G> {
             subject: earlier.subject.clone(),
             queued_by: steps.len() - 1,
             queued_ms,
+            reference_changes: Vec::new(),
             fate: Fate::Waiting,
             ..*earlier
         });
@@ -232,11 +267,11 @@ impl<G: Inspect> Recorder<G> {
             // By index, since skipping would walk past every tick that is already known.
             (self.book.ticks.len()..queue.len()).map(|index| queue[index]).collect()
         };
-        let mut chores = ticks.iter().filter(|&&task| task == Task::CHORE).count();
+        let mut internal_ticks = ticks.iter().filter(|&&task| task == Task::INTERNAL).count();
         for task in ticks {
-            let origin = if task == Task::CHORE {
-                chores -= 1;
-                let (words, task) = self.runner.guest.process().describe_chore(chores);
+            let origin = if task == Task::INTERNAL {
+                internal_ticks -= 1;
+                let (words, task) = self.runner.guest.process().describe_internal_tick(internal_ticks);
                 self.origin_beside(words, task)
             } else {
                 self.runner.guest.origin_of(task)
@@ -267,6 +302,7 @@ impl<G: Inspect> Recorder<G> {
             queued_ms,
             delay_ms: 0,
             referenced: true,
+            reference_changes: Vec::new(),
             fate: Fate::Waiting,
         });
         self.book.items.len() - 1
@@ -290,6 +326,6 @@ impl<G: Inspect> Recorder<G> {
     }
 
     fn now(&mut self) -> f64 {
-        (self.runner.guest.process().scheduler.elapsed_ms() * 1000.0).round() / 1000.0
+        (self.runner.guest.process().elapsed_ms() * 1000.0).round() / 1000.0
     }
 }

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use unicode_width::UnicodeWidthStr;
 
 use super::{Kind, Step, Trace, phase_name};
-use crate::diagnostic::harmless;
+use crate::source::diagnostic::harmless;
 
 const COLUMNS: usize = 8;
 const HEADINGS: [&str; COLUMNS] = ["#", "turn", "phase", "ms", "callback", "line", "set at", "by"];
@@ -47,10 +47,7 @@ pub(crate) fn draw(trace: &Trace, width: usize) -> String {
             .push("\"set at\" is the line that scheduled it, and \"by\" the step that queued it.".to_owned());
     }
     if trace.steps.iter().any(|step| step.kind == Kind::Job && step.subject.at.is_none()) {
-        notes.push(
-            "A line of ? is unknown: that job runs none of the program's code, or none that shows."
-                .to_owned(),
-        );
+        notes.push("A line of ? is unknown: that job runs none of the program's code.".to_owned());
     }
     notes.push(trace.ending());
     notes.extend(trace.kept_alive().map(|words| format!("Kept the loop alive longest: {words}.")));
@@ -98,10 +95,7 @@ fn wrap(text: &str, width: usize, indent: &str) -> Vec<String> {
     if text.len() <= width {
         return vec![text.to_owned()];
     }
-    textwrap::wrap(text, textwrap::Options::new(width).subsequent_indent(indent))
-        .into_iter()
-        .map(String::from)
-        .collect()
+    textwrap::wrap(text, wrapping(width).subsequent_indent(indent)).into_iter().map(String::from).collect()
 }
 
 fn write_row(text: &mut String, cells: &[&str; COLUMNS], widths: &[usize; COLUMNS], output: &str) {
@@ -114,4 +108,10 @@ fn write_row(text: &mut String, cells: &[&str; COLUMNS], widths: &[usize; COLUMN
     text.push_str(output);
     text.truncate(text.trim_end_matches(' ').len());
     text.push('\n');
+}
+
+/// Spelt out, since the defaults change with the features that other crates ask of `textwrap`.
+pub(crate) fn wrapping(width: usize) -> textwrap::Options<'static> {
+    let options = textwrap::Options::new(width).wrap_algorithm(textwrap::WrapAlgorithm::FirstFit);
+    options.word_separator(textwrap::WordSeparator::AsciiSpace)
 }

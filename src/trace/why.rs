@@ -1,10 +1,10 @@
 //! Why one line of output came before another.
 
 use super::{Item, Kind, Trace};
-use crate::diagnostic::harmless;
-use crate::error::Error;
 use crate::event_loop::Phase;
 use crate::explore::Report;
+use crate::source::diagnostic::harmless;
+use crate::source::error::Error;
 
 const MOST_CANDIDATES: usize = 10;
 
@@ -142,7 +142,7 @@ pub(crate) fn explain(trace: &Trace, [first, second]: [Line; 2]) -> Vec<String> 
 
 impl Trace {
     /// Why `earlier` ran while `later` was waiting.
-    fn rule(&self, earlier: usize, later: usize) -> String {
+    pub(super) fn rule(&self, earlier: usize, later: usize) -> String {
         let (first, second) = (&self.steps[earlier], &self.steps[later]);
         let (one, other) = (self.item_of(earlier), self.item_of(later));
         let when = |item: Option<&Item>| {
@@ -222,7 +222,7 @@ pub(crate) fn verdict(report: &Report, [first, second]: [Line; 2]) -> Vec<String
             .is_some_and(|second| first.place_in(stdout).is_none_or(|first| second < first))
     };
     let version = report.profile;
-    match report.orders.iter().find(|order| reverses(&order.stdout)) {
+    match report.orders.iter().find(|order| reverses(&order.outcome.stdout())) {
         Some(order) => {
             let cause = if order.causes.is_empty() {
                 " on its usual schedule".to_owned()

@@ -18,7 +18,7 @@ use crate::support::{
     recording_of, run, sandbox_for, stem_of, to_javascript,
 };
 
-const VERSIONS: [&str; 3] = ["18", "22", "26"];
+pub const VERSIONS: [&str; 3] = ["18", "22", "26"];
 
 #[test]
 #[ignore = "needs real Nodes: see scripts/install-peers"]
@@ -95,6 +95,25 @@ fn language_scripts_print_their_recordings() {
 
 #[test]
 #[ignore = "needs real Nodes: see scripts/install-peers"]
+fn scripts_that_await_end_as_listed() {
+    for &(program, stdout, exit) in crate::top_level_await::ENDINGS {
+        for version in VERSIONS {
+            let outcome = run_on_node(version, &Scratch::new(program).program, &[]);
+            assert_eq!((&*outcome.stdout, outcome.exit), (stdout, Some(exit)), "{program} on Node {version}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs real Nodes: see scripts/install-peers"]
+fn the_converted_simulation_accounts_for_every_request() {
+    for version in VERSIONS {
+        crate::examples::check_simulation(2000, |scratch| run_on_node(version, &scratch.program, &[]));
+    }
+}
+
+#[test]
+#[ignore = "needs real Nodes: see scripts/install-peers"]
 fn the_echo_example_answers_a_node_client_intact() {
     let mebibytes: u64 = env::var("EVLOOP_ECHO_MIB").map_or(16, |size| size.parse().unwrap());
     let server = Server::echo();
@@ -112,8 +131,19 @@ fn run_on_node(version: &str, program: &Path, options: &[&str]) -> Outcome {
 }
 
 pub fn node(version: &str) -> PathBuf {
+    peer(&format!("node{version}"))
+}
+
+pub fn peer(name: &str) -> PathBuf {
     let default = || env::home_dir().expect("set PEERS or HOME").join(".cache/evloop-peers");
-    let node = env::var_os("PEERS").map_or_else(default, PathBuf::from).join(format!("bin/node{version}"));
-    assert!(node.exists(), "{} is missing: run scripts/install-peers node{version}", node.display());
-    path::absolute(node).unwrap()
+    let peer = env::var_os("PEERS").map_or_else(default, PathBuf::from).join("bin").join(name);
+    assert!(peer.exists(), "{} is missing: run scripts/install-peers {name}", peer.display());
+    path::absolute(peer).unwrap()
+}
+
+/// With its `npm`.
+pub fn with_node_on_the_path<'a>(command: &'a mut Command, version: &str) -> &'a mut Command {
+    let folder = node(version).canonicalize().unwrap().with_file_name("");
+    let path = format!("{}:{}", folder.display(), env::var("PATH").unwrap());
+    command.env("PATH", path).env("npm_config_update_notifier", "false")
 }

@@ -35,7 +35,8 @@ fn programs_in_the_docs_print_what_the_docs_say() {
 
 #[test]
 fn commands_in_the_docs_print_what_the_docs_say() {
-    let blocks = files_in("docs", "md").into_iter().flat_map(|page| fenced_blocks(&text_of(&page)));
+    let pages = [files_in(".", "md"), files_in("docs", "md")].concat();
+    let blocks = pages.into_iter().flat_map(|page| fenced_blocks(&text_of(&page)));
     let transcripts: Vec<_> = blocks.filter(|block| block.language == "console").collect();
     assert!(!transcripts.is_empty(), "found no commands");
     for transcript in transcripts {

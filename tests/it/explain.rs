@@ -300,3 +300,20 @@ fn a_page_that_cannot_be_written_is_an_error() {
     let outcome = call("explain", &Scratch::new(RACE).program, &["--html", "no/page.html"]);
     assert!(outcome.exit == Some(2) && outcome.stderr.contains("cannot write no/page.html"), "{outcome:?}");
 }
+
+#[test]
+fn a_diff_shows_where_two_runs_part_and_why() {
+    let diff = |name: &str, first, second| {
+        unwrapped(&printed("explain", &project_path(name), &["--diff", first, second]))
+    };
+    let versions = diff("examples/microtasks-between-timers.el", "10", "26");
+    assert!(
+        versions.contains("part at step 4") && versions.contains("That changed in Node 11"),
+        "{versions}"
+    );
+    let tokens = diff("examples/timeout-races-immediate.el", "v1-n26-p4", "v1-n26-p4-t1.1");
+    assert!(tokens.contains("when a millisecond ends") && tokens.contains("was already due"), "{tokens}");
+    assert!(diff("examples/ticks-before-promises.el", "22", "26").starts_with("Both runs take the same"));
+    let wrong = call("explain", &project_path("examples/debounce.el"), &["--diff", "9", "26"]);
+    assert!(wrong.exit == Some(2) && wrong.stderr.contains("two tokens or two versions"), "{wrong:?}");
+}

@@ -135,6 +135,24 @@ mod against_node {
         })
     }
 
+    #[test]
+    #[ignore = "needs real Nodes: see scripts/install-peers"]
+    #[cfg(feature = "javascript")]
+    fn verify_counts_only_the_same_failure() {
+        let text = "console.error('warm');
+                    setImmediate(() => { throw new Error(process.env.WORD ?? 'boom'); });";
+        let scratch = Scratch::named("program.js", text);
+        let verify = |node_options: &str| {
+            let mut command = evloop();
+            command.arg("force").arg(&scratch.program).args(["--schedule", "v1-n26-p4", "--verify", "2"]);
+            command.arg("--with").arg(node("26")).current_dir(folder_of(&scratch.program));
+            outcome_of(command.env("NODE_OPTIONS", node_options)).exit
+        };
+        fs::write(scratch.program.with_file_name("other.cjs"), "process.env.WORD = 'other'").unwrap();
+        let options = ["", "--require=./missing.cjs", "--require=./other.cjs"];
+        assert_eq!(options.map(verify), [Some(0), Some(1), Some(1)]);
+    }
+
     fn slow_clock(folder: &Path) -> PathBuf {
         let library = folder.join("slow-clock.so");
         let mut compiler = Command::new("cc");

@@ -13,6 +13,11 @@ fn scripts_survive_a_collection_at_every_allocation() {
 }
 
 #[test]
+fn scripts_print_the_same_as_plain_bytecode() {
+    check_scripts("26", &["--virtual", "--plain-bytecode"]);
+}
+
+#[test]
 fn older_profiles_print_what_their_nodes_printed() {
     for version in ["18", "20", "22", "24"] {
         check_scripts(version, &["--virtual"]);

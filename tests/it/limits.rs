@@ -38,6 +38,16 @@ fn endless_growth_stops_at_the_memory_limit_and_keeps_the_output() {
         "let s = \"a\"; while true { s += s }",
         "let l = []; while true { push(l, 1) }",
         "let l = [1]; for i in 0..60 { l = [l, l] }; str(l)",
+        "range(1e12)",
+        "let l = [1]; while true { l = concat(l, l) }",
+        "let l = []; while true { insert(l, len(l), 1) }",
+        "map(range(1000), fn() { return range(10_000) })",
+        "repeat('ab', 1e15)",
+        "padStart('', 1 / 0)",
+        "let s = repeat('a', 100_000); replace(s, 'a', s)",
+        "let s = 'a'; while true { s = `${s}${s}` }",
+        "let l = [1]; for i in 0..60 { l = [l, l] }; toJson(l)",
+        "parseJson(`[${repeat('[],', 1e6)}0]`)",
         "let r = {}; let i = 0; while true { i += 1; r[str(i)] = i }",
     ] {
         let scratch = Scratch::new(&format!("log \"before\"\n{growth}"));
@@ -162,4 +172,15 @@ fn the_step_limit_falls_at_the_same_place_however_often_garbage_is_collected() {
     });
     assert_eq!(plain.exit, Some(1));
     assert_eq!(plain, stressed);
+}
+
+#[test]
+fn built_ins_count_towards_the_steps_and_the_depth_of_calls() {
+    for work in ["sort(l)", "sort(l, min)", "map(l, abs)", "sum(l)", "parseJson(toJson(l))", "reverse(l)"] {
+        let scratch = Scratch::new(&format!("let l = range(10_000); for i in 0..1000 {{ {work} }}"));
+        let outcome = capped("run", &scratch.program, &["--virtual", "--max-steps", "100000"]);
+        assert_refused(&outcome, 1, "`--max-steps`");
+    }
+    let scratch = Scratch::new("fn deeper() { sort([1, 2], deeper) }; deeper()");
+    assert_refused(&capped("run", &scratch.program, &[]), 1, "Maximum call stack size exceeded");
 }

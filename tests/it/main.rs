@@ -11,19 +11,31 @@ mod explore;
 mod force;
 mod generated;
 mod generator;
+mod growth;
 mod hardship;
+mod hints;
+mod hunt;
+#[cfg(feature = "javascript")]
+mod interrupts;
 #[cfg(feature = "javascript")]
 mod javascript;
 mod language;
 mod library;
 mod limits;
+mod lost_data;
 #[cfg(feature = "javascript")]
 mod packages;
 mod process;
+mod queued_data;
+mod released;
 mod repl;
 mod reports;
+#[cfg(feature = "javascript")]
+mod saved_files;
 mod side_effects;
 mod sockets;
+mod steer;
 mod support;
 mod terminal;
+mod top_level_await;
 mod work;

@@ -193,3 +193,51 @@ fn a_piped_program_may_call_a_later_function() {
         ("b\n".into(), String::new(), Some(0))
     );
 }
+
+#[test]
+fn explain_and_why_take_the_entries_as_one_program() {
+    let entries = "immediate { log 'an immediate' }\ntick { log 'a tick' }\n";
+    let (table, _, _) = piped(&["repl"], &format!("{entries}:explain\n"));
+    assert!(table.contains("the `tick` block") && table.contains("check"), "{table}");
+    let (answer, _, _) = piped(&["repl"], &format!("{entries}:why 'a tick' immediate\n"));
+    assert!(answer.contains("\"a tick\" comes before \"an immediate\""), "{answer}");
+    assert!(answer.contains("This is guaranteed"), "{answer}");
+    assert!(piped(&["repl"], ":why one\n").1.contains(":why needs two lines"));
+}
+
+#[test]
+fn an_entry_that_awaits_holds_up_the_next() {
+    let input = "let size = (await statFile('Cargo.toml')).size
+                 await sleep(2).then { return size > 0 }
+                 await reject(error('no'))
+                 await deferred().promise
+                 size > 0
+                   ? `on ${await 'two'}
+lines`
+                   : nil
+                 timeout 1 { log 'last' }; nil
+";
+    let (stdout, stderr, exit) = piped(&["repl"], input);
+    assert_eq!((&*stdout, exit), ("true\n\"on two\\nlines\"\nlast\n", Some(0)), "{stderr}");
+    assert!(stderr.contains("uncaught Error: no") && stderr.contains("nothing is left to run"), "{stderr}");
+}
+
+#[test]
+fn ctrl_c_ends_the_wait_of_an_entry() {
+    let (mut terminal, _home) = open();
+    assert_eq!(terminal.enter("await sleep(1).then { return 7 }"), "7");
+    terminal.press("log 'wait' + 'ing'; await sleep(1e9)\r");
+    terminal.wait_for("waiting");
+    terminal.interrupt();
+    terminal.wait_for_prompt();
+    assert_eq!(terminal.enter("40 + 2"), "42");
+}
+
+#[test]
+fn a_piped_program_may_declare_a_name_of_the_library_after_using_it() {
+    let own = "fn main() { return sum([1]) + str(range(3)) }\nlog main()
+               fn sum() { return 'own ' }\nfn range(n) { return n }";
+    assert_eq!(piped(&["repl"], own).0, "own 3\n");
+    let local = "tick { log 'tick' }; log sum([1])\nlog 'next'\nfn f() { let sum = 0 }";
+    assert_eq!(piped(&["repl"], local).0, "1\ntick\nnext\n");
+}

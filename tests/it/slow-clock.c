@@ -6,7 +6,7 @@
 #include <sys/time.h>
 #include <time.h>
 
-enum { FACTOR = 10, SECOND = 1000000000 };
+enum { FACTOR = 10, MS = 1000000, SECOND = 1000 * MS, WALL_LEAD = MS / 10 };
 
 static int (*real_clock)(clockid_t, struct timespec *);
 static int (*real_wait)(int, struct epoll_event *, int, int, const sigset_t *);
@@ -23,7 +23,9 @@ __attribute__((constructor)) static void start(void) {
   real_clock = dlsym(RTLD_NEXT, "clock_gettime");
   real_wait = dlsym(RTLD_NEXT, "epoll_pwait");
   monotonic_start = nanoseconds(CLOCK_MONOTONIC);
-  wall_start = nanoseconds(CLOCK_REALTIME);
+  // How far apart the two clocks' milliseconds begin is settled as a machine boots, and it decides whether a busy
+  // wait can end a millisecond early by the loop's clock. With a small lead it nearly always can.
+  wall_start = nanoseconds(CLOCK_REALTIME) / MS * MS + monotonic_start % MS + WALL_LEAD;
 }
 
 int clock_gettime(clockid_t clock, struct timespec *time) {

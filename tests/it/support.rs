@@ -51,6 +51,10 @@ pub fn to_javascript(program: &Path) -> String {
 
 /// Output goes to files, which Node writes synchronously and which add no handle to its loop.
 pub fn outcome_of(command: &mut Command) -> Outcome {
+    outcome_within(DEADLINE, command)
+}
+
+pub fn outcome_within(deadline: Duration, command: &mut Command) -> Outcome {
     let [stdout, stderr] = [(); 2].map(|()| tempfile::tempfile().unwrap());
     command.stdin(Stdio::null()).stdout(stdout.try_clone().unwrap()).stderr(stderr.try_clone().unwrap());
     let mut child = command.spawn().unwrap_or_else(|error| panic!("cannot start {command:?}: {error}"));
@@ -59,7 +63,7 @@ pub fn outcome_of(command: &mut Command) -> Outcome {
         if let Some(status) = child.try_wait().unwrap() {
             break status;
         }
-        if started.elapsed() > DEADLINE {
+        if started.elapsed() > deadline {
             child.kill().unwrap();
             child.wait().unwrap();
             panic!("{command:?} did not end");

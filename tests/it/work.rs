@@ -153,3 +153,18 @@ fn an_endless_simulated_job_reaches_the_step_limit() {
         "RangeError: work reached the step limit\n",
     );
 }
+
+#[test]
+fn a_promised_job_copies_and_refuses_as_the_form_does() {
+    check(
+        "fn ranked(list) { return map(sort(list, fn(a, b) { return b - a }), str) }
+         let own = [1, 3, 2]
+         log await runWork(ranked, own), own
+         try { await runWork(fn() { sleep(1) }) } catch as error { log error }
+         try { runWork(sort, own) } catch as error { log error }",
+        "[\"3\", \"2\", \"1\"] [1, 3, 2]
+TypeError: work cannot schedule anything, but line 4 needs the event loop
+TypeError: runWork needs a function of the program, not a built-in one
+",
+    );
+}

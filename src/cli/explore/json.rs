@@ -13,7 +13,7 @@ pub(super) fn of(reports: &[Report]) -> String {
             let orders = reports.iter().rev().flat_map(|report| &report.orders);
             json!({
                 "complete": reports.iter().all(Report::is_complete),
-                "orders": orders.filter(|order| seen.insert((&order.stdout, order.exit))).map(order).collect::<Value>(),
+                "orders": orders.filter(|order| seen.insert(&order.outcome)).map(order).collect::<Value>(),
                 "versions": reports.iter().map(one).collect::<Value>(),
             })
         }
@@ -40,8 +40,10 @@ fn order(order: &Order) -> Value {
         Need::Stall => "stall",
     };
     json!({
-        "stdout": order.stdout,
-        "exit": order.exit,
+        "stdout": order.outcome.stdout(),
+        "stderr": order.outcome.stderr(),
+        "error": order.outcome.error.as_ref().map(|error| &error.summary),
+        "exit": order.outcome.exit,
         "stall_ms": order.stall_ms,
         "schedule": order.token.to_string(),
         "kind": kind,

@@ -1,29 +1,31 @@
 //! `evloop explore`.
 
+mod expectation;
 mod json;
 mod text;
+#[cfg(unix)]
+mod watch;
 
 use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
-use indicatif::{ProgressBar, ProgressStyle};
 
 use super::arguments::{Machine, Versions};
 use super::{signals, streams};
-use crate::error::Error;
 use crate::event_loop::Profile;
-use crate::event_loop::process::Launch;
-use crate::explore::{Progress, Report, Setup, explore};
-use crate::interrupt::Interrupt;
-use crate::limits::Count;
-use crate::runtime::{Runtime, with_program};
-use crate::script::Script;
+use crate::explore::{Report, Setup};
+use crate::limits::Interrupt;
+use crate::runtime::Runtime;
+use crate::source::error::Error;
+use crate::source::script::Script;
+use crate::system::Instant;
 
-pub(super) use text::describe;
+pub(super) use text::{describe, headline, marked_lines};
+#[cfg(unix)]
+pub(super) use watch::search;
 
-/// A search that is over sooner than this shows no progress bar.
-const PATIENCE: Duration = Duration::from_millis(300);
+const DEFAULT_TIME_LIMIT: Duration = Duration::from_secs(10);
 
 #[derive(Args)]
 pub(super) struct Options {
@@ -36,11 +38,14 @@ pub(super) struct Options {
     /// List every order, however many there are
     #[arg(long)]
     all: bool,
-    /// Exit with 1 unless there is proved to be exactly one order
+    /// Exit with 1 unless there is proved to be exactly one order, with no uncaught error
     #[arg(long)]
     expect_one: bool,
+    /// Exit with 1 unless every order is proved to pass: exit code 0, and no uncaught error
+    #[arg(long)]
+    expect_pass: bool,
     /// Find the schedule behind the output in this file, and exit with 1 if none is found
-    #[arg(long = "match", value_name = "LOG", conflicts_with = "expect_one")]
+    #[arg(long = "match", value_name = "LOG", conflicts_with_all = ["expect_one", "expect_pass"])]
     observed: Option<PathBuf>,
     #[command(flatten)]
     effort: Effort,
@@ -49,28 +54,22 @@ pub(super) struct Options {
 }
 
 /// How far a search goes.
-#[derive(Args)]
+#[derive(Args, Default)]
 pub(super) struct Effort {
     /// Leave out orders that need a longer stall than this
     #[arg(long, value_name = "MS")]
     max_stall: Option<u64>,
-    /// Stop searching after this long
-    #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds)]
-    time_limit: Duration,
+    /// Stop searching after this long [default: 10 for each version]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    time_limit: Option<Duration>,
     /// Threads that search [default: one for each core]
     #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     jobs: Option<u16>,
 }
 
-fn seconds(text: &str) -> Result<Duration, String> {
+pub(super) fn seconds(text: &str) -> Result<Duration, String> {
     let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     duration.ok_or_else(|| "write a number of seconds, such as 30".to_owned())
-}
-
-impl Default for Effort {
-    fn default() -> Self {
-        Self { max_stall: None, time_limit: Duration::from_secs(10), jobs: None }
-    }
 }
 
 impl Effort {
@@ -81,7 +80,7 @@ impl Effort {
             pool_threads: runtime.threads,
             limits: runtime.limits,
             search_threads: self.jobs.map_or_else(cores, usize::from),
-            time_limit: self.time_limit,
+            time_limit: self.time_limit.unwrap_or(DEFAULT_TIME_LIMIT),
             longest_stall_ms: self.max_stall,
             wanted_output: None,
             interrupt,
@@ -105,46 +104,45 @@ pub(super) fn run(
     };
     let interrupt = Interrupt::default();
     signals::interrupt_on_ctrl_c(interrupt.clone())?;
-    let mut reports = Vec::new();
-    for &profile in profiles {
+    let (started, mut reports) = (Instant::now(), Vec::<Report>::new());
+    for (index, &profile) in profiles.iter().enumerate() {
         let runtime = base.clone().profile(profile);
-        interrupt.withdraw();
-        let setup = Setup {
-            wanted_output: wanted_output.clone(),
-            ..options.effort.setup(&runtime, interrupt.clone())
-        };
+        // A search that was left behind still has to see its interrupt.
+        let own =
+            if interrupt.is_requested() && index > 0 { Interrupt::default() } else { interrupt.clone() };
+        let mut setup = options.effort.setup(&runtime, own);
+        setup.wanted_output.clone_from(&wanted_output);
+        if reports.iter().any(|report| report.was_interrupted) || interrupt.is_requested() {
+            setup.time_limit = Duration::ZERO;
+        } else if let Some(limit) = options.effort.time_limit {
+            setup.time_limit = limit.saturating_sub(started.elapsed()) / (profiles.len() - index) as u32;
+        }
         reports.push(search(script, &runtime, &setup)?);
     }
-    let text = match (&reports[..], options.json) {
+    let mut text = match (&reports[..], options.json) {
         (_, true) => json::of(&reports),
         (_, false) if wanted_output.is_some() => reports.iter().map(text::describe_match).collect(),
         ([report], false) => describe(report, options.all),
         (_, false) => text::compare(&reports, options.all),
     };
-    let results = |report: &Report| {
-        report.orders.iter().map(|order| (order.stdout.clone(), order.exit)).collect::<Vec<_>>()
+    let verdicts = [
+        options.expect_one.then(|| expectation::one_order(&reports)),
+        options.expect_pass.then(|| expectation::every_order_passes(&reports)),
+    ];
+    let unmet: Vec<String> = verdicts.into_iter().flatten().filter_map(Result::err).collect();
+    if !options.json {
+        text.extend(unmet.iter().map(|why| format!("\n{why}")));
+    }
+    let has_result = match wanted_output {
+        Some(_) => reports.iter().any(|report| !report.orders.is_empty()),
+        None => reports.iter().all(Report::has_run),
     };
-    let is_one = reports.iter().all(|report| {
-        report.is_complete() && report.orders.len() == 1 && results(report) == results(&reports[0])
-    });
-    let unmatched = wanted_output.is_some() && reports.iter().all(|report| report.orders.is_empty());
-    Ok(streams::print(&text).max(i32::from((options.expect_one && !is_one) || unmatched)))
+    Ok(streams::print(&text).max(i32::from(!unmet.is_empty() || !has_result)))
 }
 
-/// Shows a progress bar meanwhile, if standard error is a terminal.
+#[cfg(target_family = "wasm")]
 pub(super) fn search(script: &Script, runtime: &Runtime, setup: &Setup) -> Result<Report, Error> {
-    let style = ProgressStyle::with_template("searching [{bar:30}] {msg}")
-        .unwrap_or_else(|_| ProgressStyle::default_bar());
-    let bar = ProgressBar::new(setup.time_limit.as_millis() as u64).with_style(style.progress_chars("=> "));
-    let show = |Progress { orders, schedules }| {
-        if bar.elapsed() > PATIENCE && !bar.is_hidden() {
-            bar.set_message(format!("{} orders in {} schedules", Count(orders as u64), Count(schedules)));
-            bar.set_position(bar.elapsed().as_millis() as u64);
-        }
-    };
-    let report = with_program!(runtime.clone().simulated().prepare(script)?, |program| explore(
-        &program, setup, &show
-    ));
-    bar.finish_and_clear();
-    report
+    use crate::event_loop::process::Launch;
+    let prepared = runtime.clone().simulated().prepare(script)?;
+    crate::runtime::with_program!(prepared, |program| crate::explore::explore(&program, setup, &drop))
 }

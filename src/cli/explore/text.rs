@@ -1,8 +1,11 @@
 //! The report of a search, for people.
 
-use crate::diagnostic::harmless;
-use crate::explore::{Need, Order, Report};
+use rustc_hash::FxHashSet;
+
+use crate::event_loop::process::Stream;
+use crate::explore::{Need, Order, Outcome, Report};
 use crate::limits::Count;
+use crate::source::diagnostic::harmless;
 
 const MOST_ORDERS_SHOWN: usize = 12;
 const MOST_LINES_SHOWN: usize = 24;
@@ -11,7 +14,7 @@ pub(in crate::cli) fn describe(report: &Report, show_all: bool) -> String {
     format!("{}\n{}", headline(report, &format!("Node {}", report.profile)), body(report, show_all))
 }
 
-fn headline(report: &Report, versions: &str) -> String {
+pub(in crate::cli) fn headline(report: &Report, versions: &str) -> String {
     let count = report.orders.len();
     let orders = if count == 1 { "One order".to_owned() } else { format!("{} orders", Count(count as u64)) };
     let within = within(report);
@@ -66,6 +69,15 @@ fn title(need: Need) -> &'static str {
 }
 
 fn entry(order: &Order, beside: Option<&Order>, show_all: bool) -> String {
+    schedule(order) + &lines(order, beside, show_all)
+}
+
+/// How to bring an order about, and how it then ends.
+pub(super) fn failure(order: &Order) -> String {
+    format!("   {}{}", schedule(order), ending(&order.outcome))
+}
+
+fn schedule(order: &Order) -> String {
     let stall = if order.stall_ms > 0 {
         format!("  (needs a stall of {} ms)", order.stall_ms)
     } else {
@@ -74,26 +86,46 @@ fn entry(order: &Order, beside: Option<&Order>, show_all: bool) -> String {
     let words = ["when", "and"].into_iter().chain(std::iter::repeat("and"));
     let causes: String =
         words.zip(&order.causes).map(|(word, cause)| format!("   {word} {}\n", harmless(cause))).collect();
-    format!("--schedule {}{stall}\n{causes}{}", order.token, lines(order, beside, show_all))
+    format!("--schedule {}{stall}\n{causes}", order.token)
+}
+
+fn aside(words: String) -> String {
+    format!("       : {words}\n")
+}
+
+fn ending(outcome: &Outcome) -> String {
+    let Some(error) = &outcome.error else { return aside(format!("exit code {}", outcome.exit)) };
+    let place = error.place.as_ref().map(|(file, line)| format!(" at {file}:{line}")).unwrap_or_default();
+    let heading = format!("fails{place}, with exit code {}", outcome.exit);
+    let summary = error.summary.trim_end().lines().take(MOST_LINES_SHOWN).map(|line| format!("  {line}"));
+    [heading].into_iter().chain(summary).map(|line| aside(harmless(line.trim_end()).to_string())).collect()
+}
+
+/// Each line of both streams, with the mark of its own.
+pub(in crate::cli) fn marked_lines(outcome: &Outcome) -> Vec<(char, &str)> {
+    let pieces = outcome.transcript.pieces();
+    let mark = |stream| if stream == Stream::Stdout { '|' } else { '!' };
+    pieces.flat_map(|(stream, text)| text.lines().map(move |line| (mark(stream), line))).collect()
 }
 
 /// The output, numbered, without the start and the end that it shares with `beside`.
 fn lines(order: &Order, beside: Option<&Order>, show_all: bool) -> String {
-    let own: Vec<&str> = order.stdout.lines().collect();
-    let other: Vec<&str> = beside.iter().flat_map(|other| other.stdout.lines()).collect();
+    let own = marked_lines(&order.outcome);
+    let other: Vec<_> = beside.iter().flat_map(|other| marked_lines(&other.outcome)).collect();
     let start = own.iter().zip(&other).take_while(|(a, b)| a == b).count();
     let shared_end =
         own[start..].iter().rev().zip(other[start..].iter().rev()).take_while(|(a, b)| a == b).count();
     let end = own.len() - shared_end;
     let cut = if show_all { end } else { end.min(start + MOST_LINES_SHOWN) };
-    let aside = |words: String| format!("       : {words}\n");
     let count = |count: usize| {
         if count == 1 { "1 line".to_owned() } else { format!("{} lines", Count(count as u64)) }
     };
 
     let mut text = String::new();
     text.extend((start > 0).then(|| aside(format!("{} as in order 1", count(start)))));
-    text.extend((start..cut).map(|index| format!("{:>6} | {}\n", index + 1, harmless(own[index]))));
+    text.extend(
+        (start..cut).map(|index| format!("{:>6} {} {}\n", index + 1, own[index].0, harmless(own[index].1))),
+    );
     text.extend((cut < end).then(|| aside(format!("and {} more", count(end - cut)))));
     text.extend((start == end && own.len() < other.len()).then(|| {
         aside(format!("without the next {}", count(other.len() - own.len()).trim_start_matches("1 ")))
@@ -103,10 +135,8 @@ fn lines(order: &Order, beside: Option<&Order>, show_all: bool) -> String {
             .then(|| aside(format!("the last {} as in order 1", count(shared_end).trim_start_matches("1 ")))),
     );
     text.extend((own.is_empty() && other.is_empty()).then(|| aside("no output".to_owned())));
-    text.extend(
-        (order.exit != beside.map_or(0, |other| other.exit))
-            .then(|| aside(format!("exit code {}", order.exit))),
-    );
+    let ends_notably = order.outcome.fails() || beside.is_some_and(|other| other.outcome.fails());
+    text.extend(ends_notably.then(|| ending(&order.outcome)));
     text
 }
 
@@ -126,12 +156,9 @@ pub(super) fn describe_match(report: &Report) -> String {
 
 /// Versions that have the same orders are described together, by the latest of them.
 pub(super) fn compare(reports: &[Report], show_all: bool) -> String {
-    let results = |report: &Report| {
-        let mut results: Vec<_> =
-            report.orders.iter().map(|order| (order.stdout.clone(), order.exit)).collect();
-        results.sort();
-        (results, report.is_complete())
-    };
+    fn results(report: &Report) -> (FxHashSet<&Outcome>, bool) {
+        (report.orders.iter().map(|order| &order.outcome).collect(), report.is_complete())
+    }
     let mut groups: Vec<Vec<&Report>> = Vec::new();
     for report in reports {
         match groups.iter_mut().find(|group| results(group[0]) == results(report)) {

@@ -1,17 +1,20 @@
 //! The commands that start with a colon.
 
-use std::ops::ControlFlow::Continue;
+use std::ops::ControlFlow::{Break, Continue};
 use std::path::Path;
 
 use super::dialect::Dialect;
 use super::{Going, Session, queues};
-use crate::cli::explore;
-use crate::diagnostic::did_you_mean;
-use crate::error::Error;
+use crate::cli::{explain, explore, streams};
 use crate::event_loop::process::{Action, Stop};
-use crate::event_loop::{Steer, Step};
+use crate::event_loop::{Control, Step};
 use crate::runtime::{Clock, Runtime};
-use crate::script::Script;
+use crate::source::diagnostic::did_you_mean;
+use crate::source::error::Error;
+use crate::source::script::Script;
+use crate::trace::table;
+
+const MOST_STEPS_EXPLAINED: usize = 1000;
 
 pub(super) struct Command {
     pub name: &'static str,
@@ -31,6 +34,8 @@ pub(super) const COMMANDS: &[Command] = &[
     command("disasm", "[CODE]", "Show the bytecode of a function, some code or the last entry"),
     command("queues", "", "Show what waits where"),
     command("explore", "[CODE]", "List every order of some code, or of all entries as one program"),
+    command("explain", "[CODE]", "Show each step of some code, or of all entries as one program"),
+    command("why", "A B", "Say why one line of the entries' output comes before another"),
     command("pause", "", "Hold the loop, and go over to simulated time"),
     command("step", "", "Run one callback"),
     command("run", "", "Run all that is left, on simulated time"),
@@ -39,7 +44,7 @@ pub(super) const COMMANDS: &[Command] = &[
 ];
 
 impl<G: Dialect> Session<G> {
-    pub(super) fn obey(&mut self, line: &str) -> Going {
+    pub(super) fn run_command(&mut self, line: &str) -> Going {
         let (name, argument) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
         self.try_command(name, argument.trim()).unwrap_or_else(|error| {
             self.complain(&error);
@@ -61,6 +66,8 @@ impl<G: Dialect> Session<G> {
             "disasm" => self.runner.guest.disassemble(argument)?,
             "queues" => queues::list(&mut self.runner.guest),
             "explore" => self.explore(argument)?,
+            "explain" => self.explain(argument)?,
+            "why" => self.why(argument)?,
             "pause" => {
                 self.pause()?;
                 "Paused, on simulated time. :step runs one callback and :run the rest.".to_owned()
@@ -94,12 +101,44 @@ impl<G: Dialect> Session<G> {
         self.runner.guest.add_entry(&script.name, &script.text)?;
         self.transcript += &format!("{}\n", script.text.trim_end());
         let flow = self.runner.guest.run_main();
-        Ok(self.after_entry(flow))
+        Ok(if let Break(code) = self.wait_for_entry() { Break(code) } else { self.after_entry(flow) })
+    }
+
+    /// With no code, all the entries so far.
+    fn script_of(&self, code: &str) -> Script {
+        Script {
+            language: G::LANGUAGE,
+            ..Script::new("<entries>", if code.is_empty() { &self.transcript } else { code })
+        }
+    }
+
+    fn explain(&mut self, code: &str) -> Result<String, Error> {
+        let runtime = explain::on_simulated_time(self.runtime.clone());
+        let trace = explain::record(&self.script_of(code), &runtime, MOST_STEPS_EXPLAINED)?;
+        Ok(table::draw(&trace, streams::width()))
+    }
+
+    fn why(&mut self, argument: &str) -> Result<String, Error> {
+        // A shell would take `#3` for a comment.
+        let words = shlex::split(&argument.replace('#', "\0")).unwrap_or_default();
+        let [first, second] = &words.iter().map(|word| word.replace('\0', "#")).collect::<Vec<_>>()[..]
+        else {
+            return Err(Error::plain(":why needs two lines of the output, as in :why \"first one\" #3"));
+        };
+        let (script, interrupt) = (self.script_of(""), self.reader.interrupt());
+        let answer = explain::why(
+            &script,
+            self.runtime.clone(),
+            [first, second],
+            &Default::default(),
+            interrupt.clone(),
+        );
+        interrupt.withdraw();
+        answer
     }
 
     fn explore(&mut self, code: &str) -> Result<String, Error> {
-        let text = if code.is_empty() { &self.transcript } else { code };
-        let script = Script { language: G::LANGUAGE, ..Script::new("<entries>", text) };
+        let script = self.script_of(code);
         let setup = explore::Effort::default().setup(&self.runtime, self.reader.interrupt());
         let report = explore::search(&script, &self.runtime, &setup);
         setup.interrupt.withdraw();
@@ -111,7 +150,7 @@ impl<G: Dialect> Session<G> {
             self.runtime.profile = version.parse().map_err(Error::plain)?;
             let mut process = self.runner.guest.process();
             process.profile = self.runtime.profile;
-            process.scheduler.steer(Steer::Follow(self.runtime.profile));
+            process.control(Control::Follow(self.runtime.profile));
         }
         Ok(format!("Following Node {}.", self.runtime.profile))
     }
@@ -119,7 +158,7 @@ impl<G: Dialect> Session<G> {
     fn pause(&mut self) -> Result<(), Error> {
         if !self.is_paused() {
             self.change_clock(self.runtime.clone().simulated())?;
-            self.runner.guest.process().scheduler.steer(Steer::Rewind);
+            self.runner.guest.process().control(Control::Rewind);
         }
         Ok(())
     }
@@ -132,17 +171,17 @@ impl<G: Dialect> Session<G> {
         }
         self.runtime = runtime;
         let attended = !self.is_paused();
-        self.runner.guest.process().scheduler.steer(Steer::Attend(attended));
+        self.runner.guest.process().control(Control::Attend(attended));
         Ok(())
     }
 
     /// The next callback, unless the loop has run out. What is typed then starts it anew.
     fn next_callback(&mut self) -> Option<Action> {
         loop {
-            match self.runner.upcoming() {
+            match self.runner.upcoming().0 {
                 Action::Step(Step::Sleep) => {}
-                Action::Step(Step::BeforeExit | Step::Stranded) => {
-                    self.runner.guest.process().scheduler.steer(Steer::Rewind);
+                Action::Step(Step::BeforeExit | Step::Deadlock) => {
+                    self.runner.guest.process().control(Control::Rewind);
                     return None;
                 }
                 action => return Some(action),

@@ -3,16 +3,17 @@
 use std::ops::Range;
 
 use anstyle::{AnsiColor, Style};
+use rustc_hash::FxHashMap;
 
-use crate::builtin::Builtin;
-use crate::bytecode::Program;
-use crate::error::Error;
+use crate::el::builtin::Builtin;
+use crate::el::resolve::resolve;
+use crate::el::syntax::lexer::{Token, lex};
+use crate::el::syntax::{KEYWORDS, continues_statement, is_incomplete, parse, top_level_names};
+use crate::el::vm::Vm;
 use crate::event_loop::process::{Inspect, Process};
-use crate::runtime::Runtime;
-use crate::script::Language;
-use crate::syntax::lexer::{Token, lex};
-use crate::syntax::{KEYWORDS, continues_statement, is_incomplete};
-use crate::vm::Vm;
+use crate::runtime::{Runtime, suspect_javascript};
+use crate::source::error::Error;
+use crate::source::script::Language;
 
 pub(super) type Styles = Vec<(Range<usize>, Style)>;
 
@@ -32,6 +33,14 @@ pub(super) trait Dialect: Inspect + Sized {
     fn start(runtime: &Runtime, process: Process) -> Result<Self, Error>;
     /// Makes `text` the main script.
     fn add_entry(&mut self, name: &str, text: &str) -> Result<(), Error>;
+    /// The offsets at which a piped program declares the name of a built-in for itself.
+    fn redeclared(_text: &str) -> Vec<(usize, Builtin)> {
+        Vec::new()
+    }
+    /// Whether an entry would get that built-in if it were compiled alone.
+    fn would_use(&self, _entry: &str, _builtin: Builtin) -> bool {
+        false
+    }
     fn echo(&mut self) -> Option<String>;
     /// Keywords, built-ins and whatever has been defined.
     fn names(&mut self) -> Vec<String>;
@@ -44,12 +53,30 @@ impl Dialect for Vm {
     const SYNTAX: Syntax = Syntax { is_incomplete, continues_statement, styles, history_file: "history" };
 
     fn start(runtime: &Runtime, process: Process) -> Result<Self, Error> {
-        Ok(runtime.vm(Program::default(), process))
+        Ok(runtime.vm(runtime.empty_program(), process))
     }
 
     fn add_entry(&mut self, name: &str, text: &str) -> Result<(), Error> {
         let compiled = Self::add_entry(self, name, text);
-        compiled.map_err(|diagnostics| Error::in_source(diagnostics, self.program().sources.clone()))
+        compiled.map_err(|diagnostics| {
+            Error::in_source(diagnostics, self.program().sources.clone()).amend(suspect_javascript)
+        })
+    }
+
+    fn redeclared(text: &str) -> Vec<(usize, Builtin)> {
+        let named =
+            top_level_names(text).into_iter().filter_map(|(at, name)| Some((at, Builtin::named(name)?)));
+        let latest: FxHashMap<_, _> = named.map(|(at, builtin)| (builtin, at)).collect();
+        latest
+            .into_iter()
+            .filter(|(builtin, _)| builtin.gives_way())
+            .map(|(builtin, at)| (at, builtin))
+            .collect()
+    }
+
+    fn would_use(&self, entry: &str, builtin: Builtin) -> bool {
+        let resolved = || resolve(&parse(entry, 0)?, &self.program().globals);
+        entry.contains(builtin.name()) && resolved().is_ok_and(|resolution| resolution.uses(builtin))
     }
 
     fn echo(&mut self) -> Option<String> {
@@ -68,7 +95,7 @@ impl Dialect for Vm {
         }
         let mut program = self.program().clone();
         if !subject.is_empty() {
-            crate::compile::compile(&mut program, "<disasm>", subject, crate::compile::Unit::Entry)
+            crate::el::compile::compile(&mut program, "<disasm>", subject, crate::el::compile::Unit::Entry)
                 .map_err(|diagnostics| Error::in_source(diagnostics, program.sources.clone()))?;
         }
         program.disassemble_latest().ok_or_else(|| Error::plain("nothing has been entered yet"))
@@ -80,7 +107,7 @@ fn styles(text: &str) -> Styles {
         let range = lexeme.span.start as usize..lexeme.span.end as usize;
         let colour = match lexeme.token {
             Token::Number | Token::True | Token::False | Token::Nil => AnsiColor::Yellow,
-            Token::Text | Token::UnclosedText => AnsiColor::Green,
+            token if token.is_text() => AnsiColor::Green,
             Token::Comment => AnsiColor::BrightBlack,
             Token::Invalid | Token::ForeignComment => AnsiColor::Red,
             Token::Form(_) => AnsiColor::Cyan,

@@ -7,14 +7,16 @@ pub(super) struct Entries<'a> {
     syntax: Syntax,
     /// Where the latest entry starts and ends.
     start: usize,
-    end: usize,
+    pub end: usize,
+    /// The latest entry uses a name that is built in, but that a later one declares.
+    pub looks_ahead: bool,
     /// Widening has failed up to here. Trying again for every error would take quadratic time.
     widened_to: usize,
 }
 
 impl<'a> Entries<'a> {
     pub fn new(text: &'a str, syntax: Syntax) -> Self {
-        Self { text, syntax, start: 0, end: 0, widened_to: 0 }
+        Self { text, syntax, start: 0, end: 0, looks_ahead: false, widened_to: 0 }
     }
 
     /// Offers the latest entry together with all up to the next command, and skips those if accepted.

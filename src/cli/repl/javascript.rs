@@ -4,11 +4,12 @@ use anstyle::AnsiColor;
 use logos::Logos;
 
 use super::dialect::{Dialect, Styles, Syntax};
-use crate::error::Error;
 use crate::event_loop::process::{Launch, Process};
 use crate::js::Js;
 use crate::runtime::Runtime;
-use crate::script::Language;
+use crate::runtime::{refuse_fence, suspect_el};
+use crate::source::error::Error;
+use crate::source::script::Language;
 
 const KEYWORDS: &str = "async await break case catch class const continue default delete do else extends false \
     finally for function if import in instanceof let new null of return switch this throw true try typeof \
@@ -39,6 +40,8 @@ enum Token {
     #[regex(r"[,=?:.+\-*]|=>|&&|\|\|")]
     Infix,
     #[regex(r"\+\+|--|/")]
+    /// The bracket in a terminal's colour code opens nothing.
+    #[regex(r"\x1b\[[0-9;]*[A-Za-z]")]
     Other,
 }
 
@@ -84,7 +87,8 @@ impl Dialect for Js {
     }
 
     fn add_entry(&mut self, name: &str, text: &str) -> Result<(), Error> {
-        Self::add_entry(self, name, text)
+        refuse_fence(name, text)?;
+        Self::add_entry(self, name, text).map_err(|error| error.amend(suspect_el))
     }
 
     fn echo(&mut self) -> Option<String> {

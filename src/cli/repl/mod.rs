@@ -16,13 +16,13 @@ mod screen;
 use std::ops::ControlFlow::{self, Break, Continue};
 
 use super::streams;
-use crate::error::Error;
+use crate::el::vm::Vm;
 use crate::event_loop::process::{Action, Flow, Runner, Stop};
-use crate::event_loop::{Steer, Step};
-use crate::interrupt::Interrupt;
+use crate::event_loop::{Control, Step};
+use crate::limits::Interrupt;
 use crate::runtime::{Clock, Runtime};
-use crate::script::Language;
-use crate::vm::Vm;
+use crate::source::error::Error;
+use crate::source::script::Language;
 use dialect::Dialect;
 use entries::Entries;
 use reader::Reader;
@@ -72,8 +72,8 @@ impl<G: Dialect> Session<G> {
     fn new_runner(runtime: &Runtime, reader: &Reader) -> Result<Runner<G>, Error> {
         let mut process = runtime.process(reader.output(), reader.interrupt())?;
         process.forgiving = true;
-        process.scheduler.steer(Steer::Rewind);
-        process.scheduler.steer(Steer::Attend(matches!(runtime.clock, Clock::Real)));
+        process.control(Control::Rewind);
+        process.control(Control::Attend(matches!(runtime.clock, Clock::Real)));
         Ok(Runner::new(G::start(runtime, process)?))
     }
 
@@ -102,10 +102,13 @@ impl<G: Dialect> Session<G> {
         if self.reader.is_terminal() && !text.trim_start().starts_with(':') {
             return self.enter(&text, None);
         }
-        let mut entries = Entries::new(&text, G::SYNTAX);
+        let (mut entries, redeclared) = (Entries::new(&text, G::SYNTAX), G::redeclared(&text));
         while let Some(entry) = entries.next() {
+            entries.looks_ahead = redeclared
+                .iter()
+                .any(|&(at, name)| at >= entries.end && self.runner.guest.would_use(entry, name));
             match entry.trim().strip_prefix(':') {
-                Some(command) => self.obey(command)?,
+                Some(command) => self.run_command(command)?,
                 None => self.enter(entry, Some(&mut entries))?,
             }
         }
@@ -114,7 +117,7 @@ impl<G: Dialect> Session<G> {
 
     fn run_until_input(&mut self) -> Going {
         loop {
-            match self.runner.upcoming() {
+            match self.runner.upcoming().0 {
                 Action::Step(Step::Input) => return Continue(()),
                 Action::Step(Step::Sleep) if self.reader.is_terminal() => {
                     // Ctrl-C has found nothing running.
@@ -134,7 +137,7 @@ impl<G: Dialect> Session<G> {
     }
 
     /// An entry that does not compile alone may need functions from the `rest` of a piped program.
-    fn enter(&mut self, text: &str, rest: Option<&mut Entries>) -> Going {
+    fn enter(&mut self, text: &str, mut rest: Option<&mut Entries>) -> Going {
         if text.trim().is_empty() {
             return Continue(());
         }
@@ -144,6 +147,9 @@ impl<G: Dialect> Session<G> {
         let mut add = |text: &str| {
             guest.add_entry(&name, text).map(|()| *transcript += &format!("{}\n", text.trim_end()))
         };
+        if rest.as_mut().is_some_and(|rest| rest.looks_ahead && rest.widen(|all| add(all).is_ok())) {
+            return self.run_entry();
+        }
         match add(text) {
             Err(error) if !rest.is_some_and(|rest| rest.widen(|all| add(all).is_ok())) => {
                 self.complain(&error);
@@ -155,10 +161,36 @@ impl<G: Dialect> Session<G> {
 
     fn run_entry(&mut self) -> Going {
         let flow = self.runner.guest.run_main();
+        self.wait_for_entry()?;
         if let Some(echo) = flow.ok().and_then(|()| self.runner.guest.echo()) {
             self.say(&echo);
         }
         self.after_entry(flow)
+    }
+
+    /// An entry that awaits holds up the next, until it ends, is interrupted, or has nothing to wait for.
+    fn wait_for_entry(&mut self) -> Going {
+        if self.is_paused() || !self.runner.guest.process().main_is_unsettled {
+            return Continue(());
+        }
+        let stops = self.runner.guest.process().abandoned;
+        self.runner.guest.process().control(Control::Attend(false));
+        self.runner.drain_now()?;
+        while self.runner.guest.process().main_is_unsettled && self.runner.guest.process().abandoned == stops
+        {
+            match self.runner.upcoming().0 {
+                Action::Step(Step::BeforeExit | Step::Deadlock) => {
+                    self.runner.guest.process().control(Control::Rewind);
+                    self.complain(&Error::plain("nothing is left to run that could settle this `await`"));
+                    break;
+                }
+                action => self.take_at_speed(action)?,
+            }
+        }
+        let mut process = self.runner.guest.process();
+        process.main_is_unsettled = false;
+        process.control(Control::Attend(true));
+        Continue(())
     }
 
     fn after_entry(&mut self, flow: Flow) -> Going {
@@ -172,7 +204,7 @@ impl<G: Dialect> Session<G> {
             return self.runner.conclude(Err(Stop::Exit));
         }
         let mut process = self.runner.guest.process();
-        process.scheduler.steer(Steer::Attend(false));
+        process.control(Control::Attend(false));
         process.forgiving = false;
         drop(process);
         Break(self.runner.run())

@@ -7,7 +7,7 @@ use crate::event_loop::{Queue, Step, Task, Waiting};
 const MOST_LISTED: usize = 10;
 
 pub(super) fn list(guest: &mut impl Inspect) -> String {
-    let ticks: Vec<Task> = guest.process().ticks().iter().collect();
+    let ticks: Vec<Task> = guest.process().ticks().to_vec();
     let (jobs, waiting) = (guest.job_count(), guest.process().scheduler.waiting());
     let mut text = section("ticks", ticks.len(), |index| task_in_words(guest, ticks[index]));
     text += &section("promise jobs", jobs, |index| job_in_words(guest, index));
@@ -60,11 +60,11 @@ pub(super) fn describe(guest: &mut impl Inspect, action: &Action) -> String {
         Action::Step(Step::Socket(_)) => ("socket", "telling a socket's listeners".to_owned()),
         Action::Step(_) => ("loop", "Node's own work".to_owned()),
     };
-    format!("[{} ms, {queue}] {words}", guest.process().scheduler.elapsed_ms().floor())
+    format!("[{} ms, {queue}] {words}", guest.process().elapsed_ms().floor())
 }
 
 fn task_in_words(guest: &mut impl Inspect, task: Task) -> String {
-    if task == Task::CHORE {
+    if task == Task::INTERNAL {
         return "Node's own work".to_owned();
     }
     let origin = guest.origin_of(task);

@@ -11,10 +11,10 @@ use super::editing::LineEditor;
 use super::entries::{Entries, is_command};
 use super::screen::Screen;
 use crate::cli::{signals, streams};
-use crate::error::Error;
 use crate::event_loop::process::Output;
-use crate::interrupt::Interrupt;
+use crate::limits::Interrupt;
 use crate::limits::Limits;
+use crate::source::error::Error;
 
 /// As much as a pipe holds, so that a program piped whole is seen whole.
 const PIPE_BYTES: usize = 1 << 20;
@@ -125,7 +125,7 @@ fn from_terminal(syntax: Syntax, interrupt: Interrupt) -> Result<(Source, ReadMe
 
 /// Gives all the whole entries that have arrived, so that no timer comes between them.
 fn from_pipe(syntax: Syntax) -> ReadMessage {
-    let decoded = DecodeReaderBytesBuilder::new().strip_bom(true).build(io::stdin());
+    let decoded = DecodeReaderBytesBuilder::new().strip_bom(true).build(streams::stdin());
     let mut pipe = BufReader::with_capacity(PIPE_BYTES, decoded.take(Limits::default().source_size as u64));
     Box::new(move |_| {
         let mut bytes = Vec::new();

@@ -42,7 +42,7 @@ impl Screen {
     pub fn output(&self) -> Output {
         let stderr: Box<dyn Write> = match io::stderr().is_terminal() && self.above.is_some() {
             true => Box::new(self.clone()),
-            false => Box::new(io::stderr()),
+            false => Box::new(streams::stderr()),
         };
         Output::new(Box::new(self.clone()), stderr, streams::errors_have_colour())
     }
@@ -53,7 +53,7 @@ impl Screen {
             // The editor takes each text before the next, so after these all output is on the screen.
             (0..3).for_each(|_| _ = self.print_above(String::new()));
             _ = tcsetattr(io::stdin(), SetArg::TCSADRAIN, &Termios::from(modes));
-            _ = io::stdout().write_all(END_BRACKETED_PASTE);
+            _ = streams::stdout().write_all(END_BRACKETED_PASTE);
         }
     }
 
@@ -73,12 +73,12 @@ impl Screen {
 impl Write for Screen {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         if !self.print_above(String::from_utf8_lossy(bytes).into_owned()) {
-            io::stdout().write_all(bytes)?;
+            streams::stdout().write_all(bytes)?;
         }
         Ok(bytes.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        io::stdout().flush()
+        streams::stdout().flush()
     }
 }

@@ -1,7 +1,7 @@
 //! The drain: all ticks, then all promise jobs, again until both are empty, then the rejections.
 
-use super::{Chore, Flow, Guest, Notice, Pace, Runner, Stop};
-use crate::event_loop::Task;
+use super::{Flow, Guest, InternalTick, Pace, ProcessEvent, Runner, Stop};
+use crate::event_loop::{Rule, Task};
 
 /// One part of a drain. Neither queue interrupts the other.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -12,23 +12,44 @@ pub(crate) enum Part {
     Rejections,
 }
 
-impl<G: Guest> Runner<G> {
-    /// What the drain does next, if it is not over.
-    #[inline]
-    pub(super) fn next_part(&mut self, in_jobs: bool) -> Option<Part> {
-        let first_tick = self.guest.process().ticks.front();
-        if (in_jobs || first_tick.is_none()) && self.guest.has_jobs() {
-            return Some(Part::Jobs);
+/// What a drain has run last.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Last {
+    Neither,
+    Tick,
+    PromiseJob,
+}
+
+impl Part {
+    pub(super) fn as_last(self) -> Last {
+        match self {
+            Self::Ticks(_) => Last::Tick,
+            Self::Jobs => Last::PromiseJob,
+            Self::Rejections => Last::Neither,
         }
-        first_tick
-            .map(Part::Ticks)
-            .or_else(|| (!self.guest.process().rejections.is_empty()).then_some(Part::Rejections))
+    }
+}
+
+impl<G: Guest> Runner<G> {
+    /// What the drain does next and why, if it is not over. This is Node's `processTicksAndRejections`.
+    #[inline(always)]
+    pub(super) fn next_part(&mut self, last: Last) -> Option<(Part, Rule)> {
+        let first_tick = self.guest.process().ticks.front();
+        Some(match (last, first_tick) {
+            (Last::PromiseJob, _) if self.guest.has_jobs() => (Part::Jobs, Rule::JobsInOrder),
+            (Last::PromiseJob, Some(tick)) => (Part::Ticks(tick), Rule::TicksAfterJobs),
+            (Last::Tick, Some(tick)) => (Part::Ticks(tick), Rule::TicksInOrder),
+            (Last::Neither, Some(tick)) => (Part::Ticks(tick), Rule::TicksFirst),
+            (Last::Neither | Last::Tick, None) if self.guest.has_jobs() => (Part::Jobs, Rule::JobsAfterTicks),
+            _ if self.guest.process().rejections.is_empty() => return None,
+            _ => (Part::Rejections, Rule::RejectionsLast),
+        })
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn run_part(&mut self, part: Part, pace: Pace) -> Flow {
         match part {
-            Part::Ticks(Task::CHORE) => self.run_chore(),
+            Part::Ticks(Task::INTERNAL) => self.run_internal_tick(),
             Part::Ticks(_) => self.guest.run_ticks(pace),
             Part::Jobs => match self.guest.run_jobs(pace) {
                 // The engine reports a microtask's exception itself, and goes on with the next.
@@ -39,16 +60,17 @@ impl<G: Guest> Runner<G> {
         }
     }
 
-    fn run_chore(&mut self) -> Flow {
+    #[inline(never)]
+    fn run_internal_tick(&mut self) -> Flow {
         self.guest.process().ticks.pop_front();
-        let chore = self.guest.process().chores.pop_front();
-        match chore {
-            Some(Chore::Warn(warning)) => {
+        let tick = self.guest.process().internal_ticks.pop_front();
+        match tick {
+            Some(InternalTick::Warn(warning)) => {
                 self.guest.process().output.print_error(&format!("{}: {}\n", warning.name, warning.message));
-                self.guest.emit(Notice::Warning(&warning)).map(drop)
+                self.guest.emit(ProcessEvent::Warning(&warning)).map(drop)
             }
-            Some(Chore::Stream(id, errand)) => self.run_errand(id, errand),
-            Some(Chore::CallBack(task, error)) => self.call_back(task, error),
+            Some(InternalTick::Stream(id, tick)) => self.run_stream_tick(id, tick),
+            Some(InternalTick::CallBack(task, error)) => self.call_back(task, error),
             None => Ok(()),
         }
     }
@@ -56,7 +78,7 @@ impl<G: Guest> Runner<G> {
     #[cold]
     fn report_rejections(&mut self) -> Flow {
         while let Some(promise) = { self.guest.process().rejections.handled_late.pop_front() } {
-            if !self.guest.emit(Notice::RejectionHandled(promise))? {
+            if !self.guest.emit(ProcessEvent::RejectionHandled(promise))? {
                 let message = "Promise rejection was handled asynchronously".to_owned();
                 self.guest.process().warn("PromiseRejectionHandledWarning", message);
             }
@@ -81,7 +103,7 @@ impl<G: Guest> Runner<G> {
     }
 
     fn report(&mut self, promise: Task) -> Flow {
-        if self.guest.emit(Notice::UnhandledRejection(promise))? {
+        if self.guest.emit(ProcessEvent::UnhandledRejection(promise))? {
             return Ok(());
         }
         self.guest.raise_rejection(promise);
@@ -89,7 +111,7 @@ impl<G: Guest> Runner<G> {
             // This is a plain call in Node, so unlike a throw it does not end the drain.
             return self.handle_uncaught();
         }
-        let message = self.guest.describe(Stop::Threw);
+        let message = self.guest.describe(Stop::Threw).report;
         self.guest.process().warn("UnhandledPromiseRejectionWarning", message.trim_end().to_owned());
         Ok(())
     }

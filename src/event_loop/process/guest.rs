@@ -2,9 +2,9 @@
 
 use std::ops::{Deref, DerefMut};
 
-use super::{Process, Signal};
-use crate::error::Error;
+use super::{NetEvent, Process};
 use crate::event_loop::{Completion, Task};
+use crate::source::error::Error;
 use crate::source::{Sources, Span};
 
 /// Why guest code ended early.
@@ -40,7 +40,7 @@ pub(crate) struct Warning {
 
 /// An event on `process`.
 #[derive(Debug, Clone, Copy)]
-pub(crate) enum Notice<'a> {
+pub(crate) enum ProcessEvent<'a> {
     BeforeExit(i32),
     Exit(i32),
     /// Of the current error.
@@ -58,7 +58,7 @@ pub(crate) trait Guest {
     fn run_callback(&mut self, task: Task) -> Flow;
     fn complete(&mut self, completion: Completion) -> Flow;
     /// Calls the listeners of a server or a socket.
-    fn signal(&mut self, emitter: Task, signal: Signal) -> Flow;
+    fn emit_on(&mut self, emitter: Task, event: NetEvent) -> Flow;
     /// Runs what [`Process::next_tick`] gives.
     fn run_ticks(&mut self, pace: Pace) -> Flow;
     fn run_jobs(&mut self, pace: Pace) -> Flow;
@@ -66,13 +66,23 @@ pub(crate) trait Guest {
     fn forget_jobs(&mut self);
 
     /// Calls the listeners in order, and tells whether there were any.
-    fn emit(&mut self, notice: Notice<'_>) -> Flow<bool>;
+    fn emit(&mut self, emitted: ProcessEvent<'_>) -> Flow<bool>;
     /// Whether a rejected promise has been given a handler.
     fn is_handled(&mut self, promise: Task) -> bool;
     /// Makes the reason of an unhandled rejection the current error.
     fn raise_rejection(&mut self, promise: Task);
     /// Words for standard error on why the program stopped, at the line where it did.
-    fn describe(&mut self, stop: Stop) -> String;
+    fn describe(&mut self, stop: Stop) -> Description;
+}
+
+/// Why a program stopped.
+#[derive(Debug, Clone)]
+pub(crate) struct Description {
+    /// As it goes to standard error.
+    pub report: String,
+    /// For an uncaught error, the error alone, as in "TypeError: not a function".
+    pub summary: String,
+    pub span: Option<Span>,
 }
 
 /// A callback in the program's own terms.
@@ -86,21 +96,35 @@ pub(crate) struct Origin {
     pub queued_at: Option<Span>,
 }
 
+pub(crate) struct EndedJob {
+    pub queued_by: usize,
+    pub origin: Origin,
+    /// If it waited for a promise: where that was made, and the step that settled it.
+    pub promise: Option<(Option<Span>, Option<usize>)>,
+}
+
 /// A guest that can say what it has queued.
 pub(crate) trait Inspect: Guest {
     fn origin_of(&mut self, task: Task) -> Origin;
+    /// If a function of the program queued the task, the call of that function.
+    fn caller_of(&mut self, _task: Task) -> Option<Span> {
+        None
+    }
     fn job_count(&mut self) -> usize;
     /// Of the waiting promise job at `index`.
     fn origin_of_job(&mut self, index: usize) -> Origin;
     fn sources(&self) -> impl Deref<Target = Sources>;
+    /// The parts of a text that read the clock only in order to wait. `base` is the offset of the text.
+    fn busy_waits(text: &str, base: u32) -> Vec<Span>;
 
     /// If not, it says where a job came from only once that has run, in [`Inspect::end_step`].
     const LISTS_JOBS: bool = true;
 
     /// Prepares for the rest of these, before the main script.
     fn start_tracing(&mut self);
-    /// For a job that ran in this step and could not be listed: the step that queued it, and its origin.
-    fn end_step(&mut self, _step: usize) -> Option<(usize, Origin)> {
+    fn begin_step(&mut self, _step: usize) {}
+    /// For a job that ran in this step and could not be listed.
+    fn end_step(&mut self, _step: usize) -> Option<EndedJob> {
         None
     }
     /// What is waiting for a promise that is still pending.

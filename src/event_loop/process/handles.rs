@@ -1,7 +1,7 @@
-//! Timers as a program holds them. A handle outlives its timer, since `refresh` revives it.
+//! Timers and immediates as a program holds them. A handle outlives its timer, since `refresh` revives it.
 
 use super::Process;
-use crate::event_loop::{Task, TimerId, TimerSpec};
+use crate::event_loop::{ImmediateId, Operation, Task, TimerId, TimerSpec};
 
 const MAX_DELAY_MS: f64 = i32::MAX as f64;
 
@@ -23,6 +23,14 @@ enum State {
 }
 
 impl TimerHandle {
+    pub fn has_ref(self) -> bool {
+        self.referenced
+    }
+
+    pub fn is_cleared(self) -> bool {
+        self.state != State::Armed
+    }
+
     /// For a guest to keep in an object of its own: the id, the duration and four bits.
     #[inline]
     pub fn pack(self) -> (u64, u32, u8) {
@@ -45,6 +53,8 @@ impl Process {
     /// `delay` is `None` if the program gave none.
     #[inline]
     pub fn set_timer(&mut self, task: Task, delay: Option<f64>, repeats: bool) -> TimerHandle {
+        // Node's `Timeout` takes any delay outside this range, 0 included, for 1 ms. So a timer of 0 ms shares a
+        // list with those of 1 ms, and never overtakes one.
         let ms = match delay {
             Some(ms) if (1.0..=MAX_DELAY_MS).contains(&ms) => ms as u32,
             Some(ms) if ms != 0.0 => self.warn_of_delay(ms),
@@ -83,7 +93,9 @@ impl Process {
     }
 
     pub fn refresh_timer(&mut self, timer: &mut TimerHandle, task: Task) {
-        if timer.state != State::Cleared && !self.scheduler.refresh_timer(timer.id) {
+        if timer.state != State::Cleared
+            && self.scheduler.apply(Operation::RefreshTimer(timer.id)).number() == 0
+        {
             let task = if timer.state == State::Armed { task } else { Task::NOTHING };
             let TimerHandle { ms, repeats, referenced, .. } = *timer;
             timer.id = self.scheduler.set_timer(task, TimerSpec { ms, repeats, referenced });
@@ -92,6 +104,14 @@ impl Process {
 
     pub fn reference_timer(&mut self, timer: &mut TimerHandle, referenced: bool) {
         timer.referenced = referenced;
-        self.scheduler.reference_timer(timer.id, referenced);
+        self.scheduler.apply(Operation::RefTimer(timer.id, referenced));
+    }
+
+    pub fn clear_immediate(&mut self, id: ImmediateId) {
+        self.scheduler.apply(Operation::ClearImmediate(id));
+    }
+
+    pub fn reference_immediate(&mut self, id: ImmediateId, referenced: bool) {
+        self.scheduler.apply(Operation::RefImmediate(id, referenced));
     }
 }

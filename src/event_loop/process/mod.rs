@@ -1,7 +1,8 @@
 //! The guest's side of the loop: what Node keeps in JavaScript around libuv.
 //!
 //! That is the tick queue and the drain, handles, rejections, warnings and the ways to exit.
-//! Nothing here depends on timing: given the same steps, a process does the same things.
+//! Given the same steps and the same answers from the loop, a process makes the same calls. Only the moments
+//! at which output is flushed, and at which an interrupt or a closed pipe is noticed, follow real time.
 
 mod capture;
 mod drain;
@@ -10,29 +11,33 @@ mod handles;
 mod output;
 mod overrun;
 mod rejections;
+mod requests;
 mod runner;
 mod stepping;
 mod streams;
 
 use std::collections::VecDeque;
 
-pub(crate) use capture::Capture;
+pub(crate) use capture::{Capture, Stream, Transcript};
 pub(crate) use drain::Part;
-pub(crate) use guest::{Flow, Guest, Inspect, Launch, Notice, Origin, Pace, Stop, Warning};
+pub(crate) use guest::{
+    Description, EndedJob, Flow, Guest, Inspect, Launch, Origin, Pace, ProcessEvent, Stop, Warning,
+};
 pub(crate) use handles::TimerHandle;
 pub(crate) use output::Output;
 pub(crate) use overrun::{Scene, Suspect, Trigger};
 pub(crate) use runner::Runner;
 pub(crate) use stepping::Action;
-pub(crate) use streams::{Endpoint, LookUp, Refusal, Signal};
+pub(crate) use streams::{Endpoint, LookUp, NetEvent, Refusal};
 
-use super::{Activity, Call, Profile, Scan, Scheduler, SocketId, SystemError, Task};
-use crate::interrupt::Interrupt;
+use super::{Activity, Call, Control, Operation, Profile, Scan, Scheduler, SocketId, SystemError, Task};
+use crate::event_loop::Fifo;
+use crate::limits::Interrupt;
 use crate::limits::Limits;
-use crate::ring::Ring;
-use overrun::Pulses;
+use crate::source::Span;
+use overrun::RecentWork;
 use rejections::Rejections;
-use streams::{Errand, Streams};
+use streams::{StreamTick, Streams};
 
 /// Steps of computation that a simulated clock charges for at once.
 const COMPUTE_QUANTUM: u64 = 1 << 20;
@@ -44,16 +49,16 @@ const MAX_FILE_BYTES: usize = i32::MAX as usize;
 
 /// A tick that Node queues for itself.
 #[derive(Debug)]
-enum Chore {
+enum InternalTick {
     Warn(Warning),
-    Stream(SocketId, Errand),
+    Stream(SocketId, StreamTick),
     CallBack(Task, Option<SystemError>),
 }
 
-impl Chore {
+impl InternalTick {
     fn task(&self) -> Option<Task> {
         match *self {
-            Self::Stream(_, Errand::Emit(task, _)) | Self::CallBack(task, _) => Some(task),
+            Self::Stream(_, StreamTick::Emit(task, _)) | Self::CallBack(task, _) => Some(task),
             _ => None,
         }
     }
@@ -69,6 +74,8 @@ pub(crate) struct Process {
     /// Something will ask where callbacks come from, so a guest should take the trouble to know.
     pub watched: bool,
     pub caveats: Vec<&'static str>,
+    /// Each place that has read the clock, if someone wants to know. `None` is an unknown place.
+    pub clock_readers: Option<Vec<Option<Span>>>,
     /// The main module is waiting at a top-level `await`.
     pub main_is_unsettled: bool,
     /// At a prompt, an uncaught error or a limit is reported and the loop goes on.
@@ -76,14 +83,16 @@ pub(crate) struct Process {
     /// How often a forgiving process has been stopped at a limit or by an interrupt.
     pub abandoned: u32,
     pub interrupt: Interrupt,
-    ticks: Ring<Task>,
-    /// One for each `Task::CHORE` in `ticks`.
-    chores: VecDeque<Chore>,
+    ticks: Fifo<Task>,
+    /// One for each `Task::INTERNAL` in `ticks`.
+    internal_ticks: VecDeque<InternalTick>,
     streams: Streams,
     steps: u64,
     computed: u64,
-    pulses: Pulses,
+    recent: RecentWork,
     exiting: bool,
+    writes_files: bool,
+    result_had_no_room: bool,
     warned_of_negative_delay: bool,
     warned_of_nan_delay: bool,
 }
@@ -106,16 +115,19 @@ impl Process {
             main_is_unsettled: false,
             watched: false,
             caveats: Vec::new(),
+            clock_readers: None,
             forgiving: false,
             abandoned: 0,
             interrupt,
-            ticks: Ring::new(),
-            chores: VecDeque::new(),
+            ticks: Fifo::default(),
+            internal_ticks: VecDeque::new(),
             streams: Streams::default(),
             steps: 0,
             computed: 0,
-            pulses: Pulses::default(),
+            recent: RecentWork::default(),
             exiting: false,
+            writes_files: false,
+            result_had_no_room: false,
             warned_of_negative_delay: false,
             warned_of_nan_delay: false,
         }
@@ -129,28 +141,28 @@ impl Process {
     /// The next tick, unless it is one of Node's own, which the drain runs itself.
     #[inline(always)]
     pub fn next_tick(&mut self) -> Option<Task> {
-        if self.ticks.front()? == Task::CHORE {
+        if self.ticks.front()? == Task::INTERNAL {
             return None;
         }
-        self.pulses.tick.beat = true;
+        self.recent.tick.has_begun = true;
         self.ticks.pop_front()
     }
 
     /// A guest calls this as it starts a promise job.
     #[inline]
     pub fn note_job(&mut self) {
-        self.pulses.job.beat = true;
+        self.recent.job.has_begun = true;
     }
 
-    pub fn ticks(&self) -> &Ring<Task> {
+    pub fn ticks(&self) -> &Fifo<Task> {
         &self.ticks
     }
 
-    /// Words for the tick of Node's own that is `back` from the latest, and the task that it concerns.
-    pub fn describe_chore(&self, back: usize) -> (&'static str, Option<Task>) {
-        match self.chores.iter().nth_back(back) {
-            Some(Chore::Stream(id, errand)) => (errand.describe(), self.task_of_stream(*id)),
-            Some(Chore::CallBack(task, _)) => ("telling a write that it has failed", Some(*task)),
+    /// Words for an internal tick, counting `back` from the latest, and the task that it concerns.
+    pub fn describe_internal_tick(&self, back: usize) -> (&'static str, Option<Task>) {
+        match self.internal_ticks.iter().nth_back(back) {
+            Some(InternalTick::Stream(id, tick)) => (tick.describe(), self.task_of_stream(*id)),
+            Some(InternalTick::CallBack(task, _)) => ("telling a write that it has failed", Some(*task)),
             _ => ("emitting a warning", None),
         }
     }
@@ -161,9 +173,9 @@ impl Process {
         self.steps = 0;
     }
 
-    fn queue_chore(&mut self, chore: Chore) {
-        self.chores.push_back(chore);
-        self.ticks.push_back(Task::CHORE);
+    fn queue_internal_tick(&mut self, tick: InternalTick) {
+        self.internal_ticks.push_back(tick);
+        self.ticks.push_back(Task::INTERNAL);
     }
 
     /// Says, once, where a guest cannot follow Node.
@@ -175,7 +187,7 @@ impl Process {
     }
 
     pub fn warn(&mut self, name: &'static str, message: String) {
-        self.queue_chore(Chore::Warn(Warning { name, message }));
+        self.queue_internal_tick(InternalTick::Warn(Warning { name, message }));
     }
 
     /// An ES module's body is a promise job. Gives true if the guest should queue that job now, and
@@ -184,31 +196,54 @@ impl Process {
         self.main_is_unsettled = true;
         let waits = self.profile.module_body_runs_in_poll();
         if waits {
-            self.scheduler.request(task, Call::Nothing);
+            self.take_round_trip(task);
         }
         !waits
     }
 
     pub fn read_call(&self, path: String, promised: bool) -> Call {
-        Call::Read { path, promised, max_bytes: MAX_FILE_BYTES.min(self.limits.memory) }
+        let memory_limit = self.limits.memory;
+        Call::Read { path, promised, max_bytes: MAX_FILE_BYTES.min(memory_limit), memory_limit }
     }
 
     pub fn print(&mut self, text: &[u8]) -> Flow {
-        self.scheduler.spend(Activity::Log);
+        self.scheduler.apply(Operation::Spend(Activity::Log));
         self.steps += LOG_STEPS;
         self.output.print(text)
     }
 
     /// The program's own words for standard error, which take as long as any line.
     pub fn print_error(&mut self, text: &str) {
-        self.scheduler.spend(Activity::Log);
+        self.scheduler.apply(Operation::Spend(Activity::Log));
         self.steps += LOG_STEPS;
         self.output.print_error(text);
     }
 
+    pub fn read_wall_clock(&mut self, reader: Option<Span>) -> f64 {
+        if let Some(readers) = &mut self.clock_readers
+            && !readers.contains(&reader)
+        {
+            readers.push(reader);
+        }
+        self.scheduler.apply(Operation::ReadWallClock).float()
+    }
+
+    /// The time for whoever watches the program. Unlike a reading by the program, it has no effect.
+    pub fn elapsed_ms(&mut self) -> f64 {
+        self.scheduler.apply(Operation::ElapsedMs).float()
+    }
+
+    pub fn random(&mut self) -> f64 {
+        self.scheduler.apply(Operation::Random).float()
+    }
+
+    pub fn control(&mut self, control: Control) {
+        self.scheduler.apply(Operation::Control(control));
+    }
+
     pub fn busy(&mut self, ms: f64) -> Flow {
         self.output.flush()?;
-        self.scheduler.busy(ms.ceil() as u64);
+        self.scheduler.apply(Operation::Busy(ms.ceil() as u64));
         self.check_interrupt()
     }
 
@@ -216,10 +251,10 @@ impl Process {
     pub fn checkpoint(&mut self, steps: u64) -> Flow {
         self.steps += steps;
         self.computed += steps;
-        self.pulses.sample(self.steps);
+        self.recent.sample(self.steps);
         if self.computed >= COMPUTE_QUANTUM {
             self.computed -= COMPUTE_QUANTUM;
-            self.scheduler.spend(Activity::Compute);
+            self.scheduler.apply(Operation::Spend(Activity::Compute));
         }
         if self.steps > self.limits.steps {
             return Err(Stop::OutOfSteps);
@@ -235,16 +270,20 @@ impl Process {
     /// The memory that queued work takes.
     pub fn bytes(&self) -> usize {
         // A warning's text is about this long.
-        let chores = self.chores.len() * (size_of::<Chore>() + 96);
+        let internal_ticks = self.internal_ticks.len() * (size_of::<InternalTick>() + 96);
         (self.ticks.capacity() + self.rejections.len()) * size_of::<Task>()
-            + chores
+            + internal_ticks
             + self.streams.bytes()
             + self.scheduler.bytes()
     }
 
     pub fn visit_tasks(&mut self, scan: Scan, visit: &mut dyn FnMut(Task)) {
-        self.ticks.iter().chain(self.rejections.tasks()).for_each(&mut *visit);
-        self.chores.iter().filter_map(Chore::task).chain(self.streams.tasks()).for_each(&mut *visit);
+        self.ticks.iter().copied().chain(self.rejections.tasks()).for_each(&mut *visit);
+        self.internal_ticks
+            .iter()
+            .filter_map(InternalTick::task)
+            .chain(self.streams.tasks())
+            .for_each(&mut *visit);
         self.scheduler.visit_tasks(scan, visit);
     }
 }

@@ -1,9 +1,10 @@
 //! Words for a program that was stopped at a limit, and for what brought it there.
 
 use super::{Flow, Process, Stop};
-use crate::diagnostic::{Diagnostic, render_plain};
+use crate::event_loop::Backlog;
 use crate::limits::{Count, Size};
 use crate::source::Span;
+use crate::source::diagnostic::{Diagnostic, render_plain};
 
 /// A queue with an entry for every so many bytes of the limit is worth naming when memory is full.
 const BYTES_PER_NOTABLE_ENTRY: usize = 1024;
@@ -39,25 +40,26 @@ pub(crate) struct Scene {
     pub bytes_in_use: usize,
 }
 
-/// When one kind of work last began. Noting it is a single store, since ticks and jobs are hot.
+/// When one kind of work was last seen to begin. Ticks and jobs are hot, so they only set a flag, which each
+/// checkpoint samples.
 #[derive(Default)]
-pub(super) struct Pulse {
-    pub beat: bool,
+pub(super) struct LastSeen {
+    pub has_begun: bool,
     last_seen: Option<u64>,
 }
 
 #[derive(Default)]
-pub(super) struct Pulses {
-    pub loop_step: Pulse,
-    pub tick: Pulse,
-    pub job: Pulse,
+pub(super) struct RecentWork {
+    pub loop_step: LastSeen,
+    pub tick: LastSeen,
+    pub job: LastSeen,
 }
 
-impl Pulses {
+impl RecentWork {
     pub fn sample(&mut self, steps: u64) {
-        for pulse in [&mut self.loop_step, &mut self.tick, &mut self.job] {
-            if std::mem::take(&mut pulse.beat) {
-                pulse.last_seen = Some(steps);
+        for work in [&mut self.loop_step, &mut self.tick, &mut self.job] {
+            if std::mem::take(&mut work.has_begun) {
+                work.last_seen = Some(steps);
             }
         }
     }
@@ -89,11 +91,11 @@ impl Process {
 
     fn what_never_ends(&self, scene: &Scene) -> String {
         let since = self.steps - self.steps / PARTS_OF_A_RUN;
-        let lately = |pulse: &Pulse| pulse.last_seen.is_some_and(|seen| seen > since);
+        let lately = |work: &LastSeen| work.last_seen.is_some_and(|seen| seen > since);
         let find = |trigger| scene.suspects.iter().find(|suspect| suspect.trigger == trigger);
         let running = scene.suspects.first().map_or("a callback", |suspect| &suspect.name);
         let blame = |trigger| find(trigger).map_or(running, |suspect| &suspect.name);
-        if lately(&self.pulses.loop_step) {
+        if lately(&self.recent.loop_step) {
             let repeating = [Trigger::Timeout, Trigger::Immediate];
             let requeued = scene.suspects.iter().find(|suspect| repeating.contains(&suspect.trigger));
             let cause = match (find(Trigger::Interval), requeued) {
@@ -104,7 +106,7 @@ impl Process {
             return format!("{cause}, so the program never ends");
         }
         let [ticks, jobs, others @ ..] = self.waiting(scene);
-        let (cause, starved_microtasks) = match (lately(&self.pulses.tick), lately(&self.pulses.job)) {
+        let (cause, starved_microtasks) = match (lately(&self.recent.tick), lately(&self.recent.job)) {
             (true, true) => (format!("ticks and promise jobs keep queuing each other in {running}"), vec![]),
             (true, false) => (format!("{} keeps queuing itself", blame(Trigger::Tick)), vec![jobs]),
             (false, true) => {
@@ -126,13 +128,21 @@ impl Process {
     fn what_fills_memory(&self, scene: &Scene) -> String {
         let limit = self.limits.memory;
         let longest = self.waiting(scene).into_iter().max_by_key(|queue| queue.length);
-        if scene.stack_bytes > limit / 2 {
+        let Backlog { requests, request_bytes, host_bytes, .. } = self.scheduler.backlog();
+        if self.result_had_no_room {
+            "the results of reads and jobs arrive faster than their callbacks run".to_owned()
+        } else if scene.stack_bytes > limit / 2 {
             format!("{} calls are in progress", Count(scene.calls as u64))
         } else if scene.bytes_in_use <= limit {
             "a single value grows too large".to_owned()
         } else if let Some(queue) = longest.filter(|queue| queue.length > 1 + limit / BYTES_PER_NOTABLE_ENTRY)
         {
             format!("{} are waiting to run", queue.counted())
+        } else if request_bytes > limit / 2 {
+            format!("too much data is queued for {}", Queue { noun: "request", length: requests }.counted())
+        } else if host_bytes > limit / 2 {
+            "a simulated run keeps its files and its sockets' data in memory, and they are too large"
+                .to_owned()
         } else {
             "the program holds on to too many values".to_owned()
         }

@@ -2,9 +2,9 @@
 
 use std::ops::ControlFlow;
 
-use super::drain::Part;
-use super::{CALLBACK_STEPS, Flow, Guest, Notice, Pace, Stop};
-use crate::event_loop::{Step, Task};
+use super::drain::Last;
+use super::{CALLBACK_STEPS, Description, Flow, Guest, Pace, ProcessEvent, Stop};
+use crate::event_loop::{Operation, Rule, Step, Task};
 
 /// Node's exit code when the listener for uncaught exceptions throws too.
 const LISTENER_FAILED: i32 = 7;
@@ -13,13 +13,15 @@ const UNSETTLED_AWAIT: i32 = 13;
 pub(crate) struct Runner<G> {
     pub guest: G,
     pub ended_by: Option<Stop>,
-    /// In a drain that is taken one callback at a time: whether the last one was a promise job.
-    pub(super) draining: Option<bool>,
+    /// The error or the limit that ended the process, if one did.
+    pub failure: Option<Description>,
+    /// Set during a drain that is taken one callback at a time.
+    pub(super) draining: Option<Last>,
 }
 
 impl<G: Guest> Runner<G> {
     pub fn new(guest: G) -> Self {
-        Self { guest, ended_by: None, draining: None }
+        Self { guest, ended_by: None, failure: None, draining: None }
     }
 
     /// Runs the program to its end and gives the exit code.
@@ -28,17 +30,22 @@ impl<G: Guest> Runner<G> {
             return code;
         }
         loop {
-            let step = self.next_step();
+            let step = self.next_step(None);
             if let ControlFlow::Break(code) = self.perform(step) {
                 return code;
             }
         }
     }
 
-    #[inline]
-    pub(super) fn next_step(&mut self) -> Step {
+    #[inline(always)]
+    pub(super) fn next_step(&mut self, rule: Option<&mut Rule>) -> Step {
         let microtasks_waiting = self.has_microtasks();
-        self.guest.process().scheduler.next_step(microtasks_waiting)
+        let mut process = self.guest.process();
+        process.flush_ahead_of_writes();
+        match rule {
+            None => process.scheduler.next_step(microtasks_waiting),
+            rule => process.scheduler.next_step_and_rule(microtasks_waiting, rule),
+        }
     }
 
     #[inline]
@@ -48,29 +55,40 @@ impl<G: Guest> Runner<G> {
         has_jobs || !process.ticks.is_empty() || !process.rejections.is_empty()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn perform(&mut self, step: Step) -> ControlFlow<i32> {
         self.guest.process().steps += CALLBACK_STEPS;
-        self.guest.process().pulses.loop_step.beat = true;
+        self.guest.process().recent.loop_step.has_begun = true;
         let flow = match step {
             Step::Timer(task) | Step::Immediate(task) => self.guest.run_callback(task),
-            Step::Drain => self.drain(false),
+            Step::Drain => self.drain(Last::Neither),
+            step => self.perform_other(step),
+        };
+        self.conclude(flow)
+    }
+
+    #[inline(never)]
+    fn perform_other(&mut self, step: Step) -> Flow {
+        match step {
+            Step::Timer(_) | Step::Immediate(_) | Step::Drain => unreachable!("`perform` takes {step:?}"),
             Step::Input => Ok(()),
-            Step::Completion(completion) => self.guest.complete(*completion),
-            Step::Socket(event) => self.hear(*event),
+            Step::Completion(completion) => {
+                let admitted = self.guest.process().admit(&completion.result);
+                admitted.and_then(|()| self.guest.complete(*completion))
+            }
+            Step::Socket(event) => self.on_socket_callback(*event),
             Step::Main => self.guest.run_main(),
             Step::Sleep => {
                 let mut process = self.guest.process();
                 process.output.flush().and_then(|()| process.check_interrupt())
             }
-            Step::Stranded => self.guest.process().give_up_waiting(),
+            Step::Deadlock => self.guest.process().give_up_waiting(),
             Step::BeforeExit => {
                 let code = self.exit_code();
-                self.guest.emit(Notice::BeforeExit(code)).map(drop)
+                self.guest.emit(ProcessEvent::BeforeExit(code)).map(drop)
             }
             Step::Exit => self.exit_naturally(),
-        };
-        self.conclude(flow)
+        }
     }
 
     /// Deals with whatever ended a step early. Breaks with the exit code if the process is over.
@@ -82,10 +100,10 @@ impl<G: Guest> Runner<G> {
         }
     }
 
-    pub(super) fn drain(&mut self, mut in_jobs: bool) -> Flow {
-        while let Some(part) = self.next_part(in_jobs) {
+    pub(super) fn drain(&mut self, mut last: Last) -> Flow {
+        while let Some((part, _)) = self.next_part(last) {
             self.run_part(part, Pace::All)?;
-            in_jobs = part == Part::Jobs;
+            last = part.as_last();
         }
         Ok(())
     }
@@ -102,7 +120,7 @@ impl<G: Guest> Runner<G> {
                     Ok(())
                 }
                 Stop::Threw => {
-                    self.guest.process().scheduler.unwind();
+                    self.guest.process().scheduler.apply(Operation::Unwind);
                     self.handle_uncaught()
                 }
                 Stop::Exit if !self.guest.process().exiting => self.emit_exit().and(Err(Stop::Exit)),
@@ -118,10 +136,10 @@ impl<G: Guest> Runner<G> {
 
     /// Gives the current error to its listeners, or ends the process. It never gives `Stop::Threw`.
     pub(super) fn handle_uncaught(&mut self) -> Flow {
-        match self.guest.emit(Notice::UncaughtException) {
+        match self.guest.emit(ProcessEvent::UncaughtException) {
             Ok(heard) if heard || self.guest.process().forgiving => {
                 if !heard {
-                    let report = self.guest.describe(Stop::Threw);
+                    let report = self.guest.describe(Stop::Threw).report;
                     self.guest.process().output.print_error(&report);
                 }
                 // Node's way to make sure that the drain that was skipped happens after all.
@@ -135,15 +153,14 @@ impl<G: Guest> Runner<G> {
                     // Node ignores whatever these listeners throw.
                     _ = self.emit_exit();
                 }
-                let mut process = self.guest.process();
-                process.exit_code.get_or_insert(1);
-                process.output.print_error(&report);
+                self.guest.process().exit_code.get_or_insert(1);
+                self.fail(report);
                 Err(Stop::Exit)
             }
             Err(Stop::Threw) => {
                 let report = self.guest.describe(Stop::Threw);
+                self.fail(report);
                 let mut process = self.guest.process();
-                process.output.print_error(&report);
                 (process.exiting, process.exit_code) = (true, Some(LISTENER_FAILED));
                 Err(Stop::Exit)
             }
@@ -155,20 +172,24 @@ impl<G: Guest> Runner<G> {
     fn exit_naturally(&mut self) -> Flow {
         self.emit_exit()?;
         self.guest.run_jobs(Pace::All)?;
-        let mut process = self.guest.process();
-        if process.main_is_unsettled && process.exit_code.is_none_or(|code| code == 0) {
-            process.exit_code = Some(UNSETTLED_AWAIT);
-            process
-                .output
-                .print_error("warning: a top-level `await` never settled, and nothing is left to run\n");
+        if self.exit_code() == 0 && self.guest.process().main_is_unsettled {
+            self.guest.process().exit_code = Some(UNSETTLED_AWAIT);
+            let summary = "a top-level `await` never settled".to_owned();
+            let report = format!("warning: {summary}, and nothing is left to run\n");
+            self.fail(Description { report, summary, span: None });
         }
         Err(Stop::Exit)
+    }
+
+    fn fail(&mut self, failure: Description) {
+        self.guest.process().output.print_error(&failure.report);
+        self.failure = Some(failure);
     }
 
     fn emit_exit(&mut self) -> Flow {
         self.guest.process().exiting = true;
         let code = self.exit_code();
-        self.guest.emit(Notice::Exit(code)).map(drop)
+        self.guest.emit(ProcessEvent::Exit(code)).map(drop)
     }
 
     fn exit_code(&mut self) -> i32 {
@@ -180,7 +201,7 @@ impl<G: Guest> Runner<G> {
         let mut code = self.exit_code();
         if matches!(stop, Stop::OutOfMemory | Stop::OutOfSteps | Stop::Refused) {
             let report = self.guest.describe(stop);
-            self.guest.process().output.print_error(&report);
+            self.fail(report);
             code = 1;
         }
         if self.guest.process().output.close() { code } else { 1 }

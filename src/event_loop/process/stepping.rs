@@ -2,9 +2,9 @@
 
 use std::ops::ControlFlow;
 
-use super::drain::Part;
+use super::drain::{Last, Part};
 use super::{Guest, Pace, Runner, Stop};
-use crate::event_loop::{Step, Task};
+use crate::event_loop::{Rule, Step, Task};
 
 /// A step of the loop other than a drain, or one callback of a drain.
 #[derive(Debug, Clone)]
@@ -14,16 +14,17 @@ pub(crate) enum Action {
 }
 
 impl<G: Guest> Runner<G> {
-    /// Decides what comes next. The caller must then [`Runner::take`] it.
-    pub fn upcoming(&mut self) -> Action {
+    /// Decides what comes next, and says why if that is a callback. The caller must then [`Runner::take`] it.
+    pub fn upcoming(&mut self) -> (Action, Rule) {
         loop {
-            if let Some(part) = self.draining.take().and_then(|in_jobs| self.next_part(in_jobs)) {
-                self.draining = Some(part == Part::Jobs);
-                return Action::Drain(part);
+            if let Some((part, rule)) = self.draining.take().and_then(|last| self.next_part(last)) {
+                self.draining = Some(part.as_last());
+                return (Action::Drain(part), rule);
             }
-            match self.next_step() {
-                Step::Drain => self.draining = Some(false),
-                step => return Action::Step(step),
+            let mut rule = Rule::default();
+            match self.next_step(Some(&mut rule)) {
+                Step::Drain => self.draining = Some(Last::Neither),
+                step => return (Action::Step(step), rule),
             }
         }
     }
@@ -41,23 +42,23 @@ impl<G: Guest> Runner<G> {
 
     /// Runs whatever ticks and promise jobs there are, at full speed.
     pub fn drain_now(&mut self) -> ControlFlow<i32> {
-        self.draining.get_or_insert(false);
+        self.draining.get_or_insert(Last::Neither);
         self.finish_drain()
     }
 
     pub fn finish_drain(&mut self) -> ControlFlow<i32> {
-        let flow = self.draining.take().map_or(Ok(()), |in_jobs| self.drain(in_jobs));
+        let flow = self.draining.take().map_or(Ok(()), |last| self.drain(last));
         self.conclude(flow)
     }
 
     /// Gets a prompt out of a runaway callback, or out of a chain of ticks or promise jobs.
     pub(super) fn abandon_microtasks(&mut self, stop: Stop) {
-        let report = self.guest.describe(stop);
+        let report = self.guest.describe(stop).report;
         self.guest.forget_jobs();
         let mut process = self.guest.process();
         process.output.print_error(&report);
         process.abandoned += 1;
-        process.ticks.retain(|task| task == Task::CHORE);
+        process.ticks.retain(|task| task == Task::INTERNAL);
         process.start_afresh();
     }
 }

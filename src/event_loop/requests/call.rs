@@ -3,11 +3,12 @@
 use std::any::Any;
 use std::fmt;
 use std::hash::{Hash, Hasher};
-use std::sync::{Arc, OnceLock};
+use std::io;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use super::FileInfo;
+use super::{FileInfo, OpenFor};
 use crate::event_loop::{Scheduler, SystemError, Task};
-use crate::interrupt::Interrupt;
+use crate::limits::Interrupt;
 
 #[derive(Debug, Clone, Hash)]
 pub(crate) enum Call {
@@ -16,6 +17,8 @@ pub(crate) enum Call {
         path: String,
         promised: bool,
         max_bytes: usize,
+        /// For the data of all unfinished requests.
+        memory_limit: usize,
     },
     Write {
         path: String,
@@ -37,12 +40,67 @@ pub(crate) enum Call {
     List {
         path: String,
     },
+    /// As `Stat`, but of a symbolic link itself.
+    StatLink {
+        path: String,
+    },
+    MakeFolder {
+        path: String,
+        mode: u32,
+        /// The guest has made the name up, for `mkdtemp`.
+        temporary: bool,
+    },
+    RemoveFolder {
+        path: String,
+    },
+    Rename {
+        path: String,
+        dest: String,
+    },
+    /// On a file that stays open between calls, one at a time. The guest picks the `descriptor`.
+    OnFile {
+        descriptor: u32,
+        /// By which it was opened.
+        path: String,
+        action: FileAction,
+    },
     /// Only takes its round trip, as the look-up of `localhost` does.
     Nothing,
-    Job(Job),
+    Work(Work),
+}
+
+/// Without a `position`, reading and writing go on from where the last ended.
+#[derive(Debug, Clone, Hash)]
+pub(crate) enum FileAction {
+    Open(OpenFor),
+    Read { length: usize, position: Option<u64> },
+    Write { data: Arc<[u8]>, position: Option<u64> },
+    Close,
 }
 
 impl Call {
+    /// Whether it can change a file or a folder.
+    pub fn changes_files(&self) -> bool {
+        match self {
+            Self::OnFile { action: FileAction::Open(purpose), .. } => *purpose != OpenFor::Reading,
+            Self::OnFile { action, .. } => matches!(action, FileAction::Write { .. }),
+            Self::Write { .. } | Self::Remove { .. } | Self::Rename { .. } => true,
+            Self::MakeFolder { .. } | Self::RemoveFolder { .. } => true,
+            _ => false,
+        }
+    }
+
+    pub fn looks_up_path(&self) -> bool {
+        match self {
+            Self::OnFile { action, .. } => matches!(action, FileAction::Open(_)),
+            _ => self.path().is_some(),
+        }
+    }
+
+    pub fn descriptor(&self) -> Option<u32> {
+        if let Self::OnFile { descriptor, .. } = *self { Some(descriptor) } else { None }
+    }
+
     pub fn path(&self) -> Option<&str> {
         match self {
             Self::Read { path, .. }
@@ -50,8 +108,24 @@ impl Call {
             | Self::Stat { path }
             | Self::Remove { path }
             | Self::Access { path, .. }
+            | Self::StatLink { path }
+            | Self::MakeFolder { path, .. }
+            | Self::RemoveFolder { path }
+            | Self::Rename { path, .. }
+            | Self::OnFile { path, .. }
             | Self::List { path } => Some(path),
-            Self::Nothing | Self::Job(_) => None,
+            Self::Nothing | Self::Work(_) => None,
+        }
+    }
+
+    /// The data that it holds, with the result of a job that has run.
+    pub fn bytes(&self) -> usize {
+        match self {
+            Self::Write { path, data, .. }
+            | Self::OnFile { path, action: FileAction::Write { data, .. }, .. } => path.len() + data.len(),
+            Self::OnFile { path, action: FileAction::Read { length, .. }, .. } => path.len() + length,
+            Self::Work(job) => job.0.bytes + job.0.finished.get().map_or(0, |finished| finished.bytes),
+            _ => self.path().map_or(0, str::len),
         }
     }
 
@@ -61,12 +135,18 @@ impl Call {
             Self::Read { .. } => "read",
             Self::Write { append: false, .. } => "write",
             Self::Write { .. } => "append",
-            Self::Stat { .. } => "stat",
-            Self::Remove { .. } => "removal",
+            Self::Stat { .. } | Self::StatLink { .. } => "stat",
+            Self::Remove { .. } | Self::RemoveFolder { .. } => "removal",
+            Self::MakeFolder { .. } => "mkdir",
+            Self::Rename { .. } => "rename",
+            Self::OnFile { action: FileAction::Open(_), .. } => "open",
+            Self::OnFile { action: FileAction::Read { .. }, .. } => "read",
+            Self::OnFile { action: FileAction::Write { .. }, .. } => "write",
+            Self::OnFile { action: FileAction::Close, .. } => "close",
             Self::Access { .. } => "access check",
             Self::List { .. } => "listing",
             Self::Nothing => "look-up",
-            Self::Job(_) => "job",
+            Self::Work(_) => "job",
         }
     }
 }
@@ -103,34 +183,65 @@ impl Hash for Opaque {
     fn hash<H: Hasher>(&self, _: &mut H) {}
 }
 
-/// Gets a clock of its own, and gives its result and how many milliseconds it took by that clock.
-type Computation = dyn Fn(Box<dyn Scheduler>, Interrupt) -> (Opaque, f64) + Send + Sync;
+pub(crate) struct Finished {
+    pub outcome: Opaque,
+    /// How long it took by its own clock.
+    pub ms: f64,
+    /// The memory that the outcome takes, unless the job has counted that from the start.
+    pub bytes: usize,
+}
 
-/// A computation that holds one of the pool's threads. It runs once, however often it is copied.
+/// Gets a clock of its own. It fails if it is interrupted.
+type Computation = dyn Fn(Box<dyn Scheduler>, &Interrupt) -> io::Result<Finished> + Send + Sync;
+
+/// A computation that holds one of the pool's threads. It finishes once, however often it is copied.
 #[derive(Clone)]
-pub(crate) struct Job {
-    computation: Arc<Computation>,
-    finished: Arc<OnceLock<(Opaque, f64)>>,
+pub(crate) struct Work(Arc<Shared>);
+
+struct Shared {
+    computation: Box<Computation>,
+    bytes: usize,
+    memory_limit: usize,
+    running: Mutex<()>,
+    finished: OnceLock<Finished>,
 }
 
-impl Job {
+impl Work {
+    /// It holds `bytes` while it waits. `memory_limit` is for the data of all unfinished requests.
     pub fn new(
-        computation: impl Fn(Box<dyn Scheduler>, Interrupt) -> (Opaque, f64) + Send + Sync + 'static,
+        bytes: usize,
+        memory_limit: usize,
+        computation: impl Fn(Box<dyn Scheduler>, &Interrupt) -> io::Result<Finished> + Send + Sync + 'static,
     ) -> Self {
-        Self { computation: Arc::new(computation), finished: Arc::default() }
+        let (running, finished) = Default::default();
+        Self(Arc::new(Shared { computation: Box::new(computation), bytes, memory_limit, running, finished }))
     }
 
-    pub fn run(&self, clock: impl FnOnce() -> Box<dyn Scheduler>, interrupt: &Interrupt) -> &(Opaque, f64) {
-        self.finished.get_or_init(|| (self.computation)(clock(), interrupt.clone()))
+    /// A failure is not remembered, so a job that was interrupted starts again.
+    pub fn run(
+        &self,
+        clock: impl FnOnce() -> Box<dyn Scheduler>,
+        interrupt: &Interrupt,
+    ) -> io::Result<&Finished> {
+        let _alone = self.0.running.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(finished) = self.0.finished.get() {
+            return Ok(finished);
+        }
+        let finished = (self.0.computation)(clock(), interrupt)?;
+        Ok(self.0.finished.get_or_init(|| finished))
+    }
+
+    pub(super) fn memory_limit(&self) -> usize {
+        self.0.memory_limit
     }
 }
 
-impl fmt::Debug for Job {
+impl fmt::Debug for Work {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str("Job")
+        formatter.write_str("Work")
     }
 }
 
-impl Hash for Job {
+impl Hash for Work {
     fn hash<H: Hasher>(&self, _: &mut H) {}
 }

@@ -4,16 +4,24 @@
 
 mod call;
 mod files;
+mod open_files;
+mod tally;
 
 use std::io;
 
-pub(crate) use call::{Call, Completion, Job, Opaque, Reply};
+pub(crate) use call::{Call, Completion, FileAction, Finished, Opaque, Reply, Work};
 pub(crate) use files::{FileInfo, FileSystem, OpenFor, Shape};
+pub(super) use open_files::OpenFiles;
+pub(super) use tally::{Share, Tally};
 
 use super::{Profile, SystemError};
 
 /// How much Node reads at a time from something that does not tell its size.
 const UNKNOWN_SIZE_CHUNK: usize = 64 * 1024;
+
+/// The codes of a request that was interrupted, and of one whose result would pass the memory limit.
+pub(super) const INTERRUPTED: &str = "ECANCELED";
+pub(super) const NO_ROOM: &str = "ERR_MEMORY_LIMIT";
 
 /// The system call that comes next.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -39,6 +47,7 @@ pub(crate) struct Request<F> {
     size: usize,
     data: Vec<u8>,
     result: Result<Reply, SystemError>,
+    share: Share,
 }
 
 pub(super) enum Advance<F> {
@@ -47,7 +56,8 @@ pub(super) enum Advance<F> {
 }
 
 impl<F> Request<F> {
-    pub fn new(key: usize, call: Call, profile: Profile) -> Self {
+    pub(super) fn new(key: usize, call: Call, profile: Profile, mut share: Share) -> Self {
+        share.grow_to(call.bytes());
         Self {
             key,
             call,
@@ -58,7 +68,21 @@ impl<F> Request<F> {
             size: 0,
             data: Vec::new(),
             result: Ok(Reply::Done),
+            share,
         }
+    }
+
+    /// For a host that runs a job ahead of its round trip.
+    pub fn count_result(&mut self) {
+        self.share.grow_to(self.call.bytes());
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.next == Trip::Done
+    }
+
+    pub fn only_closes(&self) -> bool {
+        self.next == Trip::Close
     }
 
     pub fn call(&self) -> &Call {
@@ -97,9 +121,17 @@ impl<F> Request<F> {
     ) -> Result<Trip, SystemError> {
         let limit = self.profile.one_trip_limit();
         match (self.next, &self.call, &mut self.file) {
-            (Trip::First, Call::Read { path, .. }, _) => {
-                self.file = Some(files.open(path, OpenFor::Reading).map_err(failed_on("open", path))?);
-                Ok(Trip::Measure)
+            (Trip::First, &Call::Read { ref path, max_bytes, memory_limit, .. }, file) => {
+                *file = Some(files.open(path, OpenFor::Reading).map_err(failed_on("open", path))?);
+                // The rest would be part of this same trip.
+                let Some(data) = fused.then(|| files.read_at_once(file, max_bytes)).flatten() else {
+                    return Ok(Trip::Measure);
+                };
+                if self.share.grow_to(data.len()) > memory_limit {
+                    return Err(no_room());
+                }
+                self.result = Ok(Reply::Data(data));
+                Ok(Trip::Done)
             }
             (Trip::First, Call::Write { path, data, append, promised }, _) => {
                 let purpose = if *append { OpenFor::Appending } else { OpenFor::Writing };
@@ -107,8 +139,24 @@ impl<F> Request<F> {
                 *fused &= !promised || Some(data.len()) <= limit;
                 Ok(if *promised && data.is_empty() { Trip::Close } else { Trip::Move })
             }
+            (Trip::First, Call::OnFile { path, action, .. }, file) => {
+                self.result = open_files::act(files, file, path, action);
+                Ok(Trip::Done)
+            }
             (Trip::First, call, _) => {
-                self.result = Ok(run_single_call(call, files)?);
+                let reply = run_single_call(call, files)?;
+                match (call, &reply) {
+                    (Call::Work(job), _) if self.share.grow_to(call.bytes()) > job.memory_limit() => {
+                        // The job keeps its outcome.
+                        self.call = Call::Nothing;
+                        return Err(no_room());
+                    }
+                    (_, Reply::Names(names)) => {
+                        self.share.grow_to(names.iter().map(|name| size_of::<String>() + name.len()).sum());
+                    }
+                    _ => {}
+                }
+                self.result = Ok(reply);
                 Ok(Trip::Done)
             }
             (Trip::Measure, &Call::Read { max_bytes, .. }, Some(file)) => {
@@ -122,15 +170,23 @@ impl<F> Request<F> {
                 }
                 Ok(Trip::Move)
             }
-            (Trip::Move, &Call::Read { promised, max_bytes, .. }, Some(file)) => {
+            (Trip::Move, &Call::Read { promised, max_bytes, memory_limit, .. }, Some(file)) => {
                 let filled = self.data.len();
                 let sized = self.size > 0 && !self.profile.reads_to_the_end(promised);
                 let left = if sized { self.size - filled } else { UNKNOWN_SIZE_CHUNK };
                 let wanted = left.min(self.profile.chunk_size(promised));
+                if self.share.grow_to(self.size.max(filled)) > memory_limit {
+                    self.data = Vec::new();
+                    return Err(no_room());
+                }
                 self.data.try_reserve(left).map_err(|error| failed("read")(error.into()))?;
                 self.data.resize(filled + wanted, 0);
                 let count = files.read(file, &mut self.data[filled..]).map_err(failed("read"))?;
                 self.data.truncate(filled + count);
+                // Many small reads in progress must not each hold a whole chunk.
+                if !sized && self.data.len() < UNKNOWN_SIZE_CHUNK {
+                    self.data.shrink_to_fit();
+                }
                 if self.data.len() > max_bytes {
                     return Err(SystemError::file_too_large(self.data.len(), max_bytes));
                 }
@@ -155,8 +211,12 @@ impl<F> Request<F> {
     }
 
     /// Decides, back in the poll phase, whether the caller hears of it yet.
-    pub(super) fn advance(self: Box<Self>) -> Advance<F> {
-        if self.next == Trip::Done { Advance::Done(self.key, self.result) } else { Advance::Again(self) }
+    pub(super) fn advance(mut self: Box<Self>, open_files: &mut OpenFiles<F>) -> Advance<F> {
+        if self.next != Trip::Done {
+            return Advance::Again(self);
+        }
+        open_files.take_back(&mut self);
+        Advance::Done(self.key, self.result)
     }
 }
 
@@ -170,10 +230,28 @@ fn run_single_call(call: &Call, files: &mut impl FileSystem) -> Result<Reply, Sy
             files.access(path, *mode).map(|()| Reply::Done).map_err(failed_on("access", path))?
         }
         Call::List { path } => Reply::Names(files.list(path).map_err(failed_on("scandir", path))?),
+        Call::StatLink { path } => Reply::Info(files.stat_link(path).map_err(failed_on("lstat", path))?),
+        Call::MakeFolder { path, mode, temporary } => {
+            let name = if *temporary { "mkdtemp" } else { "mkdir" };
+            files.make_folder(path, *mode).map(|()| Reply::Done).map_err(failed_on(name, path))?
+        }
+        Call::RemoveFolder { path } => {
+            files.remove_folder(path).map(|()| Reply::Done).map_err(failed_on("rmdir", path))?
+        }
+        Call::Rename { path, dest } => {
+            let failed = |error| SystemError::on_files(&error, "rename", Some(path), Some(dest));
+            files.rename(path, dest).map(|()| Reply::Done).map_err(failed)?
+        }
         Call::Nothing => Reply::Done,
-        Call::Job(job) => Reply::Outcome(files.run_job(job).map_err(failed("work"))?),
-        Call::Read { .. } | Call::Write { .. } => unreachable!("{call:?} has several steps"),
+        Call::Work(job) => Reply::Outcome(files.run_work(job).map_err(failed("work"))?),
+        Call::Read { .. } | Call::Write { .. } | Call::OnFile { .. } => {
+            unreachable!("{call:?} needs an open file")
+        }
     })
+}
+
+fn no_room() -> SystemError {
+    SystemError::of_node(NO_ROOM, "the result would pass the memory limit")
 }
 
 fn failed(call: &str) -> impl Fn(io::Error) -> SystemError {
@@ -181,5 +259,5 @@ fn failed(call: &str) -> impl Fn(io::Error) -> SystemError {
 }
 
 fn failed_on(call: &str, path: &str) -> impl Fn(io::Error) -> SystemError {
-    move |error| SystemError::on_file(&error, call, path)
+    move |error| SystemError::on_files(&error, call, Some(path), None)
 }

@@ -1,9 +1,10 @@
-//! TCP handles as libuv keeps them: in which phase each thing that happens to a socket is told.
+//! TCP handles as libuv keeps them: in which phase each callback of a socket runs.
 //!
 //! Hosts report a socket once, when it becomes ready. It then stays in `still_ready` from one poll
 //! to the next for as long as that matters, which makes polling level-triggered as libuv's is.
 
 mod network;
+mod ports;
 mod serve;
 
 use std::collections::VecDeque;
@@ -13,38 +14,57 @@ use std::net::SocketAddr;
 
 use rustc_hash::FxHashMap;
 
-pub(crate) use network::{Network, Readiness, SocketId};
+pub(crate) use network::{Network, Readiness, SocketId, Tuning};
+pub(crate) use ports::PortCall;
 
-use super::{Event, SystemError};
-use serve::Duty;
+use super::{Activity, Event, SystemError};
+use ports::Ports;
+use serve::IoStep;
 
-#[derive(Debug, Clone, Copy, Hash)]
-pub(crate) enum Order<'a> {
+/// libuv's calls on a TCP handle.
+#[derive(Debug, Clone, Hash)]
+pub(crate) enum SocketCall {
     Listen(SocketAddr),
     Connect(SocketAddr),
     Read(bool),
     /// What the system does not take at once ends with `Written`. Only one write at a time.
-    Write(&'a [u8]),
+    Write(Vec<u8>),
     /// After the last write has ended.
     ShutDown,
     Close,
     Reference(bool),
+    Tune(Tuning),
+    /// A message port is a handle too, and shares `Close` and `Reference`.
+    Port(PortCall),
+}
+
+impl SocketCall {
+    pub(super) fn activity(&self) -> Option<Activity> {
+        match self {
+            Self::Listen(_) => Some(Activity::Listen),
+            Self::Connect(_) => Some(Activity::Connect),
+            Self::Write(_) => Some(Activity::Send),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(crate) struct SocketEvent {
     pub socket: SocketId,
-    pub happening: Result<Happening, SystemError>,
+    pub callback: Result<SocketCallback, SystemError>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub(crate) enum Happening {
+pub(crate) enum SocketCallback {
     Accepted(SocketId, SocketAddr),
     Connected,
     Data(Vec<u8>),
     Ended,
     Written(Option<SystemError>),
     ShutDown,
+    /// A port's oldest message is due. The guest keeps the messages.
+    Message,
     Closed,
 }
 
@@ -85,29 +105,30 @@ pub(super) struct Sockets {
     /// Oldest first, each with whether it had a write in progress.
     closing: Vec<(SocketId, bool)>,
     /// What the running phase has yet to do, last first.
-    duties: Vec<(SocketId, Duty)>,
+    io_steps: Vec<(SocketId, IoStep)>,
+    pub ports: Ports,
 }
 
 impl Sockets {
-    pub fn obey(
+    pub fn call(
         &mut self,
         network: &mut impl Network,
         id: SocketId,
-        order: Order<'_>,
+        call: SocketCall,
     ) -> Result<usize, SystemError> {
-        match order {
-            Order::Listen(address) => {
+        match call {
+            SocketCall::Listen(address) => {
                 let port = network.listen(id, address).map_err(failed("listen", Some(address)))?;
                 self.add(id, |socket| socket.listening = true);
                 return Ok(port.into());
             }
-            Order::Connect(address) => {
+            SocketCall::Connect(address) => {
                 network.connect(id, address).map_err(failed("connect", Some(address)))?;
                 self.add(id, |socket| socket.connecting = Some(address));
             }
-            Order::Read(reading) => self.change(id, |socket| socket.reading = reading),
-            Order::Write(data) => {
-                let taken = try_write(network, id, data)?;
+            SocketCall::Read(reading) => self.change(id, |socket| socket.reading = reading),
+            SocketCall::Write(data) => {
+                let taken = try_write(network, id, &data)?;
                 if taken < data.len() {
                     self.change(id, |socket| {
                         socket.ready.writable = false;
@@ -116,19 +137,26 @@ impl Sockets {
                 }
                 return Ok(taken);
             }
-            Order::ShutDown => {
+            SocketCall::ShutDown => {
                 self.change(id, |socket| socket.shutting_down = true);
                 self.pending.push(id);
             }
-            Order::Close => {
+            SocketCall::Close => {
                 let mut was_writing = false;
                 self.change(id, |socket| was_writing = !std::mem::take(socket).unwritten.is_empty());
                 if self.open.remove(&id).is_some() {
                     network.close(id);
                 }
-                self.closing.push((id, was_writing));
+                if self.ports.start_closing(id) {
+                    self.closing.push((id, was_writing));
+                }
             }
-            Order::Reference(referenced) => self.change(id, |socket| socket.unreferenced = !referenced),
+            SocketCall::Reference(referenced) => {
+                self.change(id, |socket| socket.unreferenced = !referenced);
+                self.ports.set_referenced(id, referenced);
+            }
+            SocketCall::Tune(tuning) => network.tune(id, tuning),
+            SocketCall::Port(call) => self.ports.call(id, call),
         }
         Ok(0)
     }
@@ -151,11 +179,14 @@ impl Sockets {
     }
 
     pub fn any_open(&self) -> bool {
-        !self.open.is_empty() || !self.closing.is_empty() || !self.duties.is_empty()
+        !self.open.is_empty()
+            || !self.closing.is_empty()
+            || !self.io_steps.is_empty()
+            || self.ports.any_open()
     }
 
     pub fn any_active(&self) -> bool {
-        self.active > 0 || !self.closing.is_empty() || self.any_pending()
+        self.active > 0 || !self.closing.is_empty() || self.any_pending() || self.ports.any_referenced()
     }
 
     pub fn any_pending(&self) -> bool {
@@ -165,15 +196,23 @@ impl Sockets {
     /// Whether poll must not sleep.
     pub fn any_urgent(&self) -> bool {
         let needs_serving = |id: &SocketId| self.open.get(id).is_some_and(Socket::needs_serving);
-        self.any_pending() || !self.closing.is_empty() || self.still_ready.iter().any(needs_serving)
+        self.any_pending()
+            || !self.closing.is_empty()
+            || self.ports.is_signalled()
+            || self.still_ready.iter().any(needs_serving)
     }
 
     /// Leaves in the snapshot each socket that there is something to do for, once.
     #[inline]
     pub fn complete_snapshot<F>(&mut self, snapshot: &mut VecDeque<Event<F>>) {
-        if self.open.is_empty() {
-            return;
+        self.ports.take_snapshot();
+        if !self.open.is_empty() {
+            self.merge_readiness(snapshot);
         }
+    }
+
+    #[inline(never)]
+    fn merge_readiness<F>(&mut self, snapshot: &mut VecDeque<Event<F>>) {
         let mut still_ready = std::mem::take(&mut self.still_ready);
         snapshot.retain(|event| {
             let &Event::Socket(id, news) = event else { return true };
@@ -192,33 +231,36 @@ impl Sockets {
 
     /// Tells whether there is anything to make a pass over.
     pub fn start_pending_pass(&mut self) -> bool {
-        self.duties.extend(self.pending.drain(..).rev().map(|id| (id, Duty::ShutDown)));
-        !self.duties.is_empty()
+        self.io_steps.extend(self.pending.drain(..).rev().map(|id| (id, IoStep::ShutDown)));
+        !self.io_steps.is_empty()
     }
 
     /// The socket that was closed last is told first. One closed meanwhile waits a turn.
     #[inline]
     pub fn start_close_phase(&mut self) {
+        if self.closing.is_empty() {
+            return;
+        }
         for (id, was_writing) in self.closing.drain(..) {
-            self.duties.push((id, Duty::Close));
-            self.duties.extend(was_writing.then_some((id, Duty::CancelWrite)));
+            self.io_steps.push((id, IoStep::Close));
+            self.io_steps.extend(was_writing.then_some((id, IoStep::CancelWrite)));
         }
     }
 
     pub fn summarise(&self, state: &mut impl Hasher) {
         let mut open: Vec<_> = self.open.iter().collect();
         open.sort_by_key(|&(id, _)| id);
-        (open, &self.still_ready, &self.pending, &self.closing, &self.duties).hash(state);
+        (open, &self.still_ready, &self.pending, &self.closing, &self.io_steps, &self.ports).hash(state);
     }
 
     pub fn bytes(&self) -> usize {
-        self.unwritten_bytes + self.open.len() * size_of::<Socket>()
+        self.unwritten_bytes + self.open.len() * size_of::<Socket>() + self.ports.bytes()
     }
 }
 
 fn try_write(network: &mut impl Network, id: SocketId, data: &[u8]) -> Result<usize, SystemError> {
     match network.write(id, data) {
-        Err(error) if error.kind() == io::ErrorKind::WouldBlock => Ok(0),
+        Err(error) if crate::system::kind_of(&error) == io::ErrorKind::WouldBlock => Ok(0),
         result => result.map_err(failed("write", None)),
     }
 }

@@ -15,6 +15,14 @@ pub(crate) struct Readiness {
     pub ended: bool,
 }
 
+/// An option of a connected socket. None changes the order of callbacks.
+#[derive(Debug, Clone, Copy, Hash)]
+pub(crate) enum Tuning {
+    NoDelay(bool),
+    /// With the idle seconds before the first probe, or zero for the system's.
+    KeepAlive(bool, u32),
+}
+
 pub(crate) trait Network {
     /// Gives the port.
     fn listen(&mut self, server: SocketId, address: SocketAddr) -> io::Result<u16>;
@@ -26,5 +34,6 @@ pub(crate) trait Network {
     fn read(&mut self, socket: SocketId, most: usize) -> io::Result<Vec<u8>>;
     fn write(&mut self, socket: SocketId, data: &[u8]) -> io::Result<usize>;
     fn shut_down(&mut self, socket: SocketId) -> io::Result<()>;
+    fn tune(&mut self, _socket: SocketId, _tuning: Tuning) {}
     fn close(&mut self, socket: SocketId);
 }

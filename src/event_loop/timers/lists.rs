@@ -74,7 +74,7 @@ impl<T> Default for Lists<T> {
 }
 
 impl<T: Copy> Lists<T> {
-    #[inline]
+    #[inline(always)]
     pub fn create_timer(&mut self, task: Task, start: T, spec: TimerSpec) -> TimerId {
         let mut timer = Timer { task, start, list: NONE, previous: NONE, next: NONE, stamp: RECENT };
         timer.stamp |= (u32::from(spec.referenced) * REFERENCED) | (u32::from(spec.repeats) * REPEATS);
@@ -96,7 +96,7 @@ impl<T: Copy> Lists<T> {
     }
 
     /// Frees a live timer that is in no list, and tells whether it was referenced.
-    #[inline]
+    #[inline(always)]
     pub fn destroy_timer(&mut self, id: TimerId) -> bool {
         let timer = &mut self.timers[id.slot as usize];
         debug_assert_eq!(timer.list, NONE, "{id:?} is still in a list");
@@ -146,7 +146,7 @@ impl<T: Copy> Lists<T> {
         self.by_duration.remove(&self.lists.remove(list.0 as usize).duration);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn list_for(&self, duration: u32) -> Option<ListId> {
         let is_latest = self.lists.get(self.latest.0 as usize).is_some_and(|list| list.duration == duration);
         if is_latest { Some(self.latest) } else { self.by_duration.get(&duration).copied() }
@@ -168,7 +168,7 @@ impl<T: Copy> Lists<T> {
         Some((TimerId { slot, generation: timer.stamp & !FLAGS }, timer.start))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn append(&mut self, list: ListId, id: TimerId, start: T) {
         self.latest = list;
         let ends = &mut self.lists[list.0 as usize];
@@ -182,7 +182,7 @@ impl<T: Copy> Lists<T> {
     }
 
     /// Takes a timer out of its list, if it is in one.
-    #[inline]
+    #[inline(always)]
     pub fn unlink(&mut self, id: TimerId) -> Option<ListId> {
         let list = self.list_of(id)?;
         self.latest = list;
@@ -201,10 +201,13 @@ impl<T: Copy> Lists<T> {
     }
 
     pub fn visit_tasks(&mut self, scan: Scan, visit: &mut dyn FnMut(Task)) {
+        let mut previous = Task::NOTHING;
         for slot in self.recent.drain(..) {
             let timer = &mut self.timers[slot as usize];
             timer.stamp &= !RECENT;
-            visit(timer.task);
+            if timer.task != std::mem::replace(&mut previous, timer.task) {
+                visit(timer.task);
+            }
         }
         if scan == Scan::All {
             self.timers.iter().for_each(|timer| visit(timer.task));

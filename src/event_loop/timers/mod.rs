@@ -59,11 +59,12 @@ impl<T, Q: Default> Default for Timers<T, Q> {
 }
 
 impl<T: Time, Q: ListQueue<T>> Timers<T, Q> {
-    #[inline]
+    #[inline(always)]
     pub fn set(&mut self, clock: &mut impl Clock<Time = T>, task: Task, spec: TimerSpec) -> TimerId {
         let start = self.read(clock);
+        let list = self.list_for(clock, spec.ms, start);
         let id = self.lists.create_timer(task, start, spec);
-        self.enqueue(clock, id, spec.ms, start);
+        self.lists.append(list, id, start);
         id
     }
 
@@ -74,10 +75,15 @@ impl<T: Time, Q: ListQueue<T>> Timers<T, Q> {
         true
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn clear(&mut self, id: TimerId) -> bool {
-        let Some(ms) = self.duration_of(id) else { return false };
-        let list = self.lists.unlink(id).or_else(|| self.lists.list_for(ms));
+        if !self.lists.is_live(id) {
+            return false;
+        }
+        let list = match self.lists.unlink(id) {
+            None => self.duration_of(id).and_then(|ms| self.lists.list_for(ms)),
+            list => list,
+        };
         let referenced = self.lists.destroy_timer(id);
         // An unreferenced timer leaves its emptied list in place, rank and all.
         if let Some(list) = list
@@ -142,10 +148,16 @@ impl<T: Time, Q: ListQueue<T>> Timers<T, Q> {
     #[inline]
     fn enqueue(&mut self, clock: &mut impl Clock<Time = T>, id: TimerId, ms: u32, start: T) {
         self.lists.unlink(id);
-        let list = self.lists.list_for(ms).unwrap_or_else(|| self.create_list(clock, ms, start));
+        let list = self.list_for(clock, ms, start);
         self.lists.append(list, id, start);
     }
 
+    #[inline(always)]
+    fn list_for(&mut self, clock: &mut impl Clock<Time = T>, ms: u32, start: T) -> ListId {
+        self.lists.list_for(ms).unwrap_or_else(|| self.create_list(clock, ms, start))
+    }
+
+    #[inline(never)]
     fn create_list(&mut self, clock: &mut impl Clock<Time = T>, ms: u32, start: T) -> ListId {
         let list = self.lists.create_list(ms);
         let expiry = start.plus(ms);
@@ -157,6 +169,7 @@ impl<T: Time, Q: ListQueue<T>> Timers<T, Q> {
         list
     }
 
+    #[inline(never)]
     fn delete_list(&mut self, list: ListId) {
         self.queue.remove(list);
         self.lists.delete_list(list);

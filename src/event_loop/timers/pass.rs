@@ -81,7 +81,7 @@ impl<T: Time, Q: ListQueue<T>> Timers<T, Q> {
         self.pass = self.pass.take().map(|pass| Pass::new(pass.now));
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn continue_pass(
         &mut self,
         clock: &mut impl Clock<Time = T>,
@@ -106,11 +106,12 @@ impl<T: Time, Q: ListQueue<T>> Timers<T, Q> {
                     self.queue.insert(clock, list, expiry);
                     continue;
                 }
-                pass.chosen = Some(id);
                 let follows_another = std::mem::replace(&mut pass.ran_a_timer, true);
                 if follows_another && microtasks_waiting && profile.drains_between_callbacks() {
+                    pass.chosen = Some(id);
                     return PassStep::Drain;
                 }
+                return self.run(clock, id);
             } else if let Some(list) = self.queue.first_due(clock, pass.now) {
                 (pass.list, pass.duration, pass.ran_a_timer) = (Some(list), self.lists.duration(list), false);
                 if std::mem::replace(&mut pass.visited_a_list, true) && microtasks_waiting {
@@ -123,6 +124,7 @@ impl<T: Time, Q: ListQueue<T>> Timers<T, Q> {
         PassStep::Over
     }
 
+    #[inline(always)]
     fn run(&mut self, clock: &mut impl Clock<Time = T>, id: TimerId) -> PassStep {
         self.lists.unlink(id);
         // An interval's next period counts from before its callback.
@@ -146,6 +148,7 @@ impl<T: Time, Q: ListQueue<T>> Timers<T, Q> {
         }
     }
 
+    #[inline(never)]
     fn end_pass(&mut self, clock: &mut impl Clock<Time = T>, profile: Profile) {
         self.pass = None;
         if let (Some(earliest), Some(loop_time)) = (self.queue.earliest(), self.loop_time) {

@@ -5,6 +5,15 @@ use std::sync::Arc;
 /// Pairs of a choice's number and an option, in rising order.
 pub(crate) type Script = Arc<[(u32, u32)]>;
 
+/// How a schedule differs from that of a machine on which nothing takes any time.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Plan {
+    pub delays: Script,
+    pub picks: Script,
+    /// Among the timers that the program times with its own clock, the one that fires early by it.
+    pub early_timer: Option<u32>,
+}
+
 /// An option that was not taken.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Alternative {
@@ -14,6 +23,8 @@ pub(crate) struct Alternative {
     pub penalty: u64,
     /// The penalty is a delay, and not haste.
     pub is_stall: bool,
+    /// It leads to no other output, unless the search meets a state for which `Finding::EveryTripMatters`.
+    pub is_redundant: bool,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -22,6 +33,8 @@ pub(crate) struct Chooser {
     made: u32,
     /// Those met after the end of the script.
     pub alternatives: Vec<Alternative>,
+    /// What a script would have to say for the choices that were insisted on.
+    pub insisted: Vec<(u32, u32)>,
 }
 
 impl Chooser {
@@ -36,6 +49,19 @@ impl Chooser {
         Some(self.script[found].1 as usize)
     }
 
+    /// Takes an option that the caller has chosen, and leaves the others aside.
+    pub fn insist(&mut self, usual: usize, option: usize) -> usize {
+        self.insisted.extend((option != usual).then_some((self.made, option as u32)));
+        self.made += 1;
+        option
+    }
+
+    /// Of the latest choice's options.
+    pub fn mark_redundant(&mut self, is_redundant: impl Fn(usize) -> bool) {
+        let latest = self.alternatives.iter_mut().rev().take_while(|other| other.choice + 1 == self.made);
+        latest.for_each(|other| other.is_redundant = is_redundant(other.option as usize));
+    }
+
     /// Each option comes with its penalty, and whether that is a stall.
     pub fn choose(&mut self, usual: usize, options: impl Iterator<Item = (u64, bool)>) -> usize {
         let choice = self.made;
@@ -46,6 +72,7 @@ impl Chooser {
                 option,
                 penalty,
                 is_stall,
+                is_redundant: false,
             }));
         }
         self.told().unwrap_or(usual)

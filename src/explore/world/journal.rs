@@ -10,6 +10,8 @@ pub(crate) struct Journal {
     pub bounds: Vec<Bound>,
     /// Each choice that was not about time.
     pub picks: Vec<u32>,
+    /// As in a token.
+    pub early_timer: Option<u32>,
     pub departures: Vec<Departure>,
     /// Each with the number of points that came before it.
     pub acts: Vec<(usize, Act)>,
@@ -93,4 +95,5 @@ pub(crate) enum Departure {
     SocketLate,
     SocketOrder,
     WakesEarly,
+    FiresEarly(Task),
 }

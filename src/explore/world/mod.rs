@@ -10,7 +10,7 @@ mod zone;
 use std::collections::VecDeque;
 use std::hash::{Hash, Hasher};
 
-pub(crate) use chooser::{Alternative, Script};
+pub(crate) use chooser::{Alternative, Plan, Script};
 pub(crate) use journal::{Act, Departure, Journal, PointKind, Scene};
 pub(crate) use timeline::{Moment, Timeline};
 pub(crate) use zone::Zone;
@@ -36,12 +36,26 @@ pub(crate) struct World {
     /// The task of the request whose trip was delivered last, which may be submitted again.
     delivered: Task,
     early_wakes: u8,
+    /// Only a search does.
+    pub yields_after_calls: bool,
+    /// The order in which the unfinished requests are to end, if one is wanted.
+    pub goal: VecDeque<Task>,
 }
 
 impl World {
     pub fn new(timeline: Timeline, threads: usize, files: Files) -> Self {
         let (pool, (network, warmth)) = (Pool::new(threads, files), Default::default());
-        Self { timeline, pool, network, warmth, snapshot: None, delivered: Task::NOTHING, early_wakes: 0 }
+        Self {
+            timeline,
+            pool,
+            network,
+            warmth,
+            snapshot: None,
+            delivered: Task::NOTHING,
+            early_wakes: 0,
+            yields_after_calls: false,
+            goal: VecDeque::new(),
+        }
     }
 
     /// Hashes all but the bounds on the readings, which it gives. `times` are the loop's.
@@ -62,6 +76,19 @@ impl World {
         for trip in trips {
             self.timeline.mark(PointKind::Trip { start: trip.start, length: trip.length, was_awaited: true });
         }
+    }
+
+    /// The tasks of all unfinished requests, unless the result of one can depend on another.
+    pub fn independent_requests(&self) -> Option<Vec<Task>> {
+        self.pool.independent_requests()
+    }
+
+    pub fn has_waiting_trips(&self) -> bool {
+        self.pool.has_waiting_trips()
+    }
+
+    pub fn files(&self) -> &Files {
+        &self.pool.files
     }
 
     fn depart(&mut self, departure: Departure) {
@@ -113,7 +140,7 @@ impl Host for World {
             self.depart(Departure::TouchesFile(self.pool.running()[contending[taken]].task));
             self.pool.make_one_call(contending[taken]);
         }
-        if let Call::Job(job) = request.call() {
+        if let Call::Work(job) = request.call() {
             self.timeline.spend(self.pool.files.length_of(job));
         }
         request.run_whole(&mut self.pool.files)

@@ -1,13 +1,16 @@
 //! The thread pool of a search. Any of the requests that have a thread can be the next to finish.
 
 use std::hash::{Hash, Hasher};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::journal::PointKind;
 use super::timeline::Timeline;
 use crate::event_loop::{Call, Request, Task};
 use crate::explore::fingerprint;
 use crate::host::{Files, OpenFile, costs};
+
+/// As many as follow the `open` of a small file's read.
+const MOST_TRIPS_AHEAD: usize = 3;
 
 #[derive(Debug, Clone)]
 pub(super) struct Trip {
@@ -16,6 +19,7 @@ pub(super) struct Trip {
     pub task: Task,
     /// It has made all its system calls, and has yet to be delivered.
     has_run: bool,
+    trips_after: OnceLock<usize>,
     /// It was submitted after poll took its snapshot.
     pub is_fresh: bool,
     pub length: u64,
@@ -43,13 +47,14 @@ impl Pool {
 
     pub fn submit(&mut self, request: Request<OpenFile>, task: Task, timeline: &mut Timeline) {
         let length =
-            costs::TRIP + if let Call::Job(job) = request.call() { self.files.length_of(job) } else { 0 };
+            costs::TRIP + if let Call::Work(job) = request.call() { self.files.length_of(job) } else { 0 };
         let (fingerprint, request) = (fingerprint(|state| request.hash(state)), Arc::new(request));
         self.trips.push(Trip {
             request,
             fingerprint,
             task,
             has_run: false,
+            trips_after: OnceLock::new(),
             is_fresh: true,
             length,
             start: 0,
@@ -82,6 +87,44 @@ impl Pool {
             !trip.has_run && others(index).any(|other| self.files.conflict(trip.request.call(), other))
         };
         self.running().iter().enumerate().filter(contends).map(|(index, _)| index).collect()
+    }
+
+    pub fn independent_requests(&self) -> Option<Vec<Task>> {
+        let conflicts = |(index, trip): (usize, &Trip)| {
+            self.trips[..index]
+                .iter()
+                .any(|other| self.files.conflict(trip.request.call(), other.request.call()))
+        };
+        (!self.trips.iter().enumerate().any(conflicts))
+            .then(|| self.trips.iter().map(|trip| trip.task).collect())
+    }
+
+    /// How many more its request needs, up to `MOST_TRIPS_AHEAD`, if the result depends on no other request.
+    /// It tries them on copies.
+    pub fn trips_after(&self, index: usize) -> usize {
+        let trip = &self.trips[index];
+        *trip.trips_after.get_or_init(|| {
+            let (mut request, mut files) = (Request::clone(&trip.request), self.files.clone());
+            let goes_on = |_: &usize| {
+                request.run_trip(&mut files);
+                !request.is_done()
+            };
+            (0..MOST_TRIPS_AHEAD).take_while(goes_on).count()
+        })
+    }
+
+    pub fn has_waiting_trips(&self) -> bool {
+        self.trips.len() > self.threads
+    }
+
+    pub fn only_closes(&self, index: usize) -> bool {
+        self.trips[index].request.only_closes()
+    }
+
+    /// Whether its next system call ends a round trip, but not the request.
+    pub fn call_ends_inner_trip(&self, index: usize) -> bool {
+        let mut request = Request::clone(&self.trips[index].request);
+        request.run_part_of_trip(&mut self.files.clone()) && !request.is_done()
     }
 
     pub fn make_one_call(&mut self, index: usize) {

@@ -2,6 +2,7 @@
 //!
 //! The order of the options is part of the format of tokens.
 
+use std::cmp::Reverse;
 use std::collections::VecDeque;
 
 use super::World;
@@ -65,8 +66,15 @@ impl World {
             snapshot.wait = Wait::No;
         }
         let event = loop {
-            match self.choose_next(snapshot, ready.len()) {
-                Next::Touch(index) => self.pool.make_one_call(index),
+            match self.choose_next(snapshot, ready.len(), quiet) {
+                Next::Touch(index) => {
+                    self.pool.make_one_call(index);
+                    // Many sequences of calls lead to one state, and each would otherwise be followed to its end.
+                    if self.yields_after_calls {
+                        self.snapshot = Some(snapshot);
+                        return Some(Event::Yield);
+                    }
+                }
                 Next::Trip(index) => break self.deliver(&mut snapshot, index),
                 Next::Socket(index) => {
                     snapshot.pool = if snapshot.pool == Block::Ahead { Block::Ahead } else { Block::Over };
@@ -85,7 +93,7 @@ impl World {
         Some(event)
     }
 
-    fn choose_next(&mut self, snapshot: Snapshot, sockets: usize) -> Next {
+    fn choose_next(&mut self, snapshot: Snapshot, sockets: usize, quiet: bool) -> Next {
         let running = self.pool.running();
         let mut options: Vec<Next> = Vec::new();
         if snapshot.pool != Block::Over {
@@ -120,7 +128,21 @@ impl World {
             (None, _) => 0,
         };
         let penalties: Vec<u64> = options.iter().map(penalty).collect();
-        let taken = self.timeline.pick(usual, &penalties);
+        let taken = match self
+            .trip_towards_goal()
+            .and_then(|index| options.iter().position(|&option| option == Next::Trip(index)))
+        {
+            Some(wanted) => self.timeline.chooser.insist(usual, wanted),
+            None => self.timeline.pick(usual, &penalties),
+        };
+        // While nothing else waits, a trip that is not a request's last may as well be delivered as its call is
+        // made: the next trip can be as late as this one would have been.
+        self.timeline.chooser.mark_redundant(|option| match options[option] {
+            Next::Touch(index) => {
+                self.pool.only_closes(index) || (quiet && self.pool.call_ends_inner_trip(index))
+            }
+            _ => false,
+        });
         if taken != usual {
             let by = self.timeline.scene;
             self.depart(match (options[taken], due) {
@@ -134,6 +156,17 @@ impl World {
             });
         }
         options[taken]
+    }
+
+    /// The trip of the request that is to end next. While that waits for a thread, another must make way without
+    /// ending: the one with most trips left, so that as few as possible hold a thread with their last.
+    fn trip_towards_goal(&self) -> Option<usize> {
+        let index_of = |&task| self.pool.running().iter().position(|trip| trip.task == task);
+        index_of(self.goal.front()?).or_else(|| {
+            let running = self.goal.iter().filter_map(index_of);
+            let furthest = running.min_by_key(|&index| Reverse(self.pool.trips_after(index)));
+            furthest.filter(|&index| self.pool.trips_after(index) > 0)
+        })
     }
 
     fn deliver(&mut self, snapshot: &mut Snapshot, index: usize) -> Event<OpenFile> {

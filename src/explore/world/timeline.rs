@@ -3,10 +3,10 @@
 //! Beside the bounds runs a guess in microseconds, by the table of costs. It never limits what can
 //! happen. It only says which way a choice usually goes, and how unusual the other way is.
 
-use super::chooser::{Chooser, Script};
+use super::chooser::{Chooser, Plan};
 use super::journal::{Bound, Departure, Journal, Point, PointKind, Scene};
 use super::zone::Zone;
-use crate::event_loop::Time;
+use crate::event_loop::{Task, Time};
 use crate::host::costs::{MS, START, WALL_START};
 
 /// Longer waits are cut to this, which is longer than any timer.
@@ -54,6 +54,8 @@ pub(crate) struct Timeline {
     pub now: u64,
     guesses: Vec<(u32, u64)>,
     cost: u64,
+    /// In a replay, as the token has it.
+    early_timer: Option<u32>,
 }
 
 impl Timeline {
@@ -61,8 +63,9 @@ impl Timeline {
         Self::new(Knowledge::Bounds(Zone::default()), Chooser::default())
     }
 
-    pub fn for_replay(delays: Script, picks: Script) -> Self {
-        Self::new(Knowledge::Values(Vec::new(), Chooser::new(delays)), Chooser::new(picks))
+    pub fn for_replay(plan: &Plan) -> Self {
+        let values = Knowledge::Values(Vec::new(), Chooser::new(plan.delays.clone()));
+        Self { early_timer: plan.early_timer, ..Self::new(values, Chooser::new(plan.picks.clone())) }
     }
 
     fn new(knowledge: Knowledge, chooser: Chooser) -> Self {
@@ -79,6 +82,7 @@ impl Timeline {
             now: MS + START,
             guesses,
             cost: 0,
+            early_timer: None,
         };
         timeline.advance(PointKind::Start, &[]);
         timeline
@@ -252,6 +256,26 @@ impl Timeline {
         };
         self.note(|journal| journal.picks.push(taken as u32));
         taken
+    }
+
+    /// Whether a timer has fired early by the guest's clock. Tokens number these choices apart from the rest.
+    pub fn fires_early(&mut self, number: u32, timer: Task) -> bool {
+        let is_early = match self.knowledge {
+            Knowledge::Bounds(_) => self.chooser.choose(0, [(0, false); 2].into_iter()) == 1,
+            Knowledge::Values(..) => self.early_timer == Some(number),
+        };
+        if is_early {
+            self.note(|journal| {
+                journal.early_timer = Some(number);
+                journal.departures.push(Departure::FiresEarly(timer));
+            });
+        }
+        is_early
+    }
+
+    /// The memory that the bounds take.
+    pub fn bytes(&self) -> usize {
+        if let Knowledge::Bounds(zone) = &self.knowledge { size_of_val(zone.bounds()) } else { 0 }
     }
 
     /// Forgets the readings that neither `times` nor this refers to. Gives the bounds on the rest, and

@@ -75,8 +75,9 @@ impl<T> Handover<T> {
         self.closed.store(true, Ordering::Release);
     }
 
-    /// A worker's whole life. It starts as one that has just been woken.
-    pub fn work(&self, worker: usize, signals: &impl Signals, mut perform: impl FnMut(&mut T)) {
+    /// A worker's whole life. It starts as one that has just been woken. What `perform` gives is dropped
+    /// once the loop has been told.
+    pub fn work<Rest>(&self, worker: usize, signals: &impl Signals, mut perform: impl FnMut(&mut T) -> Rest) {
         while !self.closed.load(Ordering::Acquire) {
             signals.spin_until(|| !self.requests.is_empty());
             let Some(mut request) = self.requests.pop() else {
@@ -89,7 +90,7 @@ impl<T> Handover<T> {
             if !self.requests.is_empty() {
                 self.ensure_a_searcher(signals);
             }
-            perform(&mut request);
+            let _rest = perform(&mut request);
             self.states[worker].store(SEARCHING, Ordering::Relaxed);
             self.finished.push(request);
             fence(Ordering::SeqCst);

@@ -5,6 +5,7 @@ mod files;
 mod handover;
 mod network;
 mod pool;
+mod spinning;
 mod sync;
 
 use std::collections::VecDeque;
@@ -19,7 +20,7 @@ use rustix::event::{PollFd, PollFlags};
 use crate::event_loop::{
     Clock, Event, Host, Network, Readiness, Reply, Request, SocketId, SystemError, Wait, Wheel,
 };
-use crate::interrupt::Interrupt;
+use crate::limits::Interrupt;
 use clock::Milliseconds;
 use network::Tcp;
 use pool::Pool;
@@ -28,7 +29,7 @@ const MILLISECOND: Duration = Duration::from_millis(1);
 const WAKER: Token = Token(usize::MAX);
 /// As many as libuv takes in one poll.
 const MAX_EVENTS: usize = 1024;
-/// How often `busy` looks for an interrupt.
+/// How often `busy`, and a synchronous call that blocks, look for an interrupt.
 const BUSY_SLICE: Duration = Duration::from_millis(10);
 
 pub(crate) struct RealHost {
@@ -44,9 +45,15 @@ pub(crate) struct RealHost {
 
 impl RealHost {
     pub fn new(threads: usize, interrupt: Interrupt) -> io::Result<Self> {
+        let host = Self::beside_the_loop(threads, interrupt)?;
+        host.interrupt.wake_with(host.pool.waker());
+        Ok(host)
+    }
+
+    /// For a job, which shares its interrupt with a loop that must still be woken by it.
+    fn beside_the_loop(threads: usize, interrupt: Interrupt) -> io::Result<Self> {
         let poll = Poll::new()?;
         let waker = Arc::new(Waker::new(poll.registry(), WAKER)?);
-        interrupt.wake_with(Arc::clone(&waker));
         let (events, pool) = (Events::with_capacity(MAX_EVENTS), Pool::new(threads, waker));
         Ok(Self {
             clock: Milliseconds::start(),
@@ -61,6 +68,7 @@ impl RealHost {
 
     /// Sleeps until something is ready, the deadline has passed or the run is interrupted. Tells
     /// whether it has asked the poller.
+    #[inline(never)]
     fn sleep(&mut self, deadline: Option<Instant>, ready: &mut VecDeque<Event<File>>) -> bool {
         let mut has_asked = false;
         while ready.is_empty()
@@ -124,14 +132,14 @@ impl Host for RealHost {
     }
 
     fn perform(&mut self, request: Request<File>) -> Result<Reply, SystemError> {
-        request.run_whole(&mut &files::Disk { abandoned: self.interrupt.clone() })
+        files::perform(request, &self.interrupt)
     }
 
     fn submit(&mut self, request: Box<Request<File>>) {
         self.pool.submit(request);
     }
 
-    #[inline]
+    #[inline(always)]
     fn poll(&mut self, wait: Wait<u64>, ready: &mut VecDeque<Event<File>>) {
         let has_asked = match wait {
             Wait::Timed { wake, loop_time } if wake > loop_time => {

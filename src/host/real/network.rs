@@ -3,13 +3,14 @@
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::net::{Shutdown, SocketAddr};
+use std::time::Duration;
 
 use mio::net::{TcpListener, TcpStream};
 use mio::{Interest, Poll, Token};
 use rustc_hash::FxHashMap;
-use socket2::{Domain, Socket, Type};
+use socket2::{Domain, SockRef, Socket, TcpKeepalive, Type};
 
-use crate::event_loop::{Network, SocketId};
+use crate::event_loop::{Network, SocketId, Tuning};
 
 /// The system caps this at its own limit.
 const BACKLOG: i32 = 65_535;
@@ -67,6 +68,10 @@ impl Network for Tcp {
         let socket = Socket::new(Domain::for_address(address), Type::STREAM, None)?;
         socket.set_nonblocking(true)?;
         socket.set_reuse_address(true)?;
+        if address.is_ipv6() {
+            // Whatever the system's default is, a server on `::` takes IPv4 clients too.
+            socket.set_only_v6(false)?;
+        }
         socket.bind(&address.into())?;
         socket.listen(BACKLOG)?;
         let mut server = TcpListener::from_std(socket.into());
@@ -114,6 +119,17 @@ impl Network for Tcp {
 
     fn shut_down(&mut self, id: SocketId) -> io::Result<()> {
         self.stream(id)?.shutdown(Shutdown::Write)
+    }
+
+    fn tune(&mut self, id: SocketId, tuning: Tuning) {
+        // Node does not look at the result.
+        _ = self.stream(id).map(SockRef::from).and_then(|socket| match tuning {
+            Tuning::NoDelay(on) => socket.set_tcp_nodelay(on),
+            Tuning::KeepAlive(true, seconds @ 1..) => {
+                socket.set_tcp_keepalive(&TcpKeepalive::new().with_time(Duration::from_secs(seconds.into())))
+            }
+            Tuning::KeepAlive(on, _) => socket.set_keepalive(on),
+        });
     }
 
     fn close(&mut self, id: SocketId) {

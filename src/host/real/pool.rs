@@ -3,20 +3,17 @@
 use std::fs::File;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
 
 use crossbeam_utils::sync::{Parker, Unparker};
 use mio::Waker;
 
 use super::files::Disk;
 use super::handover::{Handover, Signals};
+use super::spinning::Spinning;
 use crate::event_loop::Request;
-use crate::interrupt::Interrupt;
+use crate::limits::Interrupt;
 
-/// About what a sleep and a wake-up cost together.
-const SPIN: Duration = Duration::from_micros(50);
-
-type Job = Box<Request<File>>;
+type PoolRequest = Box<Request<File>>;
 
 pub(super) struct Pool {
     shared: Arc<Shared>,
@@ -24,10 +21,11 @@ pub(super) struct Pool {
 }
 
 struct Shared {
-    handover: Handover<Job>,
+    handover: Handover<PoolRequest>,
     workers: Box<[Worker]>,
     waker: Arc<Waker>,
-    disk: Disk,
+    abandoned: Interrupt,
+    spinning: Spinning,
 }
 
 struct Worker {
@@ -48,12 +46,17 @@ impl Pool {
             handover: Handover::new(threads),
             workers: workers.collect(),
             waker,
-            disk: Disk { abandoned: Interrupt::default() },
+            abandoned: Interrupt::default(),
+            spinning: Spinning::default(),
         };
         Self { shared: Arc::new(shared), unfinished: 0 }
     }
 
-    pub fn submit(&mut self, job: Job) {
+    pub fn waker(&self) -> Arc<Waker> {
+        Arc::clone(&self.shared.waker)
+    }
+
+    pub fn submit(&mut self, job: PoolRequest) {
         self.unfinished += 1;
         self.shared.handover.submit(job, &self.shared);
     }
@@ -72,7 +75,7 @@ impl Pool {
     }
 
     #[inline]
-    pub fn take_finished(&mut self, mut take: impl FnMut(Job)) {
+    pub fn take_finished(&mut self, mut take: impl FnMut(PoolRequest)) {
         if self.unfinished > 0 {
             for job in self.shared.handover.take_finished() {
                 self.unfinished -= 1;
@@ -85,7 +88,7 @@ impl Pool {
 impl Drop for Pool {
     /// Does not wait: a worker may be stuck in a read that never ends.
     fn drop(&mut self) {
-        self.shared.disk.abandoned.request();
+        self.shared.abandoned.request();
         self.shared.handover.close();
         self.shared.workers.iter().for_each(|worker| worker.unparker.unpark());
     }
@@ -97,7 +100,13 @@ impl Signals for Arc<Shared> {
             return self.workers[worker].unparker.unpark();
         }
         let shared = Arc::clone(self);
-        let work = move || shared.handover.work(worker, &shared, |job| job.run_trip(&mut &shared.disk));
+        let work = move || {
+            let disk = Disk::new(shared.abandoned.clone());
+            shared.handover.work(worker, &shared, |job| {
+                job.run_trip(&mut &disk);
+                disk.finished_with.take()
+            });
+        };
         if let Err(error) = std::thread::Builder::new().name(format!("evloop-worker-{worker}")).spawn(work) {
             // libuv gives up here too: a request has no way to report it.
             eprintln!("error: cannot start a worker thread: {error}");
@@ -117,13 +126,6 @@ impl Signals for Arc<Shared> {
     }
 
     fn spin_until(&self, ready: impl Fn() -> bool) {
-        if ready() {
-            return;
-        }
-        let started = Instant::now();
-        while !ready() && started.elapsed() < SPIN {
-            // There may be more threads than cores, and the awaited one may need this core.
-            std::thread::yield_now();
-        }
+        self.spinning.until(ready);
     }
 }

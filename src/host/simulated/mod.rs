@@ -8,8 +8,10 @@ mod disk;
 mod files;
 mod network;
 mod spin;
+mod tree;
 
 use std::collections::{BTreeMap, VecDeque};
+use std::sync::atomic::Ordering::Relaxed;
 
 use crate::event_loop::{
     Activity, Call, Clock, Event, Host, Network, Reply, Request, SystemError, Wait, Wheel,
@@ -19,7 +21,7 @@ pub(crate) use files::{Files, OpenFile};
 pub(crate) use network::Loopback;
 pub(crate) use spin::Spin;
 
-type Job = Box<Request<OpenFile>>;
+type PoolRequest = Box<Request<OpenFile>>;
 
 pub(crate) struct SimulatedHost {
     /// In microseconds, as are all times here but the loop's.
@@ -28,11 +30,13 @@ pub(crate) struct SimulatedHost {
     wall_zero: u64,
     warmth: Warmth,
     jitter: Option<fastrand::Rng>,
+    /// Where in its last millisecond a sleep ends.
+    waking: Option<fastrand::Rng>,
     random: fastrand::Rng,
     /// When each worker is next free.
     workers: Vec<u64>,
     /// By when they finish, then by when they were submitted.
-    running: BTreeMap<(u64, u64), Job>,
+    running: BTreeMap<(u64, u64), PoolRequest>,
     submitted: u64,
     files: Files,
     network: Loopback,
@@ -54,6 +58,7 @@ impl SimulatedHost {
             wall_zero: MS + start - wall_start,
             warmth: Warmth::default(),
             jitter,
+            waking: seed.map(|seed| fastrand::Rng::with_seed(seed.rotate_left(32) ^ 1)),
             random: random_numbers(seed),
             workers: vec![0; threads],
             running: BTreeMap::new(),
@@ -62,6 +67,14 @@ impl SimulatedHost {
             network: Loopback::default(),
             files,
         }
+    }
+
+    /// libuv counts whole milliseconds. So a sleep that is broken and resumed can end as soon as its last
+    /// one begins, and a timer then fires early by a finer clock.
+    fn end_of_sleep(&mut self, ms: u64) -> u64 {
+        let end = self.now + ms * MS;
+        let early = self.waking.as_mut().map(|rng| if rng.u8(..4) == 0 { rng.u64(..=end % MS) } else { 0 });
+        end - early.unwrap_or(0)
     }
 
     /// How long something that usually takes `cost` takes this time.
@@ -97,14 +110,15 @@ impl Host for SimulatedHost {
     }
 
     fn perform(&mut self, request: Request<OpenFile>) -> Result<Reply, SystemError> {
-        if let Call::Job(job) = request.call() {
+        if let Call::Work(job) = request.call() {
             self.now += self.files.length_of(job);
         }
         request.run_whole(&mut self.files)
     }
 
-    fn submit(&mut self, job: Job) {
-        let computing = if let Call::Job(job) = job.call() { self.files.length_of(job) } else { 0 };
+    fn submit(&mut self, mut job: PoolRequest) {
+        let computing = if let Call::Work(job) = job.call() { self.files.length_of(job) } else { 0 };
+        job.count_result();
         let length = self.vary(costs::TRIP) + computing;
         if let Some(free_at) = self.workers.iter_mut().min() {
             *free_at = self.now.max(*free_at) + length;
@@ -117,7 +131,7 @@ impl Host for SimulatedHost {
         let deadline = match wait {
             _ if !self.network.news.is_empty() => Some(self.now),
             Wait::No => Some(self.now),
-            Wait::Timed { wake, loop_time } => Some(self.now + wake.saturating_sub(loop_time) * MS),
+            Wait::Timed { wake, loop_time } => Some(self.end_of_sleep(wake.saturating_sub(loop_time))),
             Wait::Forever => None,
         };
         let first_finish = self.running.keys().next().map(|&(finish, _)| finish);
@@ -128,6 +142,10 @@ impl Host for SimulatedHost {
             ready.push_back(Event::Trip(job));
         }
         ready.extend(self.network.news.drain(..).map(|(id, readiness)| Event::Socket(id, readiness)));
+    }
+
+    fn bytes(&self) -> usize {
+        self.files.bytes() + self.network.unread_bytes
     }
 
     fn can_wake(&self) -> bool {
@@ -146,6 +164,7 @@ impl Host for SimulatedHost {
     }
 
     fn read_wall_clock(&mut self) -> f64 {
+        self.files.varying.clock.store(true, Relaxed);
         if self.spin.should_advance() {
             self.busy(1);
         }
@@ -153,6 +172,7 @@ impl Host for SimulatedHost {
     }
 
     fn random(&mut self) -> f64 {
+        self.files.varying.random.store(true, Relaxed);
         self.random.f64()
     }
 

@@ -4,7 +4,7 @@
 
 use std::collections::{BTreeMap, VecDeque};
 use std::io;
-use std::net::{Ipv4Addr, SocketAddr};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 
 use crate::event_loop::{Network, Readiness, SocketId};
 
@@ -24,6 +24,8 @@ pub(crate) struct Loopback {
     accepted: BTreeMap<SocketId, EndId>,
     /// In the order in which it happened.
     pub news: Vec<(SocketId, Readiness)>,
+    /// In all inboxes.
+    pub unread_bytes: usize,
 }
 
 type EndId = (SocketId, bool);
@@ -31,7 +33,8 @@ type EndId = (SocketId, bool);
 #[derive(Debug, Clone, Hash)]
 struct Server {
     address: SocketAddr,
-    waiting: VecDeque<SocketId>,
+    /// Each client, and the address that the server sees it at.
+    waiting: VecDeque<(SocketId, IpAddr)>,
 }
 
 #[derive(Debug, Clone, Default, Hash)]
@@ -51,6 +54,20 @@ fn failure<T>(number: i32) -> io::Result<T> {
 
 fn peer_of((client, is_servers): EndId) -> EndId {
     (client, !is_servers)
+}
+
+/// Whether a server that is bound to `own` takes what is sent to `target`.
+fn covers(own: IpAddr, target: IpAddr) -> bool {
+    let (own, target) = (own.to_canonical(), target.to_canonical());
+    own == target || own.is_unspecified() && (own.is_ipv6() || target.is_ipv4())
+}
+
+fn is_local(ip: IpAddr) -> bool {
+    ip.to_canonical().is_loopback() || ip.is_unspecified()
+}
+
+fn loopback_for(ip: IpAddr) -> IpAddr {
+    if ip.to_canonical().is_ipv4() { Ipv4Addr::LOCALHOST.into() } else { Ipv6Addr::LOCALHOST.into() }
 }
 
 impl Loopback {
@@ -73,26 +90,28 @@ impl Loopback {
     }
 
     fn server_at(&mut self, address: SocketAddr) -> Option<(&SocketId, &mut Server)> {
-        let overlaps = |own: SocketAddr| {
-            own.ip() == address.ip() || own.ip().is_unspecified() || address.ip().is_unspecified()
-        };
-        self.servers
-            .iter_mut()
-            .find(|(_, server)| server.address.port() == address.port() && overlaps(server.address))
+        self.servers.iter_mut().find(|(_, Server { address: own, .. })| {
+            own.port() == address.port() && covers(own.ip(), address.ip())
+        })
+    }
+
+    fn is_in_use(&self, ip: IpAddr, port: u16) -> bool {
+        let mut taken = self.servers.values().map(|server| server.address);
+        taken.any(|own| own.port() == port && (covers(own.ip(), ip) || covers(ip, own.ip())))
     }
 }
 
 impl Network for Loopback {
     fn listen(&mut self, id: SocketId, mut address: SocketAddr) -> io::Result<u16> {
-        if !address.ip().is_loopback() && !address.ip().is_unspecified() {
+        if !is_local(address.ip()) {
             return failure(libc::EADDRNOTAVAIL);
         }
         if address.port() == 0 {
             let start = FIRST_FREE_PORT + (id.0 / 2 % 20_000) as u16;
-            let free = (start..=u16::MAX).find(|&port| self.server_at((address.ip(), port).into()).is_none());
+            let free = (start..=u16::MAX).find(|&port| !self.is_in_use(address.ip(), port));
             address.set_port(free.unwrap_or(start));
         }
-        if self.server_at(address).is_some() {
+        if self.is_in_use(address.ip(), address.port()) {
             return failure(libc::EADDRINUSE);
         }
         self.servers.insert(id, Server { address, waiting: VecDeque::new() });
@@ -100,7 +119,8 @@ impl Network for Loopback {
     }
 
     fn accept(&mut self, server: SocketId, id: SocketId) -> io::Result<SocketAddr> {
-        let Some(client) = self.servers.get_mut(&server).and_then(|server| server.waiting.pop_front()) else {
+        let Some((client, ip)) = self.servers.get_mut(&server).and_then(|server| server.waiting.pop_front())
+        else {
             return failure(libc::EAGAIN);
         };
         self.accepted.insert(id, (client, true));
@@ -110,16 +130,23 @@ impl Network for Loopback {
         if ended || !end.inbox.is_empty() {
             self.news.push((id, Readiness { readable: true, writable: true, ended }));
         }
-        Ok((Ipv4Addr::LOCALHOST, FIRST_FREE_PORT + (client.0 / 2 % 20_000) as u16).into())
+        Ok((ip, FIRST_FREE_PORT + (client.0 / 2 % 20_000) as u16).into())
     }
 
-    fn connect(&mut self, id: SocketId, address: SocketAddr) -> io::Result<()> {
-        if !address.ip().is_loopback() && !address.ip().is_unspecified() {
+    fn connect(&mut self, id: SocketId, mut address: SocketAddr) -> io::Result<()> {
+        if !is_local(address.ip()) {
             return failure(libc::ENETUNREACH);
+        }
+        if address.ip().is_unspecified() {
+            address.set_ip(loopback_for(address.ip()));
         }
         let mut end = End { owner: Some(id), ..End::default() };
         if let Some((&server_id, server)) = self.server_at(address) {
-            server.waiting.push_back(id);
+            let seen_at = match loopback_for(address.ip()) {
+                IpAddr::V4(ip) if server.address.is_ipv6() => ip.to_ipv6_mapped().into(),
+                ip => ip,
+            };
+            server.waiting.push_back((id, seen_at));
             self.news.push((server_id, READABLE));
             self.ends.insert((id, true), End::default());
         } else {
@@ -146,6 +173,7 @@ impl Network for Loopback {
             };
         }
         let data: Vec<u8> = end.inbox.drain(..held.min(most)).collect();
+        self.unread_bytes -= data.len();
         if held > CAPACITY / 2 && held - data.len() <= CAPACITY / 2 {
             self.affect(peer_of(own), WRITABLE, |_| {});
         }
@@ -164,6 +192,7 @@ impl Network for Loopback {
         };
         let taken = data.len().min(CAPACITY - peer.inbox.len());
         if taken > 0 {
+            self.unread_bytes += taken;
             self.affect(peer_of(own), READABLE, |peer| peer.inbox.extend(&data[..taken]));
         }
         Ok(taken)
@@ -175,12 +204,12 @@ impl Network for Loopback {
     }
 
     fn close(&mut self, id: SocketId) {
-        for client in self.servers.remove(&id).into_iter().flat_map(|server| server.waiting) {
-            self.ends.remove(&(client, true));
+        for (client, _) in self.servers.remove(&id).into_iter().flat_map(|server| server.waiting) {
+            self.unread_bytes -= self.ends.remove(&(client, true)).map_or(0, |end| end.inbox.len());
             self.reset((client, false));
         }
         let own = self.accepted.remove(&id).unwrap_or((id, false));
-        match self.ends.remove(&own) {
+        match self.ends.remove(&own).inspect(|end| self.unread_bytes -= end.inbox.len()) {
             Some(end) if !end.inbox.is_empty() => self.reset(peer_of(own)),
             Some(_) => self.affect(peer_of(own), ENDED, |peer| peer.peer_ended = true),
             None => {}

@@ -1,22 +1,26 @@
 // Sets up the globals and gives the hooks that Rust calls. All else is loaded on first use.
 "use strict";
 
+const { isError } = Error;
+
 /** For each global, the file that exports it under that name. */
 const LAZY_GLOBALS = {
-  timers: "setTimeout setInterval setImmediate clearTimeout clearInterval clearImmediate",
-  clock: "Date performance",
-  abort: "AbortController AbortSignal",
-  "event-target": "EventTarget Event CustomEvent",
-  buffer: "Buffer",
-  text: "TextEncoder TextDecoder",
-  "structured-clone": "structuredClone",
-  url: "URL",
+  "./loop/timers": "setTimeout setInterval setImmediate clearTimeout clearInterval clearImmediate",
+  "./loop/clock": "Date performance",
+  "./events/abort": "AbortController AbortSignal",
+  "./events/event-target": "EventTarget Event CustomEvent",
+  "./buffer/buffer": "Buffer",
+  "./buffer/text": "TextEncoder TextDecoder",
+  "./util/structured-clone": "structuredClone",
+  "./url/url": "URL URLSearchParams",
+  "./events/message-channel": "MessageChannel MessageEvent MessagePort",
+  "./loop/weak": "WeakRef FinalizationRegistry",
 };
 
 const UNMODELLED_GLOBALS = `Blob BroadcastChannel ByteLengthQueuingStrategy CloseEvent CompressionStream
-  CountQueuingStrategy DecompressionStream ErrorEvent File FormData Headers Intl MessageChannel MessageEvent
-  MessagePort PerformanceObserver ReadableStream Request Response TextDecoderStream TextEncoderStream
-  TransformStream URLPattern URLSearchParams WebAssembly WebSocket WritableStream fetch`;
+  CountQueuingStrategy DecompressionStream ErrorEvent File FormData Headers Intl
+  PerformanceObserver ReadableStream Request Response TextDecoderStream TextEncoderStream
+  TransformStream URLPattern WebAssembly WebSocket WritableStream fetch`;
 
 /**
  * @param {Record<string, any>} host
@@ -26,11 +30,15 @@ module.exports = function bootstrap(host) {
   /** @type {Record<string, { exports: any }>} */
   const loaded = { "./host": { exports: host } };
 
-  /** @param {string} name */
+  /** @type {(name: string) => any} */
   function require(name) {
     if (loaded[name] === undefined) {
       const module = (loaded[name] = { exports: {} });
-      host.loadOwn(name.slice(2))(require, module, module.exports);
+      // Every other file lies in a folder of this one.
+      const folder = name.slice(0, name.lastIndexOf("/"));
+      const ownRequire = (/** @type {string} */ path) =>
+        require(path[1] === "." ? path.slice(1) : folder + path.slice(1));
+      host.loadOwn(name.slice(2))(ownRequire, module, module.exports);
     }
     return loaded[name].exports;
   }
@@ -47,24 +55,41 @@ module.exports = function bootstrap(host) {
   };
   host.refuse = (/** @type {string} */ name) => host.refuseWords(`\`${name}\``);
   host.EngineDate = Date;
+  const OwnPromise = Promise;
+  if (host.profile === 10) {
+    // The engine's `await` wraps any promise whose constructor is not its own. Node 10 wraps them all.
+    globalThis.Promise = Promise.prototype.constructor = new Proxy(Promise, {});
+  }
+  // A program may replace the globals.
+  host.engine = { Promise, WeakRef, FinalizationRegistry, queueMicrotask, OwnPromise };
+  Object.assign(host.engine, {
+    resolve: Promise.resolve,
+    reject: Promise.reject,
+    then: Promise.prototype.then,
+  });
+  const enqueue = queueMicrotask;
+  globalThis.queueMicrotask = function queueMicrotask(callback) {
+    if (typeof callback !== "function") require("./errors/errors").needFunction(callback, "callback");
+    enqueue(callback);
+  };
 
   for (const file in LAZY_GLOBALS) {
-    for (const name of LAZY_GLOBALS[file].split(" ")) host.lazyGlobal(name, () => require(`./${file}`)[name]);
+    for (const name of LAZY_GLOBALS[file].split(" ")) host.lazyGlobal(name, () => require(file)[name]);
   }
   const newer = `${host.profile >= 20 && !host.isSnippet ? " crypto" : ""}${host.profile >= 22 ? " navigator" : ""}`;
   for (const name of (UNMODELLED_GLOBALS + newer).split(" ")) {
-    if (name) host.lazyGlobal(name.trim(), () => require("./unmodelled").globalNamed(name.trim()));
+    if (name) host.lazyGlobal(name.trim(), () => require("./errors/unmodelled").globalNamed(name.trim()));
   }
-  host.lazyGlobal("console", () => require("./console"));
-  host.lazyGlobal("process", () => require("./process"));
+  host.lazyGlobal("console", () => require("./console/console"));
+  host.lazyGlobal("process", () => require("./process/process"));
   globalThis.global = globalThis;
   Math.random = host.random;
   const engineAny = Promise.any;
   Promise.any = function any(items) {
-    return require("./engine-messages").any(engineAny, this, items);
+    return require("./errors/engine-messages").any(engineAny, this, items);
   };
   Error.prepareStackTrace = host.prepareStack;
-  if (host.isSnippet) require("./modules").exposeBuiltIns();
+  if (host.isSnippet) require("./modules/commonjs").exposeBuiltIns();
 
   /** @type {(file: string, name: string) => Function} */
   const hook =
@@ -72,34 +97,50 @@ module.exports = function bootstrap(host) {
     (...values) =>
       require(file)[name](...values);
   return {
-    run: require("./tasks").run,
-    // A program that has never used `process` has no listeners.
-    emit: (name, code) => "./process" in loaded && require("./process").emit(name, code),
-    runMain: hook("./modules", "runMain"),
-    resolveImport: hook("./imports", "resolveImport"),
-    wrapAsModule: hook("./imports", "wrapAsModule"),
-    describeModule: hook("./imports", "describeModule"),
-    trackRejection: hook("./rejections", "track"),
-    isHandled: hook("./rejections", "isHandled"),
-    emitUnhandled: hook("./rejections", "emitUnhandled"),
-    emitHandled: hook("./rejections", "emitHandled"),
-    throwUnhandled: hook("./rejections", "throwUnhandled"),
-    emitUncaught: hook("./rejections", "emitUncaught"),
-    emitWarning: (name, message) =>
-      require("./process").emit("warning", Object.assign(new Error(message), { name })),
-    systemError: hook("./errors", "systemError"),
-    prepareStack(error, sites, isStopping) {
-      if (error instanceof TypeError || error instanceof ReferenceError || error instanceof RangeError)
-        require("./engine-messages").reword(error, sites);
-      return require("./stack").prepare(error, sites, isStopping);
+    run: hook("./loop/tasks", "run"),
+    wrap: hook("./loop/tasks", "wrap"),
+    emit(name, code) {
+      const process = loaded["./process/process"]?.exports;
+      // Until there are emitters nothing can be listening, and loading them would slow every run.
+      const canHear =
+        process !== undefined && ("./events/events" in loaded || Object.hasOwn(process, "emit"));
+      return canHear && Boolean(process.emit(name, code));
     },
-    blameFile: hook("./report", "blameFile"),
-    describe: hook("./report", "describe"),
-    originOf: hook("./report", "originOf"),
-    startTracing: hook("./tracing", "start"),
-    takeJob: hook("./tracing", "takeJob"),
-    notePromise: hook("./tracing", "notePromise"),
-    unsettled: hook("./tracing", "unsettled"),
-    echo: hook("./report", "echo"),
+    runMain: hook("./modules/commonjs", "runMain"),
+    resolveImport: hook("./modules/imports", "resolveImport"),
+    wrapAsModule: hook("./modules/imports", "wrapAsModule"),
+    describeModule: hook("./modules/imports", "describeModule"),
+    trackRejection: hook("./loop/rejections", "track"),
+    isHandled: hook("./loop/rejections", "isHandled"),
+    emitUnhandled: hook("./loop/rejections", "emitUnhandled"),
+    emitHandled: hook("./loop/rejections", "emitHandled"),
+    throwUnhandled: hook("./loop/rejections", "throwUnhandled"),
+    emitUncaught: hook("./loop/rejections", "emitUncaught"),
+    emitWarning: (name, message) =>
+      Boolean(require("./process/process").emit("warning", Object.assign(new Error(message), { name }))),
+    systemError: hook("./errors/errors", "systemError"),
+    prepareStack(error, sites, isStopping) {
+      if (
+        isError(error) &&
+        (error instanceof TypeError || error instanceof ReferenceError || error instanceof RangeError)
+      )
+        require("./errors/engine-messages").reword(error, sites);
+      return require("./errors/stack").prepare(error, sites, isStopping);
+    },
+    innermostSite: hook("./errors/stack", "innermostSite"),
+    blameFile: hook("./trace/report", "blameFile"),
+    describe: hook("./trace/report", "describe"),
+    originOf: hook("./trace/report", "originOf"),
+    startTracing: hook("./trace/tracing", "start"),
+    beginStep: hook("./trace/tracing", "beginStep"),
+    noteThenable: hook("./trace/tracing", "noteThenable"),
+    noteFulfilled: hook("./trace/tracing", "noteFulfilled"),
+    callerOf: hook("./trace/report", "callerOf"),
+    afterResuming: hook("./loop/awaits", "afterResuming"),
+    hideInstrumentation: () => void require("./modules/function-text"),
+    takeJob: hook("./trace/tracing", "takeJob"),
+    notePromise: hook("./trace/tracing", "notePromise"),
+    unsettled: hook("./trace/tracing", "unsettled"),
+    echo: hook("./trace/report", "echo"),
   };
 };

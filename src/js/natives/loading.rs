@@ -13,6 +13,13 @@ use crate::js::{Shared, call_hook, engine, library, modules};
 pub(super) fn install<'js>(host: &Object<'js>, shared: &Rc<Shared>) -> Result<()> {
     host.set("loadOwn", Func::from(library::load))?;
     host.set("findModule", Func::from(modules::find))?;
+    let bundle = shared.bundle.clone();
+    host.set("exportNames", Func::from(move |name| modules::export_names(&bundle, name)))?;
+    let bundle = shared.bundle.clone();
+    host.set("resumptionAt", Func::from(move |offset| bundle.resumption_at(offset)))?;
+    let own = Rc::clone(shared);
+    host.set("runNextJobToo", Func::from(move || own.runs_next_job_too.set(true)))?;
+    host.set("instrumentation", library::declare_instrumentation(host.ctx())?)?;
     host.set("mainName", shared.bundle.main())?;
     let own = Rc::clone(shared);
     host.set("loadFile", Func::from(move |ctx: Ctx<'js>, name: String| load(&ctx, &own, &name)))?;
@@ -31,7 +38,7 @@ pub(super) fn install<'js>(host: &Object<'js>, shared: &Rc<Shared>) -> Result<()
 /// Gives the kind of a file, and its function or its text.
 fn load<'js>(ctx: &Ctx<'js>, shared: &Shared, name: &str) -> Result<Value<'js>> {
     let file = shared.bundle.file(name).map_err(|error| Exception::throw_message(ctx, &error.to_string()))?;
-    file.note_caveats(&mut shared.process.borrow_mut());
+    modules::hide_instrumentation(ctx, &file)?;
     match &file.code {
         Code::CommonJs(compiled) | Code::Global(compiled) => {
             List(("commonjs", engine::run(ctx, compiled)?)).into_js(ctx)

@@ -16,17 +16,25 @@ macro_rules! action {
     }};
 }
 
+mod clock;
+mod derivation;
 mod loading;
 mod pool;
 mod process;
 mod sockets;
+mod system;
+mod timers;
+mod url;
 
 pub(super) use pool::{error_to_js, reply_to_js};
+pub(super) use timers::Timers;
 
 pub(super) fn install<'js>(ctx: &Ctx<'js>, shared: &Rc<Shared>) -> Result<Object<'js>> {
     let host = Object::new(ctx.clone())?;
+    clock::install(&host, shared)?;
     process::install(&host, shared)?;
     loading::install(&host, shared)?;
+    timers::install_next_tick(&host, shared)?;
     let own = Rc::clone(shared);
     let prepare =
         move |ctx: Ctx<'js>, thrown: Value<'js>, calls: Value<'js>| prepare_stack(&ctx, &own, thrown, calls);
@@ -38,10 +46,16 @@ pub(super) fn install<'js>(ctx: &Ctx<'js>, shared: &Rc<Shared>) -> Result<Object
         "addSockets",
         rquickjs::prelude::Func::from(move |to: Object<'js>| sockets::install(&to, &for_sockets)),
     )?;
+    host.set("addUrls", rquickjs::prelude::Func::from(|to: Object<'js>| url::install(&to)))?;
+    host.set("describeSystem", rquickjs::prelude::Func::from(system::describe))?;
+    let own = Rc::clone(shared);
+    let add_timers =
+        move |to: Object<'js>, timeout, immediate| timers::install(&to, &own, [timeout, immediate]);
+    host.set("addTimers", rquickjs::prelude::Func::from(add_timers))?;
     Ok(host)
 }
 
-/// Lends `lib/stack.js` some stack, since the error may be that there is none left.
+/// Lends `lib/errors/stack.js` some stack, since the error may be that there is none left.
 fn prepare_stack<'js>(
     ctx: &Ctx<'js>,
     shared: &Shared,

@@ -1,8 +1,10 @@
 // Buttons, keys, clicks and the address, all of which only choose an order and a step.
-/* global page, Run, byId, draw, drawRun */
+/* global page, Run, byId, draw, drawOrder, drawMarks, drawComparison, partingStep */
 "use strict";
 
 const MS_PER_STEP = 1100;
+const THEME_KEY = "evloop-theme";
+const SCROLLING_KEYS = /^(Arrow|Page|Home$|End$| $)/;
 
 let run = new Run(0);
 let current = 0;
@@ -11,10 +13,14 @@ let addressTimer = 0;
 
 /** @type {(step: number, order?: number) => void} */
 function go(step, order = run.index) {
-  if (order !== run.index && page.runs[order]) drawRun((run = new Run(order)));
+  if (order !== run.index && page.runs[order]) drawOrder((run = new Run(order)));
   current = Math.max(0, Math.min(run.length - 1, step || 0));
+  // First, since it decides how much room the panes have.
+  drawComparison(run, current);
   draw(run, current);
   if (current === run.length - 1) setPlaying(false);
+  // A page that embeds this one keeps the place itself.
+  if (!dispatchEvent(new Event("moved", { cancelable: true }))) return;
   // Browsers refuse an address that changes as often as a held key repeats.
   clearTimeout(addressTimer);
   addressTimer = setTimeout(
@@ -26,7 +32,8 @@ function go(step, order = run.index) {
 function goToAddress() {
   const address = new URLSearchParams(location.hash.slice(1));
   const [step, order] = ["step", "order"].map((name) => (parseInt(address.get(name), 10) || 1) - 1);
-  go(step, order);
+  if (page.sideBySide && !location.hash) go(partingStep() ?? Infinity, 1);
+  else go(step, order);
 }
 
 /** @param {boolean} playing */
@@ -43,9 +50,24 @@ function switchOrder(order) {
   go(Math.min(current, fork?.[0] ?? current), order);
 }
 
-function nextFork() {
-  const steps = run.data.forks.map((/** @type {number[]} */ [step]) => step).sort((a, b) => a - b);
-  go(steps.find((/** @type {number} */ step) => step > current) ?? steps[0] ?? current);
+/** The first of `steps` that is yet to come, or else the first of all. @param {number[]} steps */
+function goToNext(steps) {
+  steps.sort((a, b) => a - b);
+  go(steps.find((step) => step > current) ?? steps[0] ?? current);
+}
+
+/** @param {(storage: Storage) => void} use */
+function withStorage(use) {
+  try {
+    use(localStorage);
+  } catch {
+    // Where storage is forbidden, a theme lasts as long as the page.
+  }
+}
+
+/** @param {string | null} theme */
+function setTheme(theme) {
+  if (theme === "light" || theme === "dark") document.documentElement.dataset.theme = theme;
 }
 
 function switchTheme() {
@@ -53,7 +75,8 @@ function switchTheme() {
   const isDark = dataset.theme
     ? dataset.theme === "dark"
     : matchMedia("(prefers-color-scheme: dark)").matches;
-  dataset.theme = isDark ? "light" : "dark";
+  setTheme(isDark ? "light" : "dark");
+  withStorage((storage) => storage.setItem(THEME_KEY, dataset.theme));
 }
 
 /** @type {[key: string, button: string | null, action: () => void][]} */
@@ -67,30 +90,48 @@ const ACTIONS = [
   ["End", "last", () => go(run.length - 1)],
   ["PageUp", null, () => go(current - Math.ceil(run.length / 10))],
   ["PageDown", null, () => go(current + Math.ceil(run.length / 10))],
-  ["f", null, nextFork],
+  ["f", null, () => goToNext(run.data.forks.map((/** @type {number[]} */ [step]) => step))],
   ["o", null, () => switchOrder((run.index + 1) % page.runs.length)],
   ["t", "theme", switchTheme],
 ];
 
 for (const [, button, action] of ACTIONS) if (button) byId(button).addEventListener("click", action);
 
+/** Whether the focused element has its own use for a key. @type {(target: any, key: string) => boolean} */
+const keeps = (target, key) =>
+  target.matches("select") ||
+  (key === " " && target.matches("button")) ||
+  (SCROLLING_KEYS.test(key) && target.matches("[tabindex='0']"));
+
 document.addEventListener("keydown", (event) => {
   const action = ACTIONS.find(([key]) => key.toLowerCase() === event.key.toLowerCase())?.[2];
-  const isForList = event.target === byId("order") && ["ArrowUp", "ArrowDown", " "].includes(event.key);
-  if (!action || isForList || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (!action || keeps(event.target, event.key) || event.ctrlKey || event.metaKey || event.altKey) return;
   event.preventDefault();
   action();
 });
 
 document.addEventListener("click", (event) => {
-  const { step, order } = /** @type {HTMLElement} */ (event.target).closest("button")?.dataset ?? {};
-  if (step) go(Number(step));
-  if (order) switchOrder(Number(order));
+  const {
+    step,
+    steps,
+    order,
+    run: column,
+  } = /** @type {HTMLElement} */ (event.target).closest("button")?.dataset ?? {};
+  if (step) go(Number(step), Number(column ?? run.index));
+  if (steps) goToNext(steps.split(",").map(Number));
+  if (order) {
+    switchOrder(Number(order));
+    // The button that had the focus is gone.
+    byId("forks").querySelector("button")?.focus({ preventScroll: true });
+  }
 });
 
 byId("scrubber").addEventListener("input", () => go(byId("scrubber").value - 1));
 byId("order").addEventListener("change", () => switchOrder(Number(byId("order").value)));
 addEventListener("hashchange", goToAddress);
 
-drawRun(run);
+addEventListener("resize", () => drawMarks(run));
+
+withStorage((storage) => setTheme(storage.getItem(THEME_KEY)));
+drawOrder(run);
 goToAddress();

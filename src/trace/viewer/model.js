@@ -3,36 +3,62 @@
 "use strict";
 
 /** @typedef {[file: number, line: number]} Place */
+/** @typedef {{ pieces: [step: number, text: string][], isError: boolean }} Line */
 
-/** @type {{ node: number, verdict: string, sources: [string, string][], words: string[], runs: any[] }} */
+/** @type {{ verdict: string, sideBySide: boolean, words: string[], runs: any[] }} */
 const page = JSON.parse(document.getElementById("trace").textContent);
 
 class Run {
+  /** @type {string[][]} */
+  #sourceLines = [];
+
   /** @param {number} index */
   constructor(index) {
     this.index = index;
     this.data = page.runs[index];
     this.length = this.data.steps.length;
-    /** @type {{ text: string, step: number, isError: boolean }[]} */
+    /** Several steps may each write a piece of one line. @type {Line[]} */
     this.lines = [];
-    let unfinished = false;
+    let isOpen = false;
     for (let step = 0; step < this.length; step += 1) {
       const { output, errors } = this.step(step);
-      for (const text of output.match(/[^\n]*\n|[^\n]+/g) ?? []) {
-        if (unfinished) this.lines.at(-1).text += text.replace("\n", "");
-        else this.lines.push({ text: text.replace("\n", ""), step, isError: false });
-        unfinished = !text.endsWith("\n");
+      for (const isError of [false, true]) {
+        for (const text of (isError ? errors : output).match(/[^\n]*\n|[^\n]+/g) ?? []) {
+          if (!isOpen || this.lines.at(-1).isError !== isError) this.lines.push({ pieces: [], isError });
+          this.lines.at(-1).pieces.push([step, text.replace("\n", "")]);
+          isOpen = !text.endsWith("\n");
+        }
       }
-      for (const text of errors ? errors.trimEnd().split("\n") : [])
-        this.lines.push({ text, step, isError: true });
-      unfinished &&= !errors;
     }
+    /** The line at which the report of an uncaught error starts. */
+    this.reportStart = this.data.error ? Math.max(0, this.lines.length - this.data.error[1]) : Infinity;
+  }
+
+  /** @param {number} file */
+  fileName(file) {
+    return page.words[this.data.sources[file]?.[0]] ?? "";
+  }
+
+  /** @param {number} file */
+  sourceLines(file) {
+    const text = page.words[this.data.sources[file]?.[1]] ?? "";
+    return (this.#sourceLines[file] ??= text.replace(/\r?\n$/, "").split(/\r\n|\r|\n/));
+  }
+
+  /** @param {Place} place */
+  where([file, line]) {
+    return file === 0 ? `line ${line}` : `${this.fileName(file)}:${line}`;
+  }
+
+  /** @param {{ what: string, at: Place }} subject */
+  named({ what, at }) {
+    return at[1] ? `${what} at ${this.where(at)}` : what;
   }
 
   /** @param {number} index */
   step(index) {
     const [turn, phase, ms, kind, what, at, item, why, output, errors] = this.data.steps[index];
-    const [words, waited] = [page.words, item === null ? undefined : this.item(item)];
+    const [words, waited] = [page.words, item === null ? undefined : this.item(item, index)];
     return {
       turn,
       phase: words[phase],
@@ -47,19 +73,16 @@ class Run {
     };
   }
 
-  /** @param {number} index */
-  item(index) {
-    const [kind, what, at, queuedBy, queuedAt, leftAt, delay, referenced] = this.data.items[index];
-    return {
-      kind: page.words[kind],
-      what: page.words[what],
-      at,
-      queuedBy,
-      queuedAt,
-      leftAt,
-      delay,
-      referenced,
-    };
+  /**
+   * As it is after a step.
+   * @param {number} index
+   * @param {number} step
+   */
+  item(index, step) {
+    const [kind, what, at, queuedBy, queuedAt, , delay, endsReferenced, changes] = this.data.items[index];
+    const toCome = changes.filter((/** @type {number} */ change) => change > step).length;
+    const referenced = endsReferenced === (toCome % 2 === 0);
+    return { kind: page.words[kind], what: page.words[what], at, queuedBy, queuedAt, delay, referenced };
   }
 
   /**
@@ -68,26 +91,36 @@ class Run {
    * @param {number} most
    */
   waiting(step, most) {
-    const queues = page.words.map(() => ({ count: 0, first: [] }));
+    /** @type {{ count: number, first: ReturnType<Run["item"]>[] }[]} */
+    const queues = [];
     const { items } = this.data;
     for (let index = 0; index < items.length; index += 1) {
       const row = items[index];
       if (row[3] > step || (row[5] !== null && row[5] <= step)) continue;
-      const queue = queues[row[0]];
+      const queue = (queues[row[0]] ??= { count: 0, first: [] });
       queue.count += 1;
-      if (queue.count <= most) queue.first.push(this.item(index));
+      if (queue.count <= most) queue.first.push(this.item(index, step));
     }
-    return Object.fromEntries(
-      queues.flatMap((queue, word) => (queue.count ? [[page.words[word], queue]] : [])),
-    );
+    return Object.fromEntries(queues.flatMap((queue, word) => [[page.words[word], queue]]));
   }
 
   /**
-   * How many lines have been printed by the end of a step.
+   * How many lines have been begun by the end of a step.
    * @param {number} step
    */
   linesAfter(step) {
-    return this.lines.findLastIndex((line) => line.step <= step) + 1;
+    return this.lines.findLastIndex((line) => line.pieces[0][0] <= step) + 1;
+  }
+
+  /**
+   * As much of a line as is there after a step, and the step that wrote the last of that.
+   * @param {number} index
+   * @param {number} step
+   */
+  line(index, step) {
+    const { pieces, isError } = this.lines[index];
+    const written = pieces.filter(([writer]) => writer <= step);
+    return { text: written.map(([, text]) => text).join(""), writer: written.at(-1)[0], isError };
   }
 
   /**

@@ -1,6 +1,6 @@
-// Draws one step. Whatever comes from the program is only ever put into the page as text.
-/* global page */
-/* exported byId, draw, drawRun */
+// Draws one step.
+/* global byId, visible, element, prose, counted, leftOut, reveal, drawForks */
+/* exported draw */
 "use strict";
 
 const QUEUES = {
@@ -12,49 +12,8 @@ const QUEUES = {
   close: "Closing",
 };
 const MOST_IN_A_QUEUE = 8;
-const MOST_FORKS = 4;
 /** A long listing shows only this many lines around what matters, which keeps stepping quick. */
 const WINDOW = 300;
-
-const sourceLines = page.sources.map(([, text]) => text.replace(/\r?\n$/, "").split(/\r\n|\r|\n/));
-
-/** @type {(id: string) => any} */
-const byId = (id) => document.getElementById(id);
-
-/** @param {string} text */
-const visible = (text) =>
-  text
-    .slice(0, 2000)
-    .replace(/[^\t\P{Cc}]|[\u202a-\u202e\u2066-\u2069]/gu, (c) => `\\u{${c.charCodeAt(0).toString(16)}}`);
-
-/** @type {(tag: string, className: string, ...children: (Node | string)[]) => HTMLElement} */
-function element(tag, className, ...children) {
-  const made = Object.assign(document.createElement(tag), className && { className });
-  made.append(...children);
-  return made;
-}
-
-/** Sets what stands between backticks as code. @param {string} text */
-const prose = (text) =>
-  visible(text)
-    .split("`")
-    .map((part, i) => (i % 2 ? element("code", "", part) : part));
-
-/** @param {[number, number]} place */
-const where = ([file, line]) => (file === 0 ? `line ${line}` : `${page.sources[file][0]}:${line}`);
-
-/** @type {(subject: { what: string, at: [number, number] }) => string} */
-const named = ({ what, at }) => (at[1] ? `${what} at ${where(at)}` : what);
-
-/** @type {(pane: HTMLElement, row: any) => void} */
-function reveal(pane, row) {
-  if (
-    row &&
-    (row.offsetTop < pane.scrollTop || row.offsetTop + row.offsetHeight > pane.scrollTop + pane.clientHeight)
-  ) {
-    pane.scrollTop = row.offsetTop - pane.clientHeight / 2;
-  }
-}
 
 /** @type {(run: Run, step: ReturnType<Run["step"]>) => void} */
 function drawSource(run, { at, waited, kind }) {
@@ -62,19 +21,20 @@ function drawSource(run, { at, waited, kind }) {
   const isInline = String(waited?.queuedAt) === String(at);
   const queuedAt = (isInline ? run.step(waited.queuedBy).at : waited?.queuedAt) ?? [0, 0];
   const [file, focus] = at[1] ? at : queuedAt;
-  const first = Math.max(0, Math.min(focus - WINDOW / 2, sourceLines[file].length - WINDOW));
-  const rows = sourceLines[file].slice(first, first + WINDOW).map((text, i) => {
+  const lines = run.sourceLines(file);
+  const first = Math.max(0, Math.min(focus - WINDOW / 2, lines.length - WINDOW));
+  const rows = lines.slice(first, first + WINDOW).map((text, i) => {
     const is = (/** @type {number[]} */ place) => place[0] === file && place[1] === first + i + 1;
-    const row = element(
-      "div",
-      `${is(queuedAt) ? "queuer" : ""} ${is(at) ? "running" : ""}`.trim(),
-      visible(text),
-    );
+    const row = element("div", `${is(queuedAt) ? "queuer" : ""} ${is(at) ? "running" : ""}`, visible(text));
     row.dataset.number = String(first + i + 1);
     return row;
   });
-  byId("file").textContent = visible(page.sources[file][0]);
-  byId("source").replaceChildren(...rows);
+  byId("file").textContent = visible(run.fileName(file));
+  byId("source").replaceChildren(
+    ...leftOut(first, "earlier line"),
+    ...rows,
+    ...leftOut(lines.length - first - rows.length, "later line"),
+  );
   reveal(byId("source"), rows[kind === "main" ? 0 : focus - first - 1]);
 }
 
@@ -84,57 +44,62 @@ function drawQueues(run, index) {
   const panes = Object.entries(QUEUES).map(([kind, title]) => {
     const { count, first } = waiting[kind] ?? { count: 0, first: [] };
     const rows = first.map((item) => {
-      const words = `${kind === "timer" ? `${item.delay} ms: ` : ""}${named(item)}${item.referenced ? "" : " (unreferenced)"}`;
+      const words = `${kind === "timer" ? `${item.delay} ms: ` : ""}${run.named(item)}${item.referenced ? "" : " (unreferenced)"}`;
       return element("li", item.queuedBy === index ? "new" : "", ...prose(words));
     });
     if (count > first.length) rows.push(element("li", "more", `and ${count - first.length} more`));
-    const pane = element("div", "", element("h3", "", title), element("ol", "", ...rows));
+    const heading = element("h3", "", count > 1 ? `${title} (${count})` : title);
+    const pane = element("div", "", heading, element("ol", "", ...rows));
     pane.dataset.queue = kind;
     return pane;
   });
+  // A queue may be scrolled out of sight, and this count never is.
+  const total = Object.values(waiting).reduce((sum, { count }) => sum + count, 0);
+  byId("queue-count").textContent = total > 0 ? `: ${total.toLocaleString("en")}` : "";
   byId("queues").replaceChildren(...panes);
 }
 
 /** @type {(run: Run, index: number) => void} */
 function drawOutput(run, index) {
   const count = run.linesAfter(index);
-  const first = Math.max(0, count - WINDOW);
-  const rows = run.lines.slice(first, count).map(({ text, step, isError }, i) => {
-    const row = element(
-      "button",
-      `${step === index ? "running" : ""} ${isError ? "error" : ""}`.trim(),
-      visible(text),
-    );
-    Object.assign(row.dataset, { number: first + i + 1, step });
-    row.title = `Go to step ${step + 1}`;
-    return row;
+  const hasFailed = count > run.reportStart;
+  const first = Math.min(Math.max(0, count - WINDOW), run.reportStart);
+  const rows = Array.from({ length: Math.min(WINDOW, count - first) }, (_, i) => {
+    const { text, writer, isError } = run.line(first + i, index);
+    const classes = [
+      writer === index && "running",
+      isError && "error",
+      first + i > run.reportStart && "drawn",
+    ];
+    const row = element("button", classes.filter(Boolean).join(" "), visible(text));
+    Object.assign(row.dataset, { number: first + i + 1, step: writer });
+    // The arrows reach every step, so the lines are not hundreds of stops for Tab.
+    return Object.assign(row, { title: `Go to step ${writer + 1}`, tabIndex: -1 });
   });
-  byId("output").replaceChildren(...rows);
-  reveal(byId("output"), rows.at(-1));
+  const pane = byId("output");
+  const range = `, ${rows.length < count ? `${rows.length} of ` : ""}${counted(count, "line")}`;
+  pane.style.setProperty("--digits", `${Math.max(2, String(count).length)}ch`);
+  byId("output-count").textContent = count > 0 ? range : "";
+  pane.replaceChildren(
+    ...leftOut(first, "earlier line"),
+    ...rows,
+    ...leftOut(count - first - rows.length, "later line"),
+  );
+  // What an error says is at the start of its report.
+  pane.scrollTop = hasFailed ? rows[run.reportStart - first].offsetTop : pane.scrollHeight;
 }
 
-/** @type {(run: Run, index: number) => void} */
-function drawForks(run, index) {
-  // Orders that leave here for the same reason share a button, which leads to the likeliest.
-  /** @type {Map<string, number>} */
-  const ways = new Map();
-  for (const [step, other] of run.data.forks) {
-    const { title, causes } = page.runs[other];
-    const way = `${title}${causes[0] ? `: when ${causes[0]}` : ""}`;
-    if (step === index && !ways.has(way)) ways.set(way, other);
-  }
-  const others = [...ways];
-  const buttons = others.slice(0, MOST_FORKS).map(([way, other]) => {
-    const button = element("button", "", ...prose(`Order ${other + 1}, ${way}`));
-    button.dataset.order = String(other);
-    return button;
-  });
-  const more = others.length > MOST_FORKS ? ["and more in the list of orders"] : [];
-  byId("forks").replaceChildren(
-    ...(others.length
-      ? [element("p", "", "◆ Node could have gone another way here."), ...buttons, ...more]
-      : []),
-  );
+/** @type {(run: Run) => HTMLElement[]} */
+function summaryOf({ data: { error, ending, keptAlive, neverRan } }) {
+  const closing = [
+    ending,
+    keptAlive && `Kept the loop alive longest: ${keptAlive}.`,
+    ...neverRan.map((/** @type {string} */ line) => `Never ran: ${line}.`),
+  ];
+  return [
+    ...(error ? [element("p", "error", visible(error[0]))] : []),
+    ...closing.filter(Boolean).map((line) => element("p", "", ...prose(line))),
+  ];
 }
 
 /** @type {(run: Run, index: number) => void} */
@@ -142,53 +107,26 @@ function draw(run, index) {
   const step = run.step(index);
   const { waited } = step;
   const isSetElsewhere = waited?.queuedAt[1] && String(waited.queuedAt) !== String(step.at);
-  const setAt = isSetElsewhere ? `set at ${where(waited.queuedAt)} and ` : "";
+  const setAt = isSetElsewhere ? `set at ${run.where(waited.queuedAt)} and ` : "";
   const cause = waited ? `, ${setAt}queued in step ${waited.queuedBy + 1}` : "";
   byId("running").replaceChildren(
     ...prose(
-      `Running ${named(step)}${step.kind === "promise" && !step.at[1] ? " (line unknown)" : ""}${cause}.`,
+      `Running ${run.named(step)}${step.kind === "promise" && !step.at[1] ? " (line unknown)" : ""}${cause}.`,
     ),
   );
-  byId("why").textContent = step.why;
+  byId("why").replaceChildren(...prose(step.why));
   const turn = step.turn ? `turn ${step.turn}` : "before the loop";
   byId("position").textContent = `Step ${index + 1} of ${run.length}, ${turn}, ${step.ms.toFixed(1)} ms`;
   byId("scrubber").value = index + 1;
   for (const phase of byId("phases").children)
     phase.ariaCurrent = phase.dataset.phase === step.phase ? "step" : null;
-  for (const id of ["first", "previous-turn", "back"]) byId(id).disabled = index === 0;
-  for (const id of ["forward", "next-turn", "last"]) byId(id).disabled = index === run.length - 1;
+  // A button that is truly disabled would lose the focus, and in Firefox swallow every key.
+  for (const id of ["first", "previous-turn", "back"]) byId(id).ariaDisabled = index === 0;
+  for (const id of ["forward", "next-turn", "last"]) byId(id).ariaDisabled = index === run.length - 1;
 
-  const { ending, keptAlive, neverRan } = run.data;
-  const closing = [
-    ending,
-    keptAlive && `Kept the loop alive longest: ${keptAlive}.`,
-    ...neverRan.map((/** @type {string} */ line) => `Never ran: ${line}.`),
-  ];
-  const shown = index === run.length - 1 ? closing.filter(Boolean) : [];
-  byId("summary").replaceChildren(...shown.map((line) => element("p", "", ...prose(line))));
+  byId("summary").replaceChildren(...(index === run.length - 1 ? summaryOf(run) : []));
   drawForks(run, index);
   drawSource(run, step);
   drawQueues(run, index);
   drawOutput(run, index);
-}
-
-/** Draws what stays the same throughout one order. @param {Run} run */
-function drawRun(run) {
-  document.title = byId("title").textContent = `${visible(page.sources[0][0])} on Node ${page.node}`;
-  const isCut = run.data.cut;
-  byId("verdict").textContent = isCut ? `This trace is cut after ${run.length} steps.` : page.verdict;
-  byId("order-choice").hidden = page.runs.length < 2;
-  byId("order").replaceChildren(
-    ...page.runs.map(({ title }, i) => new Option(`${i + 1}: ${title}`, String(i), false, i === run.index)),
-  );
-  byId("order").title = run.data.schedule ? `--schedule ${run.data.schedule}` : "";
-  byId("scrubber").max = run.length;
-  const marks = [...new Set(run.data.forks.map((/** @type {number[]} */ [step]) => step))].map((step) => {
-    const mark = element("button", "", "◆");
-    mark.style.left = `${(100 * step) / Math.max(1, run.length - 1)}%`;
-    mark.title = mark.ariaLabel = `Node could have gone another way at step ${step + 1}`;
-    mark.dataset.step = String(step);
-    return mark;
-  });
-  byId("marks").replaceChildren(...marks);
 }

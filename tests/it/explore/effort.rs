@@ -1,7 +1,7 @@
 //! What a search costs, and what it says when it cannot finish.
 
 use super::{Listing, explore, explore_text};
-use crate::support::Scratch;
+use crate::support::{Scratch, outcome_of};
 
 fn assert_incomplete(program: &Scratch, options: &[&str], why: &str) {
     let outcome = explore(&program.program, &[options, &["--expect-one"]].concat());
@@ -52,6 +52,31 @@ fn endless_orders_end_at_the_time_limit() {
 fn a_thousand_timers_stop_at_the_memory_limit() {
     let program = Scratch::new("for i in 0..1000 { timeout 5 { log i } }");
     assert_incomplete(&program, &["--max-memory", "64MiB"], "ran out of memory");
+}
+
+/// Setting these timers is a single step, which would take the search hours.
+#[test]
+fn limits_hold_within_one_step() {
+    let program = Scratch::new("for i in 0..50000 { timeout i { } }");
+    assert_incomplete(&program, &["--time-limit", "0.2"], "ran out of time");
+    assert_incomplete(&program, &["--time-limit", "0.2", "--node", "all"], "ran out of time");
+    assert_incomplete(&program, &["--time-limit", "1000", "--max-memory", "16M"], "ran out of memory");
+}
+
+#[test]
+#[cfg(feature = "javascript")]
+fn a_built_in_that_cannot_be_stopped_is_left_behind() {
+    let program = Scratch::named("program.js", "const big = new Uint8Array(2e8); for (;;) big.indexOf(1);");
+    assert_incomplete(&program, &["--time-limit", "0.2"], "ran out of time");
+}
+
+#[test]
+fn ctrl_c_ends_the_search_of_every_version() {
+    let program = Scratch::new("for i in 0..50000 { timeout i { } }");
+    let mut command = std::process::Command::new("timeout");
+    command.args(["--preserve-status", "--signal=INT", "2", env!("CARGO_BIN_EXE_evloop"), "explore"]);
+    let outcome = outcome_of(command.arg(&program.program).args(["--node", "all", "--time-limit", "9000"]));
+    assert!(outcome.stdout.contains("The search is incomplete"), "{outcome:?}");
 }
 
 #[test]

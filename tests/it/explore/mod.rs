@@ -1,9 +1,11 @@
 //! `evloop explore`, and `evloop run --schedule`.
 
+mod clock;
 mod effort;
 mod orders;
 mod reports;
 mod tokens;
+mod verdicts;
 
 use std::path::Path;
 
@@ -51,6 +53,11 @@ impl Listing {
 
     pub fn outputs(&self) -> Vec<&str> {
         self.orders().iter().map(|order| order["stdout"].as_str().unwrap()).collect()
+    }
+
+    pub fn outputs_within(&self, stall_ms: u64) -> impl Iterator<Item = &str> {
+        let orders = self.orders().iter().filter(move |order| order["stall_ms"].as_u64() <= Some(stall_ms));
+        orders.map(|order| order["stdout"].as_str().unwrap())
     }
 
     pub fn has(&self, outcome: &Outcome) -> bool {

@@ -1,5 +1,6 @@
 //! Nothing is missing from a listing, and nothing in it is invented.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
@@ -47,6 +48,9 @@ fn check_cases(cases: &[PathBuf]) {
                 complaints.push(format!("{} on Node {profile} lacks {missing:?}", case.display()));
             }
             complaints.extend(failed_replays(case, &listing));
+            let lacks_a_cause = |order: &&Value| order["kind"] != "usual" && order["causes"][0].is_null();
+            let unexplained = listing.orders().iter().filter(lacks_a_cause);
+            complaints.extend(unexplained.map(|order| format!("{} has no cause: {order}", case.display())));
         }
     }
     assert_none(&complaints);
@@ -148,6 +152,14 @@ fn six_reads_finish_in_every_order() {
     outputs.sort_unstable();
     outputs.dedup();
     assert_eq!(outputs.len(), 720);
+}
+
+/// Half of them wait for a thread, so the last can end first only if the others make way in turn.
+#[test]
+fn eight_reads_finish_in_every_order() {
+    let listing = Listing::of_text("for i in 0..8 { read 'example.txt' { log i } }", &["--node", "24"]);
+    assert!(listing.is_complete());
+    assert_eq!(listing.outputs().into_iter().collect::<HashSet<_>>().len(), 40_320);
 }
 
 /// Node 22 printed this. The immediate runs before the long timeout only if the second poll is cut short.

@@ -48,6 +48,8 @@ fn json_has_its_documented_keys() {
     assert_eq!((&listing.0["gaps"], &listing.orders()[0]["kind"]), (&json!([]), &json!("usual")));
     let race = json!({
         "stdout": "timeout\nimmediate\n",
+        "stderr": "",
+        "error": null,
         "exit": 0,
         "stall_ms": 0,
         "schedule": "v1-n26-p4-t1.1",

@@ -56,7 +56,8 @@ fn a_bad_token_is_refused() {
     for part in ["", "é", "t1", "t1.", "x1.1", "t2.1-t1.1", "t1.1-t1.1", "t1.4294967296", "usual-t1.1"] {
         refused(&["--schedule", &format!("v1-n26-p4-{part}")], "not a schedule token");
     }
-    refused(&["--schedule", "v2-n26-p4"], "version 1, not 2");
+    refused(&["--schedule", "v3-n26-p4"], "versions 1 and 2, not 3");
+    refused(&["--schedule", "v2-n26-p4"], "not a schedule token");
     refused(&["--schedule", "v1-n26-p4", "--node", "18"], "one of Node 26");
     refused(&["--schedule", "v1-n26-p4", "--seed", "1"], "cannot be used with");
 }

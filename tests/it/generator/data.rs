@@ -26,12 +26,27 @@ impl Generator {
     }
 
     fn list_statement(&mut self, list: &str) -> String {
-        match self.rng.u8(..7) {
+        match self.rng.u8(..13) {
             0..=1 => format!("push({list}, {})", self.value(1)),
             2 => format!("{list}[min({}, len({list}))] = {}", self.rng.u8(..4), self.value(1)),
             3 => format!("log {}({list})", self.pick(&["pop", "shift"])),
             4 => format!("log {list}[{}]", self.number(1)),
             5 => format!("log join(slice({list}, {}, {}), \"|\")", self.number(1), self.number(0)),
+            7 => format!("insert({list}, min({}, len({list})), {})", self.rng.u8(..4), self.value(1)),
+            8 => format!("log removeAt(reverse({list}), {})", self.number(1)),
+            9 => format!("log toJson(sortBy({list}, str), {})", self.rng.u8(..2)),
+            10 => {
+                let order = self.pick(&["len(str(a)) - len(str(b))", "str(a) < str(b) ? 1 : -1", "1"]);
+                format!("log sort(slice({list}, -6), fn(a, b) {{ log a, b; return {order} }})")
+            }
+            11..=12 => self.scoped(|this| {
+                let (item, index) = (this.declare("item", Kind::Value), this.declare("i", Kind::Index));
+                let function = this.pick(&["map", "filter", "find", "findIndex", "some", "every"]);
+                format!(
+                    "log {function}(slice({list}, -4), fn({item}, {index}) {{ return {} }})",
+                    this.value(2)
+                )
+            }),
             _ => {
                 let (i, sum) = (self.fresh("i"), self.fresh("sum"));
                 let step = format!("{sum} = ({sum} * 31 + len(str({list}[{i}]))) % 1009");
@@ -41,21 +56,36 @@ impl Generator {
     }
 
     fn record_statement(&mut self, record: &str) -> String {
-        match self.rng.u8(..5) {
+        match self.rng.u8(..8) {
             0..=1 => {
                 format!("{record}.n {} {}", self.pick(&["=", "+=", "-=", "*=", "/=", "%="]), self.number(1))
             }
             2 => format!("{record}.{} = {}", self.pick(&["a", "b", "valueOf"]), self.value(1)),
             3 => format!("{record}[str({})] = {}", self.number(0), self.value(0)),
+            5 => format!(
+                "log delete({record}, {}), has({record}, \"a\")",
+                self.pick(&["\"a\"", "\"valueOf\"", "\"1\""])
+            ),
+            6 => format!("log entries({record}), values({record})"),
+            7 => format!("log parseJson(toJson({record}, {}))", self.rng.u8(..3)),
             _ => format!("log {record}, keys({record})"),
         }
     }
 
     fn text_statement(&mut self, text: &str) -> String {
-        match self.rng.u8(..5) {
+        match self.rng.u8(..8) {
             0..=1 => format!("{text} += {}", self.value(1)),
             2 => format!("{text} = slice({text} + \"😀é\", {})", self.pick(&["1", "-2", "-9"])),
             3 => format!("log {text}[{}], len({text}), {text} < \"s\"", self.number(1)),
+            5 => format!("log {}(slice({text}, -9))", self.pick(&["trim", "upper", "lower"])),
+            6 => {
+                format!("log replace(slice({text}, -9), {}, \"$&\")", self.pick(&["\"\"", "\"1\"", "\"é\""]))
+            }
+            7 => format!(
+                "log {}(slice({text}, -3), {}, \"-😀\")",
+                self.pick(&["padStart", "padEnd"]),
+                self.rng.u8(..9)
+            ),
             _ => format!("log slice(split({text}, {}), -3)", self.pick(&["\"\"", "\"1\"", "\", \""])),
         }
     }

@@ -4,7 +4,7 @@ use super::{Generator, Kind};
 
 impl Generator {
     pub(super) fn number(&mut self, depth: u8) -> String {
-        let number = match self.rng.u8(..if depth == 0 { 5 } else { 12 }) {
+        let number = match self.rng.u8(..if depth == 0 { 5 } else { 15 }) {
             0..=1 => self.known(Kind::Counter),
             2 => self.known(Kind::Index),
             3 => self.known(Kind::Record).map(|record| format!("{record}.n")),
@@ -15,13 +15,20 @@ impl Generator {
                     format!("{left} {} {right}", self.pick(&["+", "+", "-", "-", "*", "*", "/", "%"]));
                 Some(format!("({operation})"))
             }
-            9 => Some(format!("{}({})", self.pick(&["floor", "abs", "-"]), self.number(depth - 1))),
+            9 => Some(format!(
+                "{}({})",
+                self.pick(&["floor", "abs", "-", "ceil", "round", "trunc", "exp", "ln", "log2", "log10"]),
+                self.number(depth - 1)
+            )),
             10 => Some(format!(
                 "{}({}, {})",
-                self.pick(&["min", "max"]),
+                self.pick(&["min", "max", "pow"]),
                 self.number(depth - 1),
                 self.number(0)
             )),
+            11 => Some(format!("({} ? {} : {})", self.value(0), self.number(depth - 1), self.number(0))),
+            12 => Some(format!("round({}, {})", self.number(depth - 1), self.rng.u8(..4))),
+            13 => self.known(Kind::List).map(|list| format!("indexOf({list}, {})", self.value(0))),
             _ => self.known(Kind::List).map(|list| format!("len({list})")),
         };
         number.unwrap_or_else(|| {
@@ -44,7 +51,7 @@ impl Generator {
 
     /// Any value. Evaluating it never throws.
     pub(super) fn value(&mut self, depth: u8) -> String {
-        let value = match self.rng.u8(..if depth == 0 { 7 } else { 12 }) {
+        let value = match self.rng.u8(..if depth == 0 { 7 } else { 16 }) {
             0..=2 => self.known(Kind::Value),
             3..=4 => None,
             5..=6 => Some(self.pick(&["nil", "true", "false", r#""""#, r#""%d é""#, r#""12""#]).to_owned()),
@@ -57,6 +64,14 @@ impl Generator {
                 self.pick(&["&&", "||", "=="]),
                 self.value(0)
             )),
+            11..=12 => Some(format!("`<${{{}}} \\${{$}}{{${{{}}}`", self.value(depth - 1), self.value(0))),
+            13 => Some(format!(
+                "({} ? {} : {})",
+                self.condition(depth - 1),
+                self.value(depth - 1),
+                self.value(0)
+            )),
+            14 => Some(format!("fixed({}, {})", self.number(depth), self.rng.u8(..5))),
             _ => Some(format!("({})", self.condition(depth - 1))),
         };
         value.unwrap_or_else(|| self.number(depth))
@@ -70,13 +85,30 @@ impl Generator {
     /// An operation on operands of any kind, which may well throw.
     pub(super) fn gamble(&mut self) -> String {
         let (a, b) = (self.value(1), self.value(1));
-        match self.rng.u8(..8) {
+        match self.rng.u8(..14) {
             0..=2 => format!("{a} {} {b}", self.pick(&["+", "+", "-", "*", "/", "%", "<", ">="])),
             3 => format!("({a})[{b}]"),
             4 => {
                 format!("({a}).{}", self.pick(&["a", "message", "length", "stack", "errors", "constructor"]))
             }
             5 => format!("{}({a}, {b})", self.pick(&["slice", "join", "split", "min"])),
+            8..=9 => format!(
+                "{}({a})",
+                self.pick(&["sort", "sum", "trim", "values", "entries", "typeOf", "toJson", "parseJson"])
+            ),
+            10..=11 => format!(
+                "{}({a}, {b})",
+                self.pick(&["concat", "includes", "has", "startsWith", "fixed", "round", "toJson", "map"])
+            ),
+            12 => format!(
+                "{}([{a}, {b}], {})",
+                self.pick(&["map", "sort", "sortBy", "every"]),
+                self.pick(&["len", "str", "max", "round", "sort"])
+            ),
+            13 => format!(
+                "parseJson(slice(toJson([{a}, {b}]), {}))",
+                self.pick(&["0", "1", "0, -1", "1, -1", "0, 4"])
+            ),
             _ => format!("{}({a})", self.pick(&["len", "keys", "str", "num", "floor", "error", "-"])),
         }
     }

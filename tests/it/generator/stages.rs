@@ -9,6 +9,7 @@ impl Generator {
         let data = format!("let {total} = 0\nlet {seen} = []\nlet {state} = {{n: 1}}\nlet {trail} = \"\"");
         let mut lines = vec!["log \"start\"".to_owned(), data, self.listeners()];
 
+        let opening = if self.one_in(3) { self.scoped(Self::top_level_awaits) } else { String::new() };
         let count = self.rng.u8(1..=4);
         for stage in 0..count {
             self.is_last_stage = stage + 1 == count;
@@ -28,10 +29,40 @@ log \"exit\", code, {total}, len({seen}), slice({seen}, -5), {state}, len({trail
 tick {{ log \"tick after exit\" }}
 then {{ log \"job after exit\" }}
 }}
+{opening}
 stage0()",
             later.join(", ")
         ));
         lines.join("\n")
+    }
+
+    /// They come before the first stage, which never starts if one of them never settles.
+    fn top_level_awaits(&mut self) -> String {
+        self.budget = 6;
+        let place = Place::stage(Source::Nothing);
+        let waits = self.repeated(1..4, |this| {
+            let awaited =
+                if this.one_in(3) { this.promised_call().to_owned() } else { this.resolution(place) };
+            let wait = format!("{}\nlog \"awaited\", await {awaited}", this.tick(place));
+            let is_fatal = !this.catches_uncaught && this.one_in(4);
+            if is_fatal { wait } else { format!("try {{\n{wait}\n}} catch as problem {{ log problem }}") }
+        });
+        waits.join("\n")
+    }
+
+    /// It has one request in progress at a time, and does not depend on what an earlier run has left.
+    fn promised_call(&mut self) -> &'static str {
+        self.pick(&[
+            r#"writeFile("own.tmp", "a").then { return appendFile("own.tmp", "é") }
+               .then { return readFile("own.tmp") }"#,
+            r#"writeFile("own.tmp", "").then { return removeFile("own.tmp") }"#,
+            r#"statFile("example.txt")"#,
+            r#"statFile("missing.txt")"#,
+            r#"removeFile("missing.txt")"#,
+            r#"appendFile("missing/own.tmp", "a")"#,
+            "runWork(fn(n) { return map(range(n), sqrt) }, 3)",
+            "runWork(fn(n) { throw n }, 3)",
+        ])
     }
 
     fn listeners(&mut self) -> String {
@@ -75,10 +106,13 @@ stage0()",
         let rest = if self.one_in(2) { self.reads() } else { self.work_from_poll() };
         let found = format!("as text {{\nlog \"read\", len(text)\n{rest}\n}}");
         let missing = format!("as problem {{\nlog problem.code, problem\n{rest}\n}}");
-        let read = match self.rng.u8(..4) {
+        let read = match self.rng.u8(..6) {
             0 => format!("read \"example.txt\" {found}"),
             1 => format!("read \"missing.txt\" {{ log \"found\" }} catch {missing}"),
             2 => format!("readFile(\"example.txt\").then {found}"),
+            3..=4 => {
+                format!("allSettled([{}]).then as outcome {{\nlog outcome\n{rest}\n}}", self.promised_call())
+            }
             _ => format!("readFile(\"missing.txt\").catch {missing}"),
         };
         format!("{before}\n{read}")

@@ -1,10 +1,13 @@
 //! The JavaScript guest.
 
 mod cases;
+mod jobs;
 mod limits;
+mod pipes;
 mod repl;
 mod reports;
 mod scripts;
+mod typescript;
 
 use std::fs;
 use std::path::PathBuf;

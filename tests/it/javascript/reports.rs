@@ -130,9 +130,17 @@ fn nothing_but_its_listeners_runs_after_an_exit() {
 }
 
 #[test]
-fn profile_10_says_once_that_await_differs() {
-    let notes = |text, version| run("a.js", text, &["--node", version]).stderr.matches("three jobs").count();
-    assert_eq!(notes("(async () => { await 1; await(2) })()", "10"), 1);
-    assert_eq!(notes("(async () => { await 1 })()", "18"), 0);
-    assert_eq!(notes("let awaited = 'await' // await", "10"), 0);
+fn a_refusal_names_what_was_written_and_gives_advice_that_fits() {
+    for (text, name, advice) in [
+        ("new Intl.NumberFormat()", "`Intl`", "format the value by hand"),
+        ("require('node:test')", "`node:test`", "call the test's function"),
+        ("require('node:http')", "`node:http`", "a timer or a file read"),
+        ("require('v8')", "`v8`", "a stand-in of your own"),
+        ("process.stdin.on('data', () => {})", "`process.stdin`", "put the input in the program"),
+        ("require('crypto').pbkdf2Sync('', '', 1, 1, 'md5')", "`md5`", "sha256"),
+    ] {
+        let Outcome { stderr, exit, .. } = run("a.js", text, &[]);
+        assert!(stderr.contains(&format!("{name} is not modelled")) && stderr.contains(advice), "{stderr}");
+        assert_eq!(exit, Some(1));
+    }
 }

@@ -59,7 +59,13 @@ fn both_guests_print_the_same_under_one_seed() {
         let options = ["--seed", &seed.to_string(), "--node", profile];
         let expected = run(&original.program, &options);
         assert!(expected.stdout.starts_with("start\n"), "program {seed} did not start: {expected:?}");
-        let difference = disagreement(&in_nodes_words(run(&converted.program, &options)), &expected);
+        // The program cuts the message of an uncaught error short, but QuickJS's is short already.
+        let cut = |outcome: Outcome| Outcome {
+            stdout: outcome.stdout.replace("for promise #<Promise>", "for p"),
+            ..outcome
+        };
+        let difference =
+            disagreement(&cut(in_nodes_words(run(&converted.program, &options))), &cut(expected));
         let name = || generator::keep(seed).display().to_string();
         complaints.extend(difference.map(|what| format!("{} on Node {profile}: {what}", name())));
     }

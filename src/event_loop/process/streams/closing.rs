@@ -1,20 +1,24 @@
 //! Destroying a socket and closing a server.
 
-use super::{Errand, Signal};
+use super::{NetEvent, StreamTick};
 use crate::event_loop::process::{Flow, Guest, Process, Runner};
-use crate::event_loop::{Order, SocketId, SystemError, Task};
+use crate::event_loop::{SocketCall, SocketId, SystemError, Task};
 
 impl Process {
-    /// An error is emitted from a tick, and `Close` in the close phase.
+    /// An error is emitted from a tick, and `Close` in the close phase, or from a tick if there is no handle.
     pub fn destroy(&mut self, id: SocketId, error: Option<SystemError>) {
         let Some(stream) = self.live(id) else { return };
         stream.destroyed = true;
         stream.destroyed_by_error = error.is_some();
         stream.error = stream.error.take().or(error.clone());
         let server = stream.accepted_by;
-        self.queue_errand(id, Errand::FailBuffered);
-        self.tell_loop(id, Order::Close);
-        error.into_iter().for_each(|error| self.queue_signal(id, Signal::Error(error)));
+        if stream.lacks_handle {
+            error.into_iter().for_each(|error| self.queue_event(id, NetEvent::Error(error)));
+            return self.queue_stream_tick(id, StreamTick::Close);
+        }
+        self.queue_stream_tick(id, StreamTick::FailBuffered);
+        self.tell_loop(id, SocketCall::Close);
+        error.into_iter().for_each(|error| self.queue_event(id, NetEvent::Error(error)));
         if let Some((id, server)) = server.and_then(|id| Some((id, self.streams.open.get_mut(&id)?))) {
             server.connections -= 1;
             self.finish_server_if_drained(id);
@@ -25,16 +29,16 @@ impl Process {
     /// repeats the event, for which `task` is the one that it listened with.
     pub fn close_server(&mut self, id: SocketId, task: Task) {
         if !self.streams.open.contains_key(&id) {
-            return self.queue_errand(id, Errand::Emit(task, Signal::Close { had_error: false }));
+            return self.queue_stream_tick(id, StreamTick::Emit(task, NetEvent::Close { had_error: false }));
         }
         let cancels_listen = self.profile.close_cancels_listen();
         let Some(server) = self.live(id) else { return };
         if server.opening && !cancels_listen {
-            return self.queue_signal(id, Signal::Close { had_error: false });
+            return self.queue_event(id, NetEvent::Close { had_error: false });
         }
         server.destroyed = true;
         if !server.opening {
-            self.tell_loop(id, Order::Close);
+            self.tell_loop(id, SocketCall::Close);
         }
         self.finish_server_if_drained(id);
     }
@@ -48,7 +52,7 @@ impl Process {
 
     fn finish_server_if_drained(&mut self, id: SocketId) {
         if self.streams.open.get(&id).is_some_and(|server| server.destroyed && server.connections == 0) {
-            self.queue_signal(id, Signal::Close { had_error: false });
+            self.queue_event(id, NetEvent::Close { had_error: false });
             self.streams.open.remove(&id);
         }
     }
@@ -64,7 +68,7 @@ impl<G: Guest> Runner<G> {
         let emitted = self
             .fail_early_write(id, false)
             .and_then(|()| self.fail_buffered(id))
-            .and_then(|()| self.signal(id, Signal::Close { had_error }))
+            .and_then(|()| self.emit_on_stream(id, NetEvent::Close { had_error }))
             .and_then(|()| self.fail_early_write(id, true));
         let streams = &mut self.guest.process().streams;
         if let Some(stream) = streams.open.remove(&id) {

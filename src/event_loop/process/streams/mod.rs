@@ -2,6 +2,7 @@
 
 mod closing;
 mod opening;
+mod ports;
 mod reading;
 mod writing;
 
@@ -12,20 +13,25 @@ use rustc_hash::FxHashMap;
 pub(crate) use opening::{Endpoint, LookUp};
 pub(crate) use writing::Refusal;
 
-use super::{Chore, Flow, Guest, Process, Runner};
-use crate::event_loop::{Completion, Happening, Order, Reply, SocketEvent, SocketId, SystemError, Task};
+use super::{Flow, Guest, InternalTick, Process, Runner};
+use crate::event_loop::{
+    Completion, Operation, Reply, SocketCall, SocketCallback, SocketEvent, SocketId, SystemError, Task,
+    Tuning,
+};
 use reading::Reader;
 use writing::Writer;
 
 /// An event on a server or a socket.
 #[derive(Debug)]
-pub(crate) enum Signal {
+pub(crate) enum NetEvent {
     /// With the port.
     Listening(u16),
     /// The guest makes an object for the socket, and hands it to [`Process::adopt`] first of all.
     Connection(SocketId, SocketAddr),
     Connect,
     Data(Vec<u8>),
+    /// A port is to emit its oldest message.
+    Message,
     Drain,
     End,
     Finish,
@@ -38,7 +44,7 @@ pub(crate) enum Signal {
 
 /// A tick that Node queues for a stream.
 #[derive(Debug)]
-pub(super) enum Errand {
+pub(super) enum StreamTick {
     Open(SocketAddr),
     Announce(u16),
     Resume,
@@ -48,8 +54,10 @@ pub(super) enum Errand {
     FailWrite(SystemError),
     FailBuffered,
     Finish,
+    /// For a socket with no handle to close.
+    Close,
     /// Unlike the others, this one outlives its stream.
-    Emit(Task, Signal),
+    Emit(Task, NetEvent),
 }
 
 #[derive(Default)]
@@ -65,10 +73,12 @@ struct Stream {
     is_server: bool,
     /// Of a server: those that are still open.
     connections: usize,
-    port: Option<u16>,
+    address: Option<SocketAddr>,
     accepted_by: Option<SocketId>,
     /// Its handle is not in the loop yet, or has not connected.
     opening: bool,
+    /// It has never been asked to connect.
+    lacks_handle: bool,
     unreferenced: bool,
     stays_half_open: bool,
     destroyed: bool,
@@ -89,7 +99,7 @@ impl Streams {
     }
 }
 
-impl Errand {
+impl StreamTick {
     pub fn describe(&self) -> &'static str {
         match self {
             Self::Open(_) => "opening a socket or a server",
@@ -100,13 +110,42 @@ impl Errand {
             Self::AfterWrite => "the callback of a write to a socket",
             Self::FailWrite(_) | Self::FailBuffered => "failing a socket's unsent writes, if any",
             Self::Finish => "a socket's `finish` event",
-            Self::Emit(_, Signal::Error(_)) => "an `error` event",
+            Self::Close => "a socket's `close` event",
+            Self::Emit(_, NetEvent::Error(_)) => "an `error` event",
             Self::Emit(..) => "a server's `close` event",
         }
     }
 }
 
+/// What a program can ask about a socket.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct SocketState {
+    pub lacks_handle: bool,
+    pub connecting: bool,
+    pub destroyed: bool,
+    pub writable_ended: bool,
+    pub writable_finished: bool,
+    pub readable_ended: bool,
+    pub readable_flowing: Option<bool>,
+    pub writable_length: usize,
+}
+
 impl Process {
+    /// A socket is forgotten after `Close`, so a guest keeps the answer that it gets during that event.
+    pub fn state_of(&self, id: SocketId) -> Option<SocketState> {
+        let Stream { reader, writer, opening, lacks_handle, destroyed, .. } = self.streams.open.get(&id)?;
+        Some(SocketState {
+            lacks_handle: *lacks_handle,
+            connecting: *opening && !lacks_handle && !destroyed,
+            destroyed: *destroyed,
+            writable_ended: writer.ending,
+            writable_finished: writer.finished,
+            readable_ended: reader.end_emitted,
+            readable_flowing: reader.flowing,
+            writable_length: if *destroyed { 0 } else { writer.length() },
+        })
+    }
+
     pub fn task_of_stream(&self, id: SocketId) -> Option<Task> {
         self.streams.open.get(&id).map(|stream| stream.task).filter(|&task| task != Task::NOTHING)
     }
@@ -114,8 +153,12 @@ impl Process {
     pub fn reference_stream(&mut self, id: SocketId, referenced: bool) {
         if let Some(stream) = self.streams.open.get_mut(&id) {
             stream.unreferenced = !referenced;
-            self.tell_loop(id, Order::Reference(referenced));
+            self.tell_loop(id, SocketCall::Reference(referenced));
         }
+    }
+
+    pub fn tune(&mut self, id: SocketId, tuning: Tuning) {
+        self.tell_loop(id, SocketCall::Tune(tuning));
     }
 
     /// Unless it is gone or has been destroyed.
@@ -123,41 +166,42 @@ impl Process {
         self.streams.open.get_mut(&id).filter(|stream| !stream.destroyed)
     }
 
-    fn queue_errand(&mut self, id: SocketId, errand: Errand) {
-        self.queue_chore(Chore::Stream(id, errand));
+    fn queue_stream_tick(&mut self, id: SocketId, tick: StreamTick) {
+        self.queue_internal_tick(InternalTick::Stream(id, tick));
     }
 
-    fn queue_signal(&mut self, id: SocketId, signal: Signal) {
+    fn queue_event(&mut self, id: SocketId, event: NetEvent) {
         if let Some(task) = self.streams.open.get(&id).map(|stream| stream.task) {
-            self.queue_errand(id, Errand::Emit(task, signal));
+            self.queue_stream_tick(id, StreamTick::Emit(task, event));
         }
     }
 
-    /// For the orders that cannot fail.
-    fn tell_loop(&mut self, id: SocketId, order: Order<'_>) {
-        _ = self.scheduler.order(id, order);
+    /// For the calls that cannot fail.
+    fn tell_loop(&mut self, id: SocketId, call: SocketCall) {
+        self.scheduler.apply(Operation::socket(id, call));
     }
 }
 
 impl<G: Guest> Runner<G> {
     #[inline(never)]
-    pub(super) fn hear(&mut self, SocketEvent { socket: id, happening }: SocketEvent) -> Flow {
-        match happening {
-            Ok(Happening::Accepted(socket, peer)) => {
+    pub(super) fn on_socket_callback(&mut self, SocketEvent { socket: id, callback }: SocketEvent) -> Flow {
+        match callback {
+            Ok(SocketCallback::Accepted(socket, peer)) => {
                 self.guest.process().note_connection(id, socket);
-                self.signal(id, Signal::Connection(socket, peer))
+                self.emit_on_stream(id, NetEvent::Connection(socket, peer))
             }
-            Ok(Happening::Connected) => self.after_connect(id),
-            Ok(Happening::Data(data)) => self.receive(id, data),
-            Ok(Happening::Ended) => self.receive_end(id),
-            Ok(Happening::Written(error)) => self.after_slow_write(id, error),
-            Ok(Happening::ShutDown) => {
-                self.guest.process().queue_errand(id, Errand::Finish);
+            Ok(SocketCallback::Connected) => self.after_connect(id),
+            Ok(SocketCallback::Data(data)) => self.receive(id, data),
+            Ok(SocketCallback::Message) => self.emit_on_stream(id, NetEvent::Message),
+            Ok(SocketCallback::Ended) => self.receive_end(id),
+            Ok(SocketCallback::Written(error)) => self.after_slow_write(id, error),
+            Ok(SocketCallback::ShutDown) => {
+                self.guest.process().queue_stream_tick(id, StreamTick::Finish);
                 Ok(())
             }
-            Ok(Happening::Closed) => self.after_close(id),
+            Ok(SocketCallback::Closed) => self.after_close(id),
             Err(error) if self.with(id, |stream| stream.is_server) == Some(true) => {
-                self.signal(id, Signal::Error(error))
+                self.emit_on_stream(id, NetEvent::Error(error))
             }
             Err(error) => {
                 self.guest.process().destroy(id, Some(error));
@@ -166,19 +210,20 @@ impl<G: Guest> Runner<G> {
         }
     }
 
-    pub(super) fn run_errand(&mut self, id: SocketId, errand: Errand) -> Flow {
-        match errand {
-            Errand::Open(address) => self.guest.process().open(id, address),
-            Errand::Announce(_) if self.guest.process().live(id).is_none() => {}
-            Errand::Announce(port) => self.signal(id, Signal::Listening(port))?,
-            Errand::Resume => self.flow(id)?,
-            Errand::EmitEnd => self.emit_end(id)?,
-            Errand::EndWriting => self.guest.process().end(id, Task::NOTHING),
-            Errand::AfterWrite => self.after_write(id)?,
-            Errand::FailWrite(error) => self.fail_write(id, error)?,
-            Errand::FailBuffered => self.fail_buffered(id)?,
-            Errand::Finish => self.finish_writing(id)?,
-            Errand::Emit(task, signal) => self.guest.signal(task, signal)?,
+    pub(super) fn run_stream_tick(&mut self, id: SocketId, tick: StreamTick) -> Flow {
+        match tick {
+            StreamTick::Open(address) => self.guest.process().open(id, address),
+            StreamTick::Announce(_) if self.guest.process().live(id).is_none() => {}
+            StreamTick::Announce(port) => self.emit_on_stream(id, NetEvent::Listening(port))?,
+            StreamTick::Resume => self.flow(id)?,
+            StreamTick::EmitEnd => self.emit_end(id)?,
+            StreamTick::EndWriting => self.guest.process().end(id, Task::NOTHING),
+            StreamTick::AfterWrite => self.after_write(id)?,
+            StreamTick::FailWrite(error) => self.fail_write(id, error)?,
+            StreamTick::FailBuffered => self.fail_buffered(id)?,
+            StreamTick::Finish => self.finish_writing(id)?,
+            StreamTick::Close => self.after_close(id)?,
+            StreamTick::Emit(task, event) => self.guest.emit_on(task, event)?,
         }
         Ok(())
     }
@@ -187,8 +232,8 @@ impl<G: Guest> Runner<G> {
         self.guest.process().streams.open.get_mut(&id).map(access)
     }
 
-    fn signal(&mut self, id: SocketId, signal: Signal) -> Flow {
-        self.with(id, |stream| stream.task).map_or(Ok(()), |task| self.guest.signal(task, signal))
+    fn emit_on_stream(&mut self, id: SocketId, event: NetEvent) -> Flow {
+        self.with(id, |stream| stream.task).map_or(Ok(()), |task| self.guest.emit_on(task, event))
     }
 
     pub(super) fn call_back(&mut self, task: Task, error: Option<SystemError>) -> Flow {

@@ -1,10 +1,10 @@
 //! Listening, accepting and connecting.
 
-use std::net::SocketAddr;
+use std::net::{Ipv4Addr, SocketAddr};
 
-use super::{Errand, Signal, Stream};
+use super::{NetEvent, Stream, StreamTick};
 use crate::event_loop::process::{Flow, Guest, Process, Runner};
-use crate::event_loop::{Call, Order, SocketId, SystemError, Task};
+use crate::event_loop::{Operation, SocketCall, SocketId, SystemError, Task};
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Endpoint {
@@ -17,7 +17,7 @@ pub(crate) struct Endpoint {
 /// How Node comes by the address, which decides when the handle is opened.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum LookUp {
-    /// A server that was given no host.
+    /// A server that was given no host. It listens on IPv4 alone if it cannot have both stacks.
     None,
     /// Even a numeric host takes a tick.
     Numeric,
@@ -27,11 +27,20 @@ pub(crate) enum LookUp {
 
 impl Process {
     pub fn listen(&mut self, task: Task, endpoint: Endpoint) -> SocketId {
-        self.create_stream(task, endpoint, true)
+        let id = self.create_stream(Stream { task, is_server: true, ..Stream::default() });
+        self.start_opening(id, endpoint);
+        id
     }
 
     pub fn connect(&mut self, task: Task, endpoint: Endpoint) -> SocketId {
-        self.create_stream(task, endpoint, false)
+        let id = self.create_socket(task);
+        self.start_opening(id, endpoint);
+        id
+    }
+
+    /// One that [`Process::start_opening`] may connect later.
+    pub fn create_socket(&mut self, task: Task) -> SocketId {
+        self.create_stream(Stream { task, ..Stream::default() })
     }
 
     /// Ties an accepted socket to the guest's object for it.
@@ -41,43 +50,53 @@ impl Process {
         }
     }
 
-    fn create_stream(&mut self, task: Task, endpoint: Endpoint, is_server: bool) -> SocketId {
+    fn create_stream(&mut self, stream: Stream) -> SocketId {
         self.streams.created += 1;
-        let (id, stays_half_open) = (SocketId(2 * self.streams.created), endpoint.stays_half_open);
-        self.streams
-            .open
-            .insert(id, Stream { task, is_server, opening: true, stays_half_open, ..Stream::default() });
-        match endpoint.look_up {
-            LookUp::None => self.open(id, endpoint.address),
-            LookUp::Numeric => self.queue_errand(id, Errand::Open(endpoint.address)),
-            LookUp::Name(task) => self.scheduler.request(task, Call::Nothing),
-        }
+        let id = SocketId(2 * self.streams.created);
+        self.streams.open.insert(id, Stream { opening: true, lacks_handle: true, ..stream });
         id
+    }
+
+    pub fn start_opening(&mut self, id: SocketId, endpoint: Endpoint) {
+        let Some(stream) = self.live(id) else { return };
+        (stream.lacks_handle, stream.stays_half_open) = (false, endpoint.stays_half_open);
+        match endpoint.look_up {
+            LookUp::None => {
+                let fallback = (Ipv4Addr::UNSPECIFIED, endpoint.address.port()).into();
+                self.bind(id, endpoint.address, Some(fallback));
+            }
+            LookUp::Numeric => self.queue_stream_tick(id, StreamTick::Open(endpoint.address)),
+            LookUp::Name(task) => self.take_round_trip(task),
+        }
     }
 
     pub fn open(&mut self, id: SocketId, address: SocketAddr) {
         match self.live(id).map(|stream| stream.is_server) {
-            Some(true) => self.bind(id, address),
+            Some(true) => self.bind(id, address, None),
             Some(false) => self.start_connecting(id, address),
             None => {}
         }
     }
 
     /// Of a server that is listening.
-    pub fn port_of(&mut self, id: SocketId) -> Option<u16> {
-        self.live(id)?.port
+    pub fn address_of(&mut self, id: SocketId) -> Option<SocketAddr> {
+        self.live(id)?.address
     }
 
-    fn bind(&mut self, id: SocketId, address: SocketAddr) {
+    fn bind(&mut self, id: SocketId, mut address: SocketAddr, fallback: Option<SocketAddr>) {
         let Some(server) = self.live(id) else { return };
         server.opening = false;
-        match self.open_handle(id, Order::Listen(address)) {
+        match self.open_handle(id, SocketCall::Listen(address)) {
             Ok(port) => {
-                self.live(id).into_iter().for_each(|server| server.port = Some(port as u16));
-                self.queue_errand(id, Errand::Announce(port as u16));
+                address.set_port(port as u16);
+                self.live(id).into_iter().for_each(|server| server.address = Some(address));
+                self.queue_stream_tick(id, StreamTick::Announce(port as u16));
             }
             Err(error) => {
-                self.queue_signal(id, Signal::Error(error));
+                if let Some(fallback) = fallback.filter(|_| error.code != "EADDRINUSE") {
+                    return self.bind(id, fallback, None);
+                }
+                self.queue_event(id, NetEvent::Error(error));
                 self.streams.open.remove(&id);
             }
         }
@@ -85,16 +104,16 @@ impl Process {
 
     fn start_connecting(&mut self, id: SocketId, address: SocketAddr) {
         if self.live(id).is_some()
-            && let Err(error) = self.open_handle(id, Order::Connect(address))
+            && let Err(error) = self.open_handle(id, SocketCall::Connect(address))
         {
             self.destroy(id, Some(error));
         }
     }
 
-    fn open_handle(&mut self, id: SocketId, order: Order<'_>) -> Result<usize, SystemError> {
-        let answer = self.scheduler.order(id, order)?;
+    fn open_handle(&mut self, id: SocketId, call: SocketCall) -> Result<usize, SystemError> {
+        let answer = self.scheduler.apply(Operation::socket(id, call)).count()?;
         if self.live(id).is_some_and(|stream| stream.unreferenced) {
-            self.tell_loop(id, Order::Reference(false));
+            self.tell_loop(id, SocketCall::Reference(false));
         }
         Ok(answer)
     }
@@ -115,7 +134,7 @@ impl Process {
 impl<G: Guest> Runner<G> {
     pub(super) fn after_connect(&mut self, id: SocketId) -> Flow {
         self.with(id, |stream| stream.opening = false);
-        let emitted = self.signal(id, Signal::Connect);
+        let emitted = self.emit_on_stream(id, NetEvent::Connect);
         self.guest.process().read_after_connect(id);
         emitted.and_then(|()| self.write_after_connect(id))
     }

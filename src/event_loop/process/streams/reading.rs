@@ -2,14 +2,14 @@
 
 use std::collections::VecDeque;
 
-use super::{Errand, Signal, Stream};
+use super::{NetEvent, Stream, StreamTick};
 use crate::event_loop::process::{Flow, Guest, Process, Runner};
-use crate::event_loop::{Order, SocketId};
+use crate::event_loop::{SocketCall, SocketId};
 
 #[derive(Default)]
 pub(super) struct Reader {
     /// `None` until the program listens for data, pauses or resumes.
-    flowing: Option<bool>,
+    pub flowing: Option<bool>,
     resume_queued: bool,
     handle_reads: bool,
     /// A read was asked for while connecting.
@@ -32,7 +32,7 @@ impl Process {
     pub fn resume(&mut self, id: SocketId) {
         let Some(reader) = self.live(id).map(|stream| &mut stream.reader) else { return };
         if reader.flowing.replace(true) != Some(true) && !std::mem::replace(&mut reader.resume_queued, true) {
-            self.queue_errand(id, Errand::Resume);
+            self.queue_stream_tick(id, StreamTick::Resume);
         }
     }
 
@@ -59,10 +59,10 @@ impl Process {
             reader.read_waits = true;
         } else if reader.peer_ended {
             if reader.chunks.is_empty() && !std::mem::replace(&mut reader.end_queued, true) {
-                self.queue_errand(id, Errand::EmitEnd);
+                self.queue_stream_tick(id, StreamTick::EmitEnd);
             }
         } else if reader.length < most && !std::mem::replace(&mut reader.handle_reads, true) {
-            self.tell_loop(id, Order::Read(true));
+            self.tell_loop(id, SocketCall::Read(true));
         }
     }
 
@@ -77,7 +77,7 @@ impl Process {
         reader.chunks.push_back(data);
         if reader.length >= most {
             reader.handle_reads = false;
-            self.tell_loop(id, Order::Read(false));
+            self.tell_loop(id, SocketCall::Read(false));
         }
         self.streams.buffered_bytes += length;
         None
@@ -98,7 +98,7 @@ impl Process {
 impl<G: Guest> Runner<G> {
     pub(super) fn receive(&mut self, id: SocketId, data: Vec<u8>) -> Flow {
         let data = self.guest.process().buffer_unless_flowing(id, data);
-        data.map_or(Ok(()), |data| self.signal(id, Signal::Data(data)))
+        data.map_or(Ok(()), |data| self.emit_on_stream(id, NetEvent::Data(data)))
     }
 
     pub(super) fn receive_end(&mut self, id: SocketId) -> Flow {
@@ -109,7 +109,7 @@ impl<G: Guest> Runner<G> {
     pub(super) fn flow(&mut self, id: SocketId) -> Flow {
         self.with(id, |stream| stream.reader.resume_queued = false);
         while let Some(chunk) = { self.guest.process().next_chunk(id) } {
-            self.signal(id, Signal::Data(chunk))?;
+            self.emit_on_stream(id, NetEvent::Data(chunk))?;
         }
         Ok(())
     }
@@ -119,11 +119,11 @@ impl<G: Guest> Runner<G> {
             return Ok(());
         }
         self.with(id, |stream| stream.reader.end_emitted = true);
-        self.signal(id, Signal::End)?;
+        self.emit_on_stream(id, NetEvent::End)?;
         let mut process = self.guest.process();
         match process.live(id) {
             Some(stream) if !stream.writer.ending && !stream.stays_half_open => {
-                process.queue_errand(id, Errand::EndWriting)
+                process.queue_stream_tick(id, StreamTick::EndWriting)
             }
             Some(stream) if stream.writer.finished => process.destroy(id, None),
             _ => {}

@@ -3,9 +3,9 @@
 use std::collections::VecDeque;
 use std::mem::{replace, take};
 
-use super::{Errand, Signal, Stream};
-use crate::event_loop::process::{Chore, Flow, Guest, Process, Runner};
-use crate::event_loop::{Order, SocketId, SystemError, Task};
+use super::{NetEvent, Stream, StreamTick};
+use crate::event_loop::process::{Flow, Guest, InternalTick, Process, Runner};
+use crate::event_loop::{Operation, SocketCall, SocketId, SystemError, Task};
 
 #[derive(Default)]
 pub(super) struct Writer {
@@ -55,7 +55,7 @@ impl Writer {
         self.callbacks.iter().chain(&self.after_finish).copied()
     }
 
-    fn length(&self) -> usize {
+    pub fn length(&self) -> usize {
         self.waiting.len() + self.in_progress.map_or(0, |batch| batch.length)
     }
 }
@@ -97,7 +97,7 @@ impl Process {
             Refusal::Ended => SystemError::of_node("ERR_STREAM_WRITE_AFTER_END", "write after end"),
             Refusal::Destroyed => destroyed("write"),
         };
-        self.queue_chore(Chore::CallBack(callback, Some(error.clone())));
+        self.queue_internal_tick(InternalTick::CallBack(callback, Some(error.clone())));
         self.destroy(id, Some(error));
     }
 
@@ -117,47 +117,47 @@ impl Process {
             writer.waiting.extend_from_slice(data);
             writer.waiting_count += 1;
             self.streams.buffered_bytes += data.len();
-        } else if let Some(errand) = self.start_write(id, data, 1) {
-            self.queue_errand(id, errand);
+        } else if let Some(tick) = self.start_write(id, data.to_vec(), 1) {
+            self.queue_stream_tick(id, tick);
         }
     }
 
     /// Gives what comes next if the write is over at once.
-    fn start_write(&mut self, id: SocketId, data: &[u8], count: usize) -> Option<Errand> {
-        let result = self.scheduler.order(id, Order::Write(data));
+    fn start_write(&mut self, id: SocketId, data: Vec<u8>, count: usize) -> Option<StreamTick> {
+        let length = data.len();
+        let result = self.scheduler.apply(Operation::socket(id, SocketCall::Write(data))).count();
         let stream = self.live(id)?;
-        if result.as_ref().is_ok_and(|&taken| taken < data.len()) {
-            stream.writer.in_progress = Some(Batch { count, length: data.len() });
+        if result.as_ref().is_ok_and(|&taken| taken < length) {
+            stream.writer.in_progress = Some(Batch { count, length });
             return None;
         }
         stream.writer.over.push_back(count);
         stream.error = stream.error.take().or(result.clone().err());
-        Some(result.map_or_else(Errand::FailWrite, |_| Errand::AfterWrite))
+        Some(result.map_or_else(StreamTick::FailWrite, |_| StreamTick::AfterWrite))
     }
 
-    fn start_early_write(&mut self, id: SocketId) -> Option<Errand> {
+    fn start_early_write(&mut self, id: SocketId) -> Option<StreamTick> {
         let Stream { writer, destroyed, .. } = self.streams.open.get_mut(&id)?;
         let length = writer.early.take()?.length;
         if *destroyed {
             writer.over.push_back(1);
-            return Some(Errand::FailWrite(SystemError::of_node("ERR_SOCKET_CLOSED", "Socket is closed")));
+            return Some(StreamTick::FailWrite(SystemError::of_node(
+                "ERR_SOCKET_CLOSED",
+                "Socket is closed",
+            )));
         }
         let rest = writer.waiting.split_off(length);
         let data = replace(&mut writer.waiting, rest);
         writer.waiting_count -= 1;
         self.streams.buffered_bytes -= data.len();
-        self.start_write(id, &data, 1)
+        self.start_write(id, data, 1)
     }
 
-    fn start_waiting_writes(&mut self, id: SocketId) -> Option<Errand> {
+    fn start_waiting_writes(&mut self, id: SocketId) -> Option<StreamTick> {
         let writer = &mut self.live(id).filter(|stream| stream.writer.waiting_count > 0)?.writer;
         let (data, count) = (take(&mut writer.waiting), take(&mut writer.waiting_count));
         self.streams.buffered_bytes -= data.len();
-        self.start_write(id, &data, count)
-    }
-
-    pub fn unwritten_bytes(&mut self, id: SocketId) -> usize {
-        self.live(id).map_or(0, |stream| stream.writer.length())
+        self.start_write(id, data, count)
     }
 
     pub fn end(&mut self, id: SocketId, callback: Task) {
@@ -177,7 +177,7 @@ impl Process {
             }
             None => destroyed("end"),
         };
-        self.queue_chore(Chore::CallBack(callback, Some(refusal)));
+        self.queue_internal_tick(InternalTick::CallBack(callback, Some(refusal)));
     }
 
     fn shut_down_if_idle(&mut self, id: SocketId) {
@@ -187,7 +187,7 @@ impl Process {
         let writer = &mut stream.writer;
         let idle = writer.in_progress.is_none() && writer.waiting_count == 0;
         if writer.ending && idle && !replace(&mut writer.shutting_down, true) {
-            self.tell_loop(id, Order::ShutDown);
+            self.tell_loop(id, SocketCall::ShutDown);
         }
     }
 }
@@ -195,10 +195,10 @@ impl Process {
 impl<G: Guest> Runner<G> {
     /// The first write made while connecting goes out now, and is told without a tick.
     pub(super) fn write_after_connect(&mut self, id: SocketId) -> Flow {
-        let errand = self.guest.process().start_early_write(id);
-        match errand {
-            Some(Errand::AfterWrite) => self.move_on(id),
-            Some(errand) => self.run_errand(id, errand),
+        let tick = self.guest.process().start_early_write(id);
+        match tick {
+            Some(StreamTick::AfterWrite) => self.move_on(id),
+            Some(tick) => self.run_stream_tick(id, tick),
             None => {
                 self.guest.process().shut_down_if_idle(id);
                 Ok(())
@@ -230,8 +230,8 @@ impl<G: Guest> Runner<G> {
 
     /// The writes that waited start before the one that is over is told.
     fn move_on(&mut self, id: SocketId) -> Flow {
-        let errand = self.guest.process().start_waiting_writes(id);
-        errand.into_iter().for_each(|errand| self.guest.process().queue_errand(id, errand));
+        let tick = self.guest.process().start_waiting_writes(id);
+        tick.into_iter().for_each(|tick| self.guest.process().queue_stream_tick(id, tick));
         self.after_write(id)
     }
 
@@ -241,7 +241,7 @@ impl<G: Guest> Runner<G> {
             !writer.ending && !stream.destroyed && writer.length() == 0 && take(&mut writer.needs_drain)
         });
         // Whatever a listener throws, the callbacks of this write must not pass for those of the next.
-        let emitted = if drained == Some(true) { self.signal(id, Signal::Drain) } else { Ok(()) };
+        let emitted = if drained == Some(true) { self.emit_on_stream(id, NetEvent::Drain) } else { Ok(()) };
         let told = self.tell_oldest_write(id, None, emitted);
         self.guest.process().shut_down_if_idle(id);
         match self.with(id, |stream| stream.destroyed) {
@@ -290,7 +290,7 @@ impl<G: Guest> Runner<G> {
     pub(super) fn finish_writing(&mut self, id: SocketId) -> Flow {
         self.with(id, |stream| stream.writer.finished = true);
         self.tell_those_ending(id, None)?;
-        self.signal(id, Signal::Finish)?;
+        self.emit_on_stream(id, NetEvent::Finish)?;
         if self.with(id, |stream| stream.reader.end_emitted) == Some(true) {
             self.guest.process().destroy(id, None);
         }

@@ -1,0 +1,110 @@
+/** A file, or the text of a program. `lang` is "js" unless it is given. */
+export type Program = string | URL | { text: string; lang?: "el" | "js" | "cjs" | "mjs" | "ts" };
+
+export type NodeVersion = 10 | 18 | 20 | 22 | 24 | 26;
+
+export interface Options {
+  /** The version of Node to follow. 26 by default. */
+  node?: NodeVersion;
+  /** Threads in the pool. `UV_THREADPOOL_SIZE` or 4 by default. */
+  threads?: number;
+  /** The program's working directory, from which a relative path is also found. */
+  cwd?: string;
+  signal?: AbortSignal;
+}
+
+export interface SearchOptions extends Options {
+  /** In seconds. 10 by default. */
+  timeLimit?: number;
+  /** Leaves out the orders that need a longer stall, in milliseconds. */
+  maxStall?: number;
+}
+
+export interface RunOptions extends Options {
+  /** That of an `Order`. The usual order by default. */
+  schedule?: string;
+  /** Takes a random schedule. */
+  seed?: number;
+}
+
+export interface Order {
+  stdout: string;
+  stderr: string;
+  /** An uncaught error, as in "TypeError: not a function". */
+  error: string | null;
+  exit: number;
+  kind: "usual" | "race" | "faster-machine" | "stall";
+  /** The stall that it needs, or 0. */
+  stall_ms: number;
+  schedule: string;
+  causes: string[];
+}
+
+export interface Report {
+  /** The search is complete, had no `maxStall`, and found one order. */
+  guaranteed: boolean;
+  /** Whether there is proved to be no other order. If not, `gaps` says why. */
+  complete: boolean;
+  gaps: string[];
+  node: NodeVersion;
+  max_stall_ms: number | null;
+  /** How many were tried. */
+  schedules: number;
+  /** The likeliest first. */
+  orders: Order[];
+}
+
+export interface Place {
+  /** An index into `Trace.files`. */
+  file: number;
+  line: number;
+}
+
+/** One callback, tick or promise job. */
+export interface Step {
+  /** From 1. */
+  step: number;
+  /** 0 before the loop starts. */
+  turn: number;
+  phase: "main" | "timers" | "pending" | "poll" | "check" | "close" | "exit";
+  time_ms: number;
+  queue: "main" | "tick" | "promise" | "timer" | "pool" | "socket" | "immediate" | "close" | "event";
+  /** For people: the wording may change, as may that of `why`. */
+  callback: string;
+  at: Place | null;
+  queued_by: number | null;
+  queued_at: Place | null;
+  why: string;
+  waited_for: { made_at: Place | null; settled_by: number | null } | null;
+  stdout: string;
+  stderr: string;
+}
+
+export interface Trace {
+  version: 1;
+  node: NodeVersion;
+  files: string[];
+  /** Null if the trace is cut. */
+  exit: number | null;
+  cut: boolean;
+  steps: Step[];
+  kept_alive: string | null;
+  never_ran: string[];
+}
+
+/** A program that cannot be read or does not compile, or a wrong call. The message is the command's. */
+export class EvloopError extends Error {}
+
+/** Lists every order that Node can print, and what brings each about. */
+export function explore(program: Program, options?: SearchOptions): Promise<Report>;
+
+/** Gives each step of one run, with its turn, its phase and its cause. */
+export function explain(program: Program, options?: RunOptions): Promise<Trace>;
+
+/** Says why one line of output comes before another. Each is a piece of its text, or its number from 1. */
+export function why(
+  program: Program,
+  first: string | number,
+  second: string | number,
+  options?: SearchOptions & RunOptions,
+): Promise<string>;

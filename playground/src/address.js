@@ -1,0 +1,96 @@
+// Keeps the whole state in the address's fragment, which a browser sends to no server.
+import { recall, remember } from "./storage.js";
+
+/** @import { State } from "./answers.js" */
+
+const VERSION = "1";
+const LANGUAGES = ["el", "js", "mjs", "ts"];
+const NODES = [10, 18, 20, 22, 24, 26];
+/** Browsers refuse an address that changes as often as a held key repeats. */
+const PAUSE_MS = 350;
+
+/** @param {string} text */
+const toBase64Url = (text) =>
+  btoa(Array.from(new TextEncoder().encode(text), (byte) => String.fromCharCode(byte)).join(""))
+    .replaceAll("+", "-")
+    .replaceAll("/", "_")
+    .replace(/=+$/, "");
+
+/** @param {string} code */
+const fromBase64Url = (code) =>
+  new TextDecoder("utf-8", { fatal: true }).decode(
+    Uint8Array.from(atob(code.replaceAll("-", "+").replaceAll("_", "/")), (byte) => byte.charCodeAt(0)),
+  );
+
+/** @param {string | null} list */
+const numbersIn = (list) => [...new Set(list?.match(/\d{1,6}/g)?.map(Number))];
+
+/** @param {State} state */
+export function fragmentOf({ text, lang, node, order, step, asked, guess }) {
+  const fields = new URLSearchParams({ v: VERSION, lang, node: String(node) });
+  if (order) fields.set("order", order);
+  if (step > 0) fields.set("step", String(step + 1));
+  if (asked.length > 0) fields.set("why", asked.join("-"));
+  if (guess) fields.set("guess", guess === "shown" ? guess : guess.join("-"));
+  fields.set("code", toBase64Url(text));
+  return `#${fields}`;
+}
+
+/** Throws words for a visitor if the link cannot be read. @type {(fragment: string) => State} */
+function stateOf(fragment) {
+  const fields = new URLSearchParams(fragment.slice(1));
+  const [version, lang, node, guess] = ["v", "lang", "node", "guess"].map((name) => fields.get(name));
+  if (version && version !== VERSION)
+    throw new Error(
+      "This link is in the format of another version of the playground, which this one cannot read.",
+    );
+  const damaged = new Error("This link is damaged, perhaps because it was cut short.");
+  if (!version || !fields.has("code") || !LANGUAGES.includes(lang) || !NODES.includes(Number(node)))
+    throw damaged;
+  try {
+    return {
+      text: fromBase64Url(fields.get("code")).replace(/\r\n?/g, "\n"),
+      lang: /** @type {State["lang"]} */ (lang),
+      node: Number(node),
+      order: fields.get("order") ?? "",
+      step: Math.max(0, (numbersIn(fields.get("step"))[0] ?? 1) - 1),
+      asked: numbersIn(fields.get("why")).slice(0, 2),
+      guess: guess === null || guess === "shown" ? /** @type {null | "shown"} */ (guess) : numbersIn(guess),
+    };
+  } catch {
+    throw damaged;
+  }
+}
+
+let timer = 0;
+let unwritten = "";
+
+export function flushAddress() {
+  clearTimeout(timer);
+  if (unwritten) history.replaceState(null, "", unwritten);
+  [timer, unwritten] = [0, ""];
+  remember("sessionStorage", "unwritten", "");
+}
+
+/** @param {State} state */
+export function writeAddress(state) {
+  unwritten = fragmentOf(state);
+  // A reload within the pause finds it here.
+  remember("sessionStorage", "unwritten", `${location.hash}\n${unwritten}`);
+  timer ||= setTimeout(flushAddress, PAUSE_MS);
+}
+
+/** Back then leads to what was there before. @param {State} state */
+export function pushAddress(state) {
+  flushAddress();
+  history.pushState(null, "", fragmentOf(state));
+}
+
+/** Undefined if the address has no program. */
+export function readAddress() {
+  const [before, after] = (recall("sessionStorage", "unwritten") ?? "").split("\n");
+  const fragment = after && before === location.hash ? after : location.hash;
+  unwritten = "";
+  flushAddress();
+  return fragment.length > 1 ? stateOf(fragment) : undefined;
+}

@@ -1,0 +1,67 @@
+//! `evloop steer`.
+
+use std::ffi::OsString;
+use std::io::IsTerminal;
+use std::os::unix::process::ExitStatusExt;
+use std::path::PathBuf;
+
+use clap::Args;
+use signal_hook::low_level::emulate_default_handler;
+
+use super::{REFUSED, streams};
+use crate::hunt::serve_trial;
+use crate::source::error::Error;
+use crate::steer::{Level, Plan, Random, Setup, name_all, steer};
+
+#[derive(Args)]
+pub(super) struct Options {
+    /// Take a random schedule. The same seed gives the same run
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Take a schedule that `evloop hunt` has found
+    #[arg(long, value_name = "TOKEN", conflicts_with = "seed")]
+    schedule: Option<Plan>,
+    /// Wait out every timer and every delay, and skip nothing
+    #[arg(long)]
+    real_time: bool,
+    /// Make one run of a hunt, as the files in this folder say
+    #[arg(long, hide = true, value_name = "FOLDER")]
+    trial: Option<PathBuf>,
+    /// The command and its arguments, such as: npm test
+    #[arg(required = true, trailing_var_arg = true, value_name = "COMMAND")]
+    command: Vec<OsString>,
+}
+
+pub(super) fn run(options: Options) -> Result<i32, Error> {
+    if let Some(folder) = &options.trial {
+        return serve_trial(folder, options.command).map(|()| 0);
+    }
+    let seeded = || Plan { random: options.seed.map(Random::Seed), ..Plan::default() };
+    let plan = options.schedule.clone().unwrap_or_else(seeded);
+    let Options { command, real_time, .. } = options;
+    let setup = Setup { command, plan: Some(plan), real_time, log_level: Level::Nothing, patience: None };
+    let run = steer(&setup)?;
+    let refusal = run.refusal(&setup.command);
+    match &refusal {
+        Some(refusal) => streams::complain(&Error::plain(refusal)),
+        None => run.doubts.iter().for_each(|doubt| streams::remark("warning", doubt)),
+    }
+    if !run.outside.is_empty() {
+        let parts = name_all(&run.outside);
+        streams::remark(
+            "note",
+            &format!("this run may not repeat exactly, since evloop does not time: {parts}"),
+        );
+    }
+    if let Some(signal) = run.status.and_then(|status| status.signal()) {
+        _ = emulate_default_handler(signal);
+        return Ok(128 + signal);
+    }
+    let code = run.status.and_then(|status| status.code()).unwrap_or(1);
+    if code == 0 && options.schedule.is_some() && std::io::stdout().is_terminal() {
+        let advice = "`evloop hunt` runs a command with no terminal, and some runners time things otherwise on one. \
+                      Add `2>&1 | cat` to replay that";
+        streams::remark("note", advice);
+    }
+    Ok(if code == 0 && refusal.is_some() { REFUSED } else { code })
+}

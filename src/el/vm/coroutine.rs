@@ -1,0 +1,132 @@
+//! `async fn`. A call runs on the stack like any other, and gets a heap object only if it awaits.
+
+use super::Vm;
+use super::heap::{Kind, Object};
+use super::promise::{EARLIER_REACTION, Promise, Settlement};
+use super::stack::Cursor;
+use super::value::{Tag, Value};
+use crate::el::bytecode::{Register, prelude};
+
+const PROMISE: usize = 0;
+/// Registers 2 and up follow, each one slot further on. `extra` is the instruction after the `Await`.
+const CLOSURE: usize = 2;
+const SHIFT: usize = 1;
+/// The flags of one that has returned, or has moved to a larger object.
+pub(super) const OVER: u8 = 1;
+
+impl Vm {
+    /// Saves the registers below `to` and returns the function's promise to its caller.
+    #[inline(always)]
+    pub(super) fn suspend(&mut self, at: Cursor, to: Register, awaited: Value, home: Register) -> Cursor {
+        let count = usize::from(to);
+        let coroutine = match at.get(home).tagged(Tag::Other) {
+            Some(coroutine) if count + SHIFT <= coroutine.slot_count() => coroutine,
+            _ => self.new_coroutine(at, home, count),
+        };
+        self.heap.touch(coroutine);
+        self.await_value(awaited, Value::object(Tag::Other, coroutine));
+        self.save(at, coroutine, count)
+    }
+
+    /// `None`, with nothing changed, where `suspend` would have to call something.
+    #[inline(always)]
+    pub(super) fn try_suspend(
+        &mut self,
+        at: Cursor,
+        to: Register,
+        awaited: Value,
+        home: Register,
+    ) -> Option<Cursor> {
+        let (count, reaction) = (usize::from(to), at.get(home));
+        if reaction == Value::NIL {
+            return None;
+        }
+        let coroutine = reaction.pointee();
+        let fits = count + SHIFT <= coroutine.least_slot_count() && !coroutine.is_watched();
+        if fits && self.try_await(awaited, reaction) { Some(self.save(at, coroutine, count)) } else { None }
+    }
+
+    #[inline(always)]
+    fn save(&self, at: Cursor, coroutine: Object, count: usize) -> Cursor {
+        coroutine.set_extra(self.stack.index_of(at));
+        for_each_saved(count, |register| coroutine.init(register + SHIFT, at.get_singly(register)));
+        at.return_value(coroutine.get(PROMISE))
+    }
+
+    /// Also replaces one that has too few slots.
+    #[inline(never)]
+    fn new_coroutine(&mut self, at: Cursor, home: Register, count: usize) -> Object {
+        let promise = match at.get(home).tagged(Tag::Other) {
+            Some(smaller) => {
+                smaller.set_flags(OVER);
+                smaller.get(PROMISE)
+            }
+            None => Promise::pending(&mut self.heap).into(),
+        };
+        let coroutine = self.heap.allocate(Kind::Coroutine, 0, 0, count + SHIFT);
+        coroutine.init(PROMISE, promise);
+        coroutine.init(EARLIER_REACTION, Value::NIL);
+        coroutine.init(CLOSURE, at.get(0_usize));
+        at.set(home, Value::object(Tag::Other, coroutine));
+        if let Some(suspended) = &mut self.suspended {
+            suspended.push(at.get(home));
+        }
+        coroutine
+    }
+
+    #[inline(always)]
+    pub(super) fn resume(&self, coroutine: Object, value: Value) -> Cursor {
+        let at = self.stack.enter(coroutine.extra() - 1, prelude::NEXT_JOB);
+        let count = usize::from(at.current().to);
+        at.set(0_usize, coroutine.get(CLOSURE));
+        for_each_saved(count, |register| at.set_singly(register, coroutine.get(register + SHIFT)));
+        at.set(count, value);
+        at
+    }
+
+    pub(super) fn resume_throwing(&mut self, coroutine: Object, reason: Value, site: u32) -> Cursor {
+        let at = self.resume(coroutine, Value::NIL);
+        self.catch(at, reason, site).expect("an async function handles whatever is thrown in it")
+    }
+
+    /// Settles the function's promise, and returns it to the caller.
+    #[inline(always)]
+    pub(super) fn finish_async(&mut self, at: Cursor, home: Register, settlement: Settlement) -> Cursor {
+        let promise = match (at.get(home).tagged(Tag::Other), settlement) {
+            (None, Settlement::Fulfilled(value)) => self.new_resolved(value),
+            (coroutine, _) => self.settle_coroutine(coroutine, settlement),
+        };
+        if settlement.follows_a_promise() {
+            promise.set_site(self.stack.index_of(at) - 1);
+        }
+        at.return_value(promise.into())
+    }
+
+    #[inline(never)]
+    fn settle_coroutine(&mut self, coroutine: Option<Object>, settlement: Settlement) -> Promise {
+        let promise = match coroutine {
+            Some(coroutine) => {
+                coroutine.set_flags(OVER);
+                coroutine.get(PROMISE).known_promise()
+            }
+            None => Promise::pending(&mut self.heap),
+        };
+        self.settle(promise, settlement);
+        promise
+    }
+}
+
+/// There are usually so few that setting up a loop would cost more than the copying.
+#[inline(always)]
+fn for_each_saved(count: usize, mut copy: impl FnMut(usize)) {
+    const UNROLLED: usize = 10;
+    // The coroutine's own register is always among them.
+    copy(2);
+    for register in 3..UNROLLED {
+        if register >= count {
+            return;
+        }
+        copy(register);
+    }
+    (UNROLLED..count).for_each(copy);
+}

@@ -1,0 +1,423 @@
+//! What each opcode does.
+//!
+//! Each is compiled twice. The `fast` form calls nothing, so it has no registers to save. Where it would have to,
+//! it gives `Outcome::Careful` before it has changed anything, and the other form starts over.
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::Instruction;
+use crate::el::bytecode::{CALLBACK_FRAME, FIRST_PARAMETER, prelude};
+use crate::el::syntax::ast::HandleOp;
+use crate::el::vm::Vm;
+use crate::el::vm::heap::{Heap, Kind, Object};
+use crate::el::vm::list::List;
+use crate::el::vm::operators::{as_index, as_natural, equals, whole_remainder};
+use crate::el::vm::promise::{SUBJECT, Settlement, is_plain};
+use crate::el::vm::record::Record;
+use crate::el::vm::stack::Cursor;
+use crate::el::vm::value::{Tag, Value};
+use Outcome::{Careful, Done, GoTo, Next, Perform, Step};
+
+/// A cursor stands before what runs next.
+pub(super) enum Outcome {
+    /// It falls through.
+    Next(Cursor),
+    GoTo(Cursor),
+    /// A call, a callback or a jump, which counts against the limit.
+    Step(Cursor),
+    Careful,
+    Perform,
+    Done,
+}
+
+pub(super) trait Meaning {
+    const OPCODE: Opcode;
+
+    fn run(vm: &mut Vm, at: Cursor, op: &Instruction, fast: bool) -> Outcome;
+}
+
+macro_rules! opcodes {
+    (|$vm:ident, $at:ident, $op:ident, $fast:ident| $($name:ident => $body:expr,)*) => {
+        #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+        pub(super) enum Opcode { $($name,)* }
+
+        $(
+            pub(super) struct $name;
+
+            impl Meaning for $name {
+                const OPCODE: Opcode = Opcode::$name;
+
+                #[inline(always)]
+                #[allow(unused_variables, unused_mut)]
+                fn run($vm: &mut Vm, mut $at: Cursor, $op: &Instruction, $fast: bool) -> Outcome { $body }
+            }
+        )*
+
+        /// Gives `$pick::<Meaning>()` for an opcode.
+        macro_rules! with_meaning {
+            ($opcode:expr, $pick:ident) => { match $opcode { $(Opcode::$name => $pick::<$name>(),)* } };
+        }
+        pub(super) use with_meaning;
+    };
+}
+
+macro_rules! or_perform {
+    ($option:expr) => {
+        match $option {
+            Some(value) => value,
+            None => return Perform,
+        }
+    };
+}
+
+macro_rules! careful_unless {
+    ($fast:expr, $condition:expr) => {
+        if $fast && !$condition {
+            return Careful;
+        }
+    };
+}
+
+opcodes! { |vm, at, op, fast|
+    Rare => Perform,
+    Nop => Next(at),
+    Move => set(at, op, at.get(op.left)),
+    LoadValue => set(at, op, op.value),
+    LoadConstant => set(at, op, *or_perform!(vm.constants.get(op.index()))),
+
+    GetGlobal => set_if_initialised(at, op, *or_perform!(vm.globals.get(op.index()))),
+    SetGlobal => {
+        *or_perform!(vm.globals.get_mut(op.index()).filter(|old| **old != Value::UNSET)) = at.get(op.left);
+        Next(at)
+    },
+    NewCell => {
+        careful_unless!(fast, vm.heap.has_room(1));
+        set(at, op, Value::object(Tag::Other, vm.heap.create(Kind::Cell, op.right as u8, 0, [Value::UNSET])))
+    },
+    InitCell => store(&mut vm.heap, (at.get(op.to).pointee(), 0), at.get(op.left), at, fast),
+    GetCell => set_if_initialised(at, op, at.get(op.left).pointee().get(0)),
+    SetCell => assign_cell(&mut vm.heap, at.get(op.to), at.get(op.left), at, fast),
+    GetCapture => set(at, op, captured(at, op.left)),
+    GetCapturedCell => set_if_initialised(at, op, captured(at, op.left).pointee().get(0)),
+    SetCapturedCell => assign_cell(&mut vm.heap, captured(at, op.to), at.get(op.left), at, fast),
+
+    AddToGlobal => add_to_global(vm, at, op, at.get(op.right)),
+    AddNumberToGlobal => add_to_global(vm, at, op, op.value),
+    AddToCapturedCell => add_to_captured_cell(at, op, at.get(op.right)),
+    AddNumberToCapturedCell => add_to_captured_cell(at, op, op.value),
+
+    Add => set_number(at, op, at.get(op.left).float() + at.get(op.right).float()),
+    Subtract => set_number(at, op, at.get(op.left).float() - at.get(op.right).float()),
+    Multiply => set_number(at, op, at.get(op.left).float() * at.get(op.right).float()),
+    Divide => set_number(at, op, at.get(op.left).float() / at.get(op.right).float()),
+    Remainder => set(at, op, or_perform!(whole_remainder(at.get(op.left), or_perform!(as_natural(at.get(op.right)))))),
+    // A `LoadValue` of a whole number, and the `Remainder` by it that follows.
+    LoadDivisor => {
+        at.set(op.to, op.value);
+        let next = at.peek();
+        let Some(remainder) = whole_remainder(at.get(next.left), op.offset as u64) else { return GoTo(at) };
+        at.jump(1);
+        set(at, next, remainder)
+    },
+    AddNumber => set_number(at, op, at.get(op.left).float() + op.value.float()),
+    MultiplyNumber => set_number(at, op, at.get(op.left).float() * op.value.float()),
+    DivideNumber => set_number(at, op, at.get(op.left).float() / op.value.float()),
+    RemainderNumber => set(at, op, or_perform!(whole_remainder(at.get(op.left), op.offset as u64))),
+    Negate => set_number(at, op, -at.get(op.left).float()),
+    Not => set(at, op, !at.get(op.left).is_truthy()),
+
+    // The next three jump if their test comes out as `to`.
+    JumpTruthy => jump_if(at, at.get(op.left).is_truthy() == (op.to != 0)),
+    JumpEqual => {
+        let (left, right) = (at.get(op.left), at.get(op.right));
+        if !(left.float().is_nan() | right.float().is_nan()) {
+            return jump_if(at, (left.float() == right.float()) == (op.to != 0));
+        }
+        careful_unless!(fast, !left.is(Tag::Text));
+        jump_if(at, equals(left, right) == (op.to != 0))
+    },
+    JumpEqualNumber => jump_if(at, (at.get(op.left).float() == op.value.float()) == (op.to != 0)),
+    Jump => jump_if(at, true),
+    JumpLess => jump_by_order(at, at.get(op.left), at.get(op.right), f64::lt),
+    JumpLessEqual => jump_by_order(at, at.get(op.left), at.get(op.right), f64::le),
+    JumpBelow => jump_by_order(at, at.get(op.left), op.value, f64::lt),
+    JumpAbove => jump_by_order(at, at.get(op.left), op.value, f64::gt),
+    // `to` says whether the function is an `async fn`.
+    GuardInlined => {
+        let is_needed = at.get(op.left).float().is_nan() | at.get(op.right).float().is_nan()
+            || !vm.stack.has_room_for_call(at)
+            || (!vm.process.profile.awaits_promises_directly() && op.to != 0);
+        if is_needed { GoTo(at.follow()) } else { Next(at) }
+    },
+    RangeNext => {
+        let next = at.get(op.to).float() + 1.0;
+        at.set(op.to, next);
+        jump_if(at, next < at.get(usize::from(op.to) + 1).float())
+    },
+    ItemNext => {
+        let (list, register) = (or_perform!(at.get(op.to).list()), usize::from(op.to));
+        let index = at.get(register + 1).bits();
+        let Some(item) = list.get(index as usize) else { return Next(at) };
+        at.set(register + 1, Value::raw(index + 1));
+        at.set(register + 2, item);
+        jump_if(at, true)
+    },
+
+    ClosureOfOne => {
+        careful_unless!(fast, vm.heap.has_room(1));
+        let closure = vm.heap.create(Kind::Closure, 0, op.value.bits() as u32, [at.get(op.left)]);
+        at.jump(1);
+        set(at, op, Value::object(Tag::Closure, closure))
+    },
+    Closure => {
+        let count = usize::from(op.right);
+        careful_unless!(fast, vm.heap.has_room(count));
+        let closure = vm.heap.allocate(Kind::Closure, 0, op.value.bits() as u32, count);
+        for slot in 0..count {
+            let &Instruction { to: is_outer, left: index, .. } = at.fetch();
+            closure.init(slot, if is_outer != 0 { captured(at, index) } else { at.get(index) });
+        }
+        set(at, op, Value::object(Tag::Closure, closure))
+    },
+    // In a call, `left` counts the arguments, and `right` says whether the result is awaited at once.
+    Call => {
+        let Some(closure) = at.get(op.to).tagged(Tag::Closure) else {
+            return call_resolver(vm, at, op, fast);
+        };
+        let mut callee = or_perform!(vm.stack.call(at, closure.extra()));
+        for missing in op.left..callee.fetch().left {
+            callee.set_singly(usize::from(FIRST_PARAMETER + missing), Value::NIL);
+        }
+        Step(callee)
+    },
+    CallDirect => Step(or_perform!(vm.stack.call_direct(at))),
+    // It also runs the `LoadNil` that an `async fn` starts with, whose register is `left`.
+    CallAsync => {
+        let callee = or_perform!(vm.stack.call_direct(at));
+        callee.set(op.left, Value::NIL);
+        Step(callee)
+    },
+    Return => GoTo(at.return_value(at.get(op.left))),
+    ReturnNil => GoTo(at.return_value(Value::NIL)),
+    // `right` is the register of the coroutine.
+    Await => match fast {
+        true => vm.try_suspend(at, op.to, at.get(op.left), op.right).map_or(Careful, GoTo),
+        false => GoTo(vm.suspend(at, op.to, at.get(op.left), op.right)),
+    },
+    AsyncReturn => {
+        let result = at.get(op.left);
+        // Awaiting a promise that is already fulfilled is awaiting its value, so none is made.
+        if at.get(op.right) == Value::NIL
+            && is_plain(result)
+            && at.caller().current().right != 0
+            && vm.process.profile.awaits_promises_directly()
+        {
+            let mut caller = at.caller();
+            let &Instruction { to, right: home, .. } = caller.fetch();
+            return GoTo(match vm.try_suspend(caller, to, result, home) {
+                Some(next) => next,
+                None => at.return_value(result),
+            });
+        }
+        careful_unless!(fast, false);
+        GoTo(vm.finish_async(at, op.right, Settlement::Fulfilled(result)))
+    },
+
+    NewList => {
+        careful_unless!(fast, false);
+        set(at, op, List::new(&mut vm.heap, op.index()))
+    },
+    NewRecord => {
+        careful_unless!(fast, false);
+        set(at, op, Record::new(&mut vm.heap, op.index()))
+    },
+    Len => match at.get(op.left).list() {
+        Some(list) => set(at, op, list.len()),
+        None => set(at, op, or_perform!(at.get(op.left).text()).units()),
+    },
+    Push => {
+        careful_unless!(fast, false);
+        let list = or_perform!(at.get(op.to).list());
+        if list.push_if_room(&mut vm.heap, at.get(op.left)) { Next(at) } else { Perform }
+    },
+    GetIndex => {
+        let (list, index) = or_perform!(at.get(op.left).list().zip(as_index(at.get(op.right))));
+        set(at, op, or_perform!(list.get(index)))
+    },
+    SetIndex => {
+        let (list, index) = or_perform!(at.get(op.to).list().zip(as_index(at.get(op.right))));
+        store(&mut vm.heap, or_perform!(list.place_of_item(index)), at.get(op.left), at, fast)
+    },
+    GetField => {
+        let (record, name) = or_perform!(at.get(op.left).record().zip(vm.names.get(op.index()).copied()));
+        if let Some((storage, slot)) = record.field_at(op.cache.load(Relaxed), name) {
+            return set(at, op, storage.get(slot));
+        }
+        careful_unless!(fast, false);
+        record.place_of(name).into_iter().for_each(|place| op.cache.store(place, Relaxed));
+        set(at, op, record.get(name))
+    },
+    SetField => {
+        let (record, name) = or_perform!(at.get(op.to).record().zip(vm.names.get(op.index()).copied()));
+        if let Some(field) = record.field_at(op.cache.load(Relaxed), name) {
+            return store(&mut vm.heap, field, at.get(op.left), at, fast);
+        }
+        careful_unless!(fast, false);
+        record.place_of(name).into_iter().for_each(|place| op.cache.store(place, Relaxed));
+        record.set(&mut vm.heap, name, at.get(op.left));
+        Next(at)
+    },
+
+    Deferred => {
+        careful_unless!(fast, false);
+        set(at, op, vm.deferred())
+    },
+    // From here on `right` is the block.
+    Tick => {
+        careful_unless!(fast, vm.process.ticks().has_room());
+        vm.process.queue_tick(at.get(op.right).into());
+        Next(at)
+    },
+    Then => {
+        careful_unless!(fast, vm.has_room_for_a_reaction());
+        set(at, op, vm.then(at.get(op.right)))
+    },
+    Link => {
+        let (source, role) = (or_perform!(at.get(op.left).promise()), op.offset as u8);
+        match fast {
+            true => vm.try_link(source, role, at.get(op.right)).map_or(Careful, |derived| set(at, op, derived)),
+            false => set(at, op, vm.link(source, role, at.get(op.right))),
+        }
+    },
+    Immediate => {
+        vm.process.scheduler.set_immediate(at.get(op.right).into());
+        Next(at)
+    },
+    Timeout => {
+        careful_unless!(fast, vm.heap.has_room(2));
+        let (delay, is_kept) = (or_perform!(at.get(op.left).number()), op.offset != 0);
+        set(at, op, vm.set_timer(at.get(op.right), Some(delay), false, is_kept))
+    },
+    Cancel => {
+        vm.use_timer(HandleOp::Cancel, or_perform!(at.get(op.left).of_kind(Kind::Timer)));
+        Next(at)
+    },
+
+    Halt => Done,
+    NextTick => {
+        let Some(task) = vm.process.next_tick() else { return Done };
+        Step(vm.enter(task.into(), Value::NIL, prelude::NEXT_TICK))
+    },
+    NextJob => {
+        let Some(job) = vm.jobs.front().filter(|_| !vm.one_job_only) else { return Done };
+        let started = vm.try_start_job(job);
+        careful_unless!(fast, started.is_some());
+        vm.jobs.drop_front();
+        match started {
+            Some(started) => Step(started),
+            None => Step(vm.start_job(job)),
+        }
+    },
+    ReactionDone => {
+        // The same as `at`, but known without waiting for the return address.
+        let bottom = vm.stack.prelude(prelude::NEXT_JOB);
+        let (promise, result) = (bottom.get(SUBJECT).known_promise(), bottom.get(CALLBACK_FRAME));
+        if !is_plain(result) {
+            careful_unless!(fast, false);
+            vm.resolve(promise, result);
+        } else if let Some(next) = vm.try_fulfil_and_react(promise, result) {
+            return Step(next);
+        } else if !vm.try_fulfil(promise, result) {
+            careful_unless!(fast, false);
+            vm.fulfil(promise, result);
+        }
+        GoTo(bottom)
+    },
+}
+
+#[inline(always)]
+fn set(at: Cursor, op: &Instruction, value: impl Into<Value>) -> Outcome {
+    at.set(op.to, value);
+    Next(at)
+}
+
+#[inline(always)]
+fn set_if_initialised(at: Cursor, op: &Instruction, value: Value) -> Outcome {
+    if value == Value::UNSET { Perform } else { set(at, op, value) }
+}
+
+/// Anything but two numbers gives NaN.
+#[inline(always)]
+fn set_number(at: Cursor, op: &Instruction, result: f64) -> Outcome {
+    if result.is_nan() { Perform } else { set(at, op, result) }
+}
+
+#[inline(always)]
+fn store(heap: &mut Heap, (object, slot): (Object, usize), value: Value, at: Cursor, fast: bool) -> Outcome {
+    if !value.is_object() || !object.is_watched() {
+        object.init(slot, value);
+        return Next(at);
+    }
+    careful_unless!(fast, false);
+    heap.set(object, slot, value);
+    Next(at)
+}
+
+#[inline(always)]
+fn assign_cell(heap: &mut Heap, cell: Value, value: Value, at: Cursor, fast: bool) -> Outcome {
+    if cell.pointee().get(0) == Value::UNSET {
+        Perform
+    } else {
+        store(heap, (cell.pointee(), 0), value, at, fast)
+    }
+}
+
+#[inline(always)]
+fn captured(at: Cursor, capture: u16) -> Value {
+    at.get(0_usize).pointee().get(capture.into())
+}
+
+#[inline(always)]
+fn add_to_global(vm: &mut Vm, at: Cursor, op: &Instruction, right: Value) -> Outcome {
+    let variable = or_perform!(vm.globals.get_mut(op.index()));
+    skip_the_long_way(at, variable.float() + right.float(), |sum| *variable = sum)
+}
+
+#[inline(always)]
+fn add_to_captured_cell(at: Cursor, op: &Instruction, right: Value) -> Outcome {
+    let cell = captured(at, op.left).pointee();
+    skip_the_long_way(at, cell.get(0).float() + right.float(), |sum| cell.init(0, sum))
+}
+
+#[inline(always)]
+fn skip_the_long_way(mut at: Cursor, sum: f64, store: impl FnOnce(Value)) -> Outcome {
+    if sum.is_nan() {
+        return GoTo(at);
+    }
+    store(sum.into());
+    at.jump(3);
+    Next(at)
+}
+
+#[inline(always)]
+fn jump_if(at: Cursor, condition: bool) -> Outcome {
+    if condition { Step(at.follow()) } else { Next(at) }
+}
+
+#[inline(always)]
+fn jump_by_order(at: Cursor, left: Value, right: Value, holds: fn(&f64, &f64) -> bool) -> Outcome {
+    let (left, right) = (left.float(), right.float());
+    if left.is_nan() | right.is_nan() { Perform } else { jump_if(at, holds(&left, &right)) }
+}
+
+#[inline(always)]
+fn call_resolver(vm: &mut Vm, at: Cursor, op: &Instruction, fast: bool) -> Outcome {
+    let resolver = at.get(op.to);
+    if !resolver.is(Tag::Resolver) {
+        return Perform;
+    }
+    careful_unless!(fast, false);
+    vm.site = vm.stack.index_of(at) - 1;
+    vm.call_resolver(resolver, if op.left == 0 { Value::NIL } else { at.get(op.to + FIRST_PARAMETER) });
+    set(at, op, Value::NIL)
+}

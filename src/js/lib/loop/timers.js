@@ -1,0 +1,67 @@
+// The handles of timers and immediates. Their state, and the functions that make them, are in Rust.
+"use strict";
+
+const host = require("../host");
+
+class Timeout {
+  ref() {
+    host.setRef(this, true);
+    return this;
+  }
+
+  unref() {
+    host.setRef(this, false);
+    return this;
+  }
+
+  hasRef() {
+    return host.hasRef(this);
+  }
+
+  refresh() {
+    host.refreshTimer(this);
+    return this;
+  }
+
+  close() {
+    host.clearTimeout(this);
+    return this;
+  }
+
+  [Symbol.dispose]() {
+    host.clearTimeout(this);
+  }
+
+  [Symbol.toPrimitive]() {
+    return host.numberOfTimer(this);
+  }
+}
+
+class Immediate {
+  [Symbol.dispose]() {
+    host.clearImmediate(this);
+  }
+}
+for (const name of ["ref", "unref", "hasRef"]) {
+  Object.defineProperty(Immediate.prototype, name, Object.getOwnPropertyDescriptor(Timeout.prototype, name));
+}
+
+host.addTimers(host, Timeout.prototype, Immediate.prototype);
+const { setTimeout, setInterval, setImmediate, clearTimeout, clearInterval, clearImmediate } = host;
+
+module.exports = {
+  setTimeout,
+  setInterval,
+  setImmediate,
+  clearTimeout,
+  clearInterval,
+  clearImmediate,
+  get promises() {
+    return require("./timer-promises");
+  },
+};
+
+for (const name of ["setTimeout", "setImmediate"]) {
+  const get = () => require("./timer-promises")[name];
+  Object.defineProperty(module.exports[name], Symbol.for("nodejs.util.promisify.custom"), { get });
+}

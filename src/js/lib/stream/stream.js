@@ -1,0 +1,37 @@
+// `stream` and `stream/promises`.
+"use strict";
+
+const errors = require("../errors/errors");
+const { Stream, getDefaultHighWaterMark, setDefaultHighWaterMark } = require("./base");
+const { abandon, finished, finishedPromise, needStream } = require("./finished");
+const { addAbortSignal } = require("./lifecycle");
+const { pipeline, pipelinePromise } = require("./pipeline");
+const traits = require("./traits");
+
+const promises = { finished: finishedPromise, pipeline: pipelinePromise };
+for (const call of [finished, pipeline]) {
+  Object.defineProperty(call, Symbol.for("nodejs.util.promisify.custom"), { value: promises[call.name] });
+}
+
+Object.assign(Stream, require("./duplex"), {
+  Stream,
+  Readable: require("./readable"),
+  Writable: require("./writable"),
+  finished,
+  pipeline,
+  promises,
+  destroy: abandon,
+  getDefaultHighWaterMark,
+  setDefaultHighWaterMark,
+  addAbortSignal(/** @type {AbortSignal} */ signal, /** @type {unknown} */ stream) {
+    needStream(stream, "stream");
+    return addAbortSignal(signal, stream);
+  },
+  isReadable: traits.isReadable,
+  isWritable: traits.isWritable,
+  isDestroyed: (/** @type {any} */ stream) => (traits.isStream(stream) ? Boolean(stream.destroyed) : null),
+  isDisturbed: (/** @type {any} */ stream) => Boolean(stream?.readableDidRead || stream?.readableAborted),
+  isErrored: (/** @type {any} */ stream) =>
+    Boolean((stream?._readableState ?? stream?._writableState)?.errorEmitted),
+});
+module.exports = errors.withRefusals(Stream, "stream.", "compose duplexPair");

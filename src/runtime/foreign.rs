@@ -1,0 +1,36 @@
+//! Words for a text that is not in the language that it was read as.
+
+use crate::el::syntax::guess_language;
+use crate::source::Sources;
+use crate::source::diagnostic::Diagnostic;
+use crate::source::error::Error;
+use crate::source::pasted::Pasted;
+use crate::source::script::Language;
+
+/// Adds to an error of `.el`.
+pub(crate) fn suspect_javascript(fault: Diagnostic, sources: &Sources) -> Diagnostic {
+    match guess_language(sources.text(sources.whole(fault.span.start))) {
+        Some(Language::Js) => {
+            fault.hint("this looks like JavaScript: to run it as that, start evloop with `--lang js`")
+        }
+        _ => fault,
+    }
+}
+
+/// For JavaScript, which would compile with the fence.
+pub(crate) fn refuse_fence(name: &str, text: &str) -> Result<(), Error> {
+    let Some(fence) = (Pasted { text, base: 0 }).opening_fence() else { return Ok(()) };
+    let mut sources = Sources::default();
+    sources.add(name, text);
+    Err(Error::in_source(vec![fence], sources))
+}
+
+/// Adds to an error of JavaScript.
+pub(crate) fn suspect_el(fault: Diagnostic, sources: &Sources) -> Diagnostic {
+    match guess_language(sources.text(sources.whole(fault.span.start))) {
+        Some(Language::El) if !fault.has_hint() => {
+            fault.hint("this looks like .el, and was read as JavaScript: start evloop with `--lang el`")
+        }
+        _ => fault,
+    }
+}

@@ -1,0 +1,13 @@
+const { log } = console;
+const [realProcess, RealBuffer] = [process, Buffer];
+const fs = require("fs");
+const patch = () => log("the patch was called");
+for (const name of ["setTimeout", "queueMicrotask", "process", "Buffer", "performance"]) globalThis[name] = patch;
+fs.accessSync = patch;
+log(fs.existsSync("missing"));
+console.count("counted");
+realProcess.stdout.write("6f6b0a", "hex");
+log(RealBuffer.isBuffer(fs.readFileSync(__filename)));
+require("timers/promises").setTimeout(1).then(() => log("slept"));
+require("util").callbackify(async () => 1)(() => log("called back"));
+new (require("net").Socket)().destroy().on("close", () => log("closed"));

@@ -1,0 +1,10 @@
+const ticks = (count, n = 1) => n <= count && process.nextTick(() => (console.log("tick", n), ticks(count, n + 1)));
+const { Writable, finished } = require("stream");
+const sink = new Writable({ write: (chunk, _, done) => setImmediate(done) });
+sink.on("error", (error) => console.log("error", error.message)).on("close", () => console.log("close"));
+finished(sink, (error) => console.log("finished", error.message));
+for (const text of "ab") sink.write(text, (error) => console.log(text, error?.message));
+sink.destroy(new Error("stop"));
+sink.write("c", (error) => console.log("c", error.code));
+console.log(sink.destroyed, sink.writable, sink.errored.message);
+ticks(2);

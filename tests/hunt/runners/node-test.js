@@ -1,0 +1,3 @@
+const { test } = require("node:test");
+
+for (const [name, check] of require("./checks.js")) test(name, check);

@@ -1,0 +1,219 @@
+//! `evloop hunt`, on programs whose races are known.
+
+use std::path::Path;
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use crate::against_node::{VERSIONS, with_node_on_the_path};
+use crate::steer::steer;
+use crate::support::{
+    DEADLINE, Outcome, Scratch, evloop, folder_of, outcome_of, outcome_within, project_path, text_of,
+};
+
+const LATE_STAT: &str = "let isKnown = false;
+require('fs').stat('.', () => (isKnown = true));
+setTimeout(() => require('assert')(isKnown, 'too late'), 10);";
+
+fn hunt(options: &[&str]) -> Command {
+    let mut command = evloop();
+    command.arg("hunt").args(options).arg("--");
+    command
+}
+
+fn on_node(version: &str, command: &mut Command, words: &[&str], folder: &Path) -> Outcome {
+    // A hunt is some forty runs of the command.
+    outcome_within(8 * DEADLINE, with_node_on_the_path(command.args(words).current_dir(folder), version))
+}
+
+/// The exit code and the report.
+fn hunt_in(text: &str, options: &[&str]) -> (i32, Value) {
+    let scratch = Scratch::named("program.js", text);
+    let mut command = hunt(&[options, &["--json"]].concat());
+    let outcome = on_node("22", &mut command, &["node", "program.js"], folder_of(&scratch.program));
+    (outcome.exit.unwrap(), report_of(&outcome))
+}
+
+fn report_of(outcome: &Outcome) -> Value {
+    serde_json::from_str(&outcome.stdout).unwrap_or_else(|_| panic!("{outcome:?}"))
+}
+
+#[track_caller]
+fn check_verdict(text: &str, options: &[&str], exit: i32, verdict: &str) -> Value {
+    let (code, report) = hunt_in(text, options);
+    assert_eq!((code, &report["failure"]["verdict"]), (exit, &json!(verdict)), "{report:#}");
+    report["failure"].clone()
+}
+
+#[test]
+fn a_command_that_cannot_be_steered_is_a_wrong_call() {
+    for (program, words) in [("no-such-program", "no such command"), ("true", "started no Node")] {
+        let outcome = outcome_of(hunt(&[]).arg(program));
+        assert!(outcome.exit == Some(2) && outcome.stderr.contains(words), "{outcome:?}");
+    }
+}
+
+#[test]
+#[ignore = "needs real Nodes: see scripts/install-peers"]
+fn against_node_a_race_is_shrunk_named_and_replayed() {
+    for version in VERSIONS {
+        let scratch = Scratch::named("program.js", LATE_STAT);
+        let run = |mut command| {
+            on_node(version, &mut command, &["node", "program.js"], folder_of(&scratch.program))
+        };
+        let outcome = run(hunt(&["--json"]));
+        let report = report_of(&outcome);
+        let (failure, delay) = (&report["failure"], &report["failure"]["delays"][0]);
+        assert_eq!((outcome.exit, &report["found"], &failure["exit"]), (Some(1), &json!(true), &json!(1)));
+        assert_eq!(
+            [&delay["what"], &delay["file"], &delay["line"]],
+            [&json!("fs.stat"), &json!("program.js"), &json!(2)]
+        );
+        assert!(
+            (9..=13).contains(&delay["ms"].as_u64().unwrap()) && failure["delays"][1].is_null(),
+            "{report:#}"
+        );
+        assert_eq!([&failure["race"][0]["line"], &failure["race"][1]["line"]], [2, 3]);
+        let token = failure["schedule"].as_str().unwrap();
+        for options in [&["--schedule", token][..], &["--real-time", "--schedule", token]] {
+            assert!(run(steer(options)).stderr.contains("too late"), "{options:?} on Node {version}");
+        }
+        let words = ["node", "--inspect=127.0.0.1:0", "program.js"];
+        let debugged =
+            on_node(version, &mut steer(&["--schedule", token]), &words, folder_of(&scratch.program));
+        assert!(debugged.stderr.contains("too late"), "{debugged:?}");
+    }
+}
+
+#[test]
+#[ignore = "needs real Nodes: see scripts/install-peers"]
+fn against_node_no_alarm_is_raised_within_the_longest_stall() {
+    let sound = "require('fs').stat('.', () => setTimeout(() => console.log('done'), 10));";
+    for (text, options) in
+        [(sound, &["--runs", "12", "--jobs", "2"]), (LATE_STAT, &["--runs", "12", "--max-stall", "2"])]
+    {
+        let (code, report) = hunt_in(text, options);
+        assert_eq!((code, &report["runs"], &report["failure"]), (0, &json!(12), &Value::Null), "{report:#}");
+    }
+}
+
+#[test]
+#[ignore = "needs real Nodes: see scripts/install-peers"]
+fn against_node_kinds_of_failure_are_told_apart() {
+    check_verdict("throw new Error('always')", &[], 3, "always-fails");
+    let every_other = "const fs = require('fs'); fs.appendFileSync('runs', '.');
+        if (fs.statSync('runs').size % 2 === 0) throw new Error('unlucky')";
+    check_verdict(every_other, &[], 3, "random");
+    let needs_time = "const start = Date.now(); while (require('fs').readFileSync('/proc/uptime', 'utf8') ===
+        (globalThis.first ??= require('fs').readFileSync('/proc/uptime', 'utf8')));
+        require('crypto').pbkdf2Sync('', '', 20000, 8, 'sha256');
+        require('assert')(Date.now() > start, 'no time passed')";
+    check_verdict(needs_time, &[], 1, "relies-on-slowness");
+}
+
+#[test]
+#[ignore = "needs real Nodes: see scripts/install-peers"]
+fn against_node_a_failure_that_does_not_come_again_does_not_end_the_hunt() {
+    let fails_once_and = |then: &str| {
+        format!(
+            "const fs = require('fs');
+            fs.appendFileSync('runs', '.');
+            for (let i = 0; i < 20; i++) fs.stat('.', () => {{}});
+            setImmediate(() => {{
+                if (fs.statSync('runs').size === 2) throw new Error('unlucky');
+                {then}
+            }})"
+        )
+    };
+    let race = check_verdict(&fails_once_and(LATE_STAT), &[], 1, "race");
+    assert!(race["error"].as_str().unwrap().contains("too late"), "{race:#}");
+    check_verdict(&fails_once_and(""), &["--runs", "4"], 3, "random");
+}
+
+#[test]
+#[ignore = "needs real Nodes: see scripts/install-peers"]
+fn against_node_a_failure_that_needs_skipped_time_is_no_race() {
+    let text = "const uptime = () => parseFloat(require('fs').readFileSync('/proc/uptime', 'utf8'));
+        const start = uptime(); setTimeout(() => require('assert')(uptime() - start > 1.9), 2000)";
+    let (code, report) = hunt_in(text, &["--runs", "2"]);
+    assert_eq!((code, &report["set_aside"][0]["verdict"]), (0, &json!("only-when-skipped")), "{report:#}");
+}
+
+#[test]
+#[ignore = "needs real Nodes: see scripts/install-peers"]
+fn against_node_a_long_sleep_is_no_hang_when_it_is_waited_out() {
+    check_verdict(&format!("setTimeout(() => {{ {LATE_STAT} }}, 3000)"), &[], 1, "race");
+}
+
+#[test]
+#[ignore = "needs real Nodes: see scripts/install-peers"]
+fn against_node_timers_of_one_helper_are_named_by_its_callers() {
+    let text = "const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+        let isDone = false;
+        sleep(10).then(() => setImmediate(() => {
+            sleep(10).then(() => (isDone = true));
+        }));
+        sleep(30).then(() => require('assert')(isDone));";
+    let race = &check_verdict(text, &[], 1, "race")["race"];
+    assert_eq!([&race[1]["what"], &race[1]["line"]], [&json!("the timeout of 30 ms"), &json!(6)], "{race:#}");
+}
+
+#[test]
+#[ignore = "needs real Nodes: see scripts/install-peers"]
+fn against_node_a_stall_is_found_where_each_one_renames_the_later_ones() {
+    let text = "const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+        setInterval(() => {}, 150).unref();
+        (async () => {
+            for (let i = 0; i < 200; i++) await sleep(1);
+            const start = Date.now();
+            await sleep(1);
+            require('assert')(Date.now() - start < 50);
+        })()";
+    let delays = &check_verdict(text, &[], 1, "race")["delays"];
+    assert!(delays[0]["what"] == "stall" && delays[1].is_null(), "{delays:#}");
+}
+
+#[test]
+#[ignore = "needs real Nodes: see scripts/install-peers"]
+fn against_node_a_hang_a_signal_and_other_output_are_failures() {
+    let unless_in_time = |what: &str| {
+        LATE_STAT.replace("require('assert')(isKnown, 'too late')", &format!("isKnown || {what}"))
+    };
+    let hang =
+        check_verdict(&unless_in_time("new MessageChannel().port1.on('message', () => {})"), &[], 1, "race");
+    assert_eq!(hang["exit"], Value::Null);
+    assert_eq!(
+        check_verdict(&unless_in_time("process.kill(process.pid, 'SIGKILL')"), &[], 1, "race")["exit"],
+        137
+    );
+    let prints = unless_in_time("console.log('late')");
+    assert_eq!(check_verdict(&prints, &["--same-output"], 1, "race")["output"], "late\n");
+    assert_eq!(hunt_in(&prints, &["--runs", "5"]).0, 0);
+}
+
+#[test]
+#[ignore = "needs real Nodes, and `npm install`"]
+fn against_node_one_racy_test_is_named_under_each_runner() {
+    for runner in ["node-test", "mocha", "jest", "vitest", "tsx"] {
+        let outcome = on_node(
+            "22",
+            &mut hunt(&["--json"]),
+            &["npm", "run", runner],
+            &project_path("tests/hunt/runners"),
+        );
+        let failure = &report_of(&outcome)["failure"];
+        let (file, line) = if runner == "tsx" { ("typed.ts", 11) } else { ("checks.js", 15) };
+        let load = &failure["race"][0];
+        let named = [&failure["test"], &load["file"], &load["line"], &failure["delays"][1]];
+        assert_eq!(named, [&json!("loads in time"), &json!(file), &json!(line), &Value::Null], "{runner}");
+    }
+}
+
+#[test]
+#[ignore = "needs real Nodes, and npm"]
+fn against_node_the_example_gives_the_report_in_the_readme() {
+    let outcome = on_node("22", &mut hunt(&[]), &["npm", "test"], &project_path("examples/flaky-project"));
+    // A slow machine makes fewer replays.
+    let report = outcome.stdout.split_once(" replays,").unwrap().1;
+    assert!(outcome.exit == Some(1) && text_of(&project_path("README.md")).contains(report), "{outcome:?}");
+}

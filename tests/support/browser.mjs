@@ -1,0 +1,48 @@
+// Real browsers for the tests. `$CHROMIUM` and `$FIREFOX` name other binaries.
+import { execFileSync } from "node:child_process";
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import puppeteer from "puppeteer-core";
+
+/** @param {"chromium" | "firefox"} name */
+export function launch(name) {
+  const find = (program) => execFileSync("which", [program], { encoding: "utf8" }).trim();
+  if (name === "firefox")
+    return puppeteer.launch({
+      browser: name,
+      executablePath: process.env.FIREFOX ?? find("firefox-esr"),
+      timeout: 120_000,
+    });
+  // Chromium refuses to start its sandbox as root.
+  const args = process.getuid() === 0 ? ["--no-sandbox"] : [];
+  return puppeteer.launch({
+    executablePath: process.env.CHROMIUM ?? find("chromium"),
+    args,
+    timeout: 120_000,
+  });
+}
+
+/** Gives a list that collects whatever the page logs, throws, or requests without being allowed to. */
+export function watch(page, isAllowed) {
+  const troubles = [];
+  page.on("console", (message) => troubles.push(message.text()));
+  page.on("pageerror", (error) => troubles.push(error.message));
+  page.on("request", (request) => {
+    const address = request.url().split("#")[0];
+    if (address !== "data:," && !isAllowed(address)) troubles.push(address);
+  });
+  return troubles;
+}
+
+/** For a page or a frame. */
+export function reading(page) {
+  const texts = (selector) => page.$$eval(selector, (all) => all.map((each) => each.textContent));
+  return { texts, text: async (selector) => (await texts(selector)).join("\n") };
+}
+
+/** Saves a picture for a person to look at, if `$SCREENSHOTS` names a folder. */
+export async function photograph(page, name) {
+  if (!process.env.SCREENSHOTS) return;
+  mkdirSync(process.env.SCREENSHOTS, { recursive: true });
+  await page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}.png`) });
+}

@@ -1,0 +1,1 @@
+exports.double = (value: number): number => 2 * value;

@@ -1,0 +1,79 @@
+// The page behaves as pages do, and shows what matters on any screen.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { view } from "./view.mjs";
+
+const PADDING = "\n// A comment.".repeat(100);
+
+test("an uncaught error is in view after long output", () => {
+  const program = `for (let i = 0; i < 1000; i++) console.log("line", i);
+const descend = (depth) => (depth ? descend(depth - 1) + 1 : JSON.parse(depth).missing.property);
+setImmediate(() => { console.log("last words"); descend(30); });`;
+  return view("fails.js", program, async ({ page, texts, press, isInView, picture }) => {
+    await press("End");
+    for (const [width, height] of [
+      [1280, 720],
+      [390, 844],
+    ]) {
+      await page.setViewport({ width, height });
+      await press("Home", "End");
+      await picture(`error-${width}`);
+      assert.match((await texts("#output .error"))[0], /TypeError/);
+      assert.ok(await isInView("#output .error"));
+    }
+  });
+});
+
+test("Space presses a focused button, and arrows scroll a focused pane", () =>
+  view(
+    "keys.js",
+    `for (const i of [1, 2, 3]) setImmediate(() => {});${PADDING}`,
+    async ({ page, text, press }) => {
+      await page.focus("#forward");
+      assert.deepEqual([await press("Space"), await text("#play")], [2, "Play"]);
+      await page.focus("#source");
+      assert.equal(await press("ArrowDown", "ArrowDown", "ArrowRight", "PageDown"), 2);
+      await page.waitForFunction(() => document.getElementById("source").scrollTop > 0);
+      // A button that has reached the end keeps the focus, and keys go on working.
+      await page.focus("#last");
+      assert.deepEqual([await press("Enter"), await press("ArrowLeft")], [4, 3]);
+    },
+  ));
+
+test("a theme outlasts a reload", () =>
+  view("theme.el", "log 1", async ({ page, picture }) => {
+    const paper = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
+    const first = await paper();
+    await page.click("#theme");
+    const chosen = await paper();
+    await page.reload();
+    await picture("theme");
+    assert.deepEqual([chosen !== first, await paper()], [true, chosen]);
+    await page.click("#theme");
+    await page.reload();
+    assert.equal(await paper(), first);
+  }));
+
+test("a phone shows the source and the output together, and a mark is big enough to tap", () => {
+  const program = `for (let i = 0; i < 30; i++) console.log("line", i);
+setTimeout(() => { console.log("timeout"); setImmediate(() => console.log("inner")); }, 30);
+require("fs").stat(".", () => console.log("stat"));
+setImmediate(() => console.log("immediate"));${PADDING}`;
+  return view("phone.js", program, async ({ page, step, isInView, picture }) => {
+    await page.setViewport({ width: 390, height: 844 });
+    await page.reload();
+    const marks = await page.$$eval("#marks button", (all) =>
+      all.map((mark) => mark.getBoundingClientRect().toJSON()),
+    );
+    for (const [i, { width, height, left }] of marks.entries())
+      assert.ok(width >= 44 && height >= 44 && left >= (marks[i - 1]?.right ?? 0));
+    await page.mouse.click(marks[0].left + 3, marks[0].top + 3);
+    await picture("phone");
+    assert.equal(await step(), 2);
+    assert.ok((await isInView("#source .running")) && (await isInView("#output .running")));
+    assert.deepEqual(await page.evaluate(() => [scrollY, document.documentElement.scrollWidth <= 390]), [
+      0,
+      true,
+    ]);
+  });
+});
