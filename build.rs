@@ -31,6 +31,8 @@ fn compile_preload() -> Result<(), Box<dyn Error>> {
     let mut rustc = Command::new(env::var("RUSTC")?);
     rustc.args(["src/steer/preload/lib.rs", "--edition=2024", "--crate-type=cdylib", "--crate-name=preload"]);
     rustc.args(["-Copt-level=2", "-Cpanic=abort", "-Clto", "-Ccodegen-units=1", "-Cstrip=symbols"]);
+    // It must load into any program, so it names no C library. A cancelled thread unwinds through it.
+    rustc.args(["--cfg=preloaded", "-Clink-arg=-nostdlib", "-Cforce-unwind-tables"]);
     rustc.arg("--target").arg(env::var("TARGET")?);
     rustc.args(env::var("RUSTC_LINKER").map(|linker| format!("-Clinker={linker}")));
     rustc.arg("-o").arg(Path::new(&env::var("OUT_DIR")?).join("libevloop_preload.so"));

@@ -20,6 +20,10 @@ extern crate self as libc;
 #[cfg(target_family = "wasm")]
 use system::errno::numbers::*;
 
+// For the files that the preloaded library shares.
+#[cfg(target_os = "linux")]
+extern crate alloc;
+
 #[doc(hidden)]
 pub mod cli;
 mod el;

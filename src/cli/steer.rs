@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::io::IsTerminal;
 use std::os::unix::process::ExitStatusExt;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::Args;
 use signal_hook::low_level::emulate_default_handler;
@@ -12,6 +13,8 @@ use super::{REFUSED, streams};
 use crate::hunt::serve_trial;
 use crate::source::error::Error;
 use crate::steer::{Level, Plan, Random, Setup, name_all, steer};
+
+const NOTABLE_WAIT: Duration = Duration::from_secs(1);
 
 #[derive(Args)]
 pub(super) struct Options {
@@ -44,7 +47,11 @@ pub(super) fn run(options: Options) -> Result<i32, Error> {
     let refusal = run.refusal(&setup.command);
     match &refusal {
         Some(refusal) => streams::complain(&Error::plain(refusal)),
-        None => run.doubts.iter().for_each(|doubt| streams::remark("warning", doubt)),
+        None => run.unsteered.iter().chain(&run.warnings).for_each(|words| streams::remark("warning", words)),
+    }
+    if let Some((cause, length)) = run.real_wait.as_ref().filter(|(_, length)| !real_time && *length >= NOTABLE_WAIT) {
+        let seconds = length.as_secs_f64();
+        streams::remark("note", &format!("{seconds:.1} s were not skipped, because of {cause}"));
     }
     if !run.outside.is_empty() {
         let parts = name_all(&run.outside);

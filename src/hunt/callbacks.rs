@@ -105,6 +105,8 @@ impl Resource {
             ("Timeout", _) => "the timeout".to_owned(),
             ("Immediate", _) => "the immediate".to_owned(),
             ("PROCESSWRAP", _) => "the child's exit".to_owned(),
+            ("MESSAGEPORT", _) => "a message".to_owned(),
+            ("WORKER", _) => "the worker's exit".to_owned(),
             ("PIPEWRAP", _) => "an event of the pipe".to_owned(),
             ("TCPSERVERWRAP" | "PIPESERVERWRAP", _) => "a new connection".to_owned(),
             ("TCPCONNECTWRAP" | "PIPECONNECTWRAP", _) => "the `connect` event".to_owned(),
@@ -121,15 +123,15 @@ impl Resource {
 }
 
 impl Callbacks {
-    pub fn of(log: &[Record], thread: u32) -> Self {
+    pub fn of(log: &[Record], loop_name: u32) -> Self {
         let mut own = Self::default();
         let (mut by_id, mut fresh) = (FxHashMap::default(), None);
         // The user's own that was last set up or run.
         let mut latest = None;
         // Choices whose subject is the next callback of their queue.
         let (mut jobs, mut events, mut timers) = (VecDeque::new(), VecDeque::new(), Vec::new());
-        let job = |major| Choice { thread, kind: Kind::JobWaits, major, minor: 0 };
-        for record in log.iter().filter(|record| record.thread == thread) {
+        let job = |number| Choice { loop_name, kind: Kind::JobWaits, number, step: 0 };
+        for record in log.iter().filter(|record| record.loop_name == loop_name) {
             match record.event {
                 Event::Note => match serde_json::from_slice(&record.text) {
                     Ok(Note::Node(version)) => own.node = version,
@@ -162,10 +164,11 @@ impl Callbacks {
                     own.subjects.extend(request.map(|request| (job(number), request)));
                 }
                 Event::Delivered(choice) if choice.kind == Kind::Ready => events.push_back(choice),
-                Event::Delivered(choice) => jobs.push_back(job(choice.major)),
+                Event::Delivered(choice) => jobs.push_back(job(choice.number)),
+                Event::Chose(choice, _) if choice.kind == Kind::Message => events.push_back(choice),
                 Event::Chose(choice, _) if choice.kind == Kind::EarlyTimer => timers.push(choice),
                 Event::Chose(choice, _) if matches!(choice.kind, Kind::Stall | Kind::StallAtDate) => {
-                    if choice.kind == Kind::Stall && choice.minor > 0 {
+                    if choice.kind == Kind::Stall && choice.step > 0 {
                         // The loop has moved on, so an event with no callback has none to come.
                         events.clear();
                     }

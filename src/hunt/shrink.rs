@@ -56,7 +56,7 @@ pub(super) fn alone(
     mut fails: impl FnMut(&Delays) -> Option<bool>,
 ) -> Option<Delays> {
     let renamed = |miscount: i32| {
-        Some((Choice { major: choice.major.checked_add_signed(miscount - extra_timers)?, ..choice }, length))
+        Some((Choice { number: choice.number.checked_add_signed(miscount - extra_timers)?, ..choice }, length))
     };
     let candidates: Vec<Delays> = match choice.kind {
         Kind::Stall | Kind::StallAtDate | Kind::EarlyTimer if extra_timers != 0 => {
@@ -136,11 +136,11 @@ mod tests {
     use super::*;
 
     fn many() -> Delays {
-        (0..500).map(|major| (Choice { thread: 0, kind: Kind::JobWaits, major, minor: 0 }, 40_123)).collect()
+        (0..500).map(|number| (Choice { loop_name: 0, kind: Kind::JobWaits, number, step: 0 }, 40_123)).collect()
     }
 
-    fn of(delays: &Delays, major: u32) -> u32 {
-        delays.iter().find(|(choice, _)| choice.major == major).map_or(0, |&(_, delay)| delay)
+    fn of(delays: &Delays, number: u32) -> u32 {
+        delays.iter().find(|(choice, _)| choice.number == number).map_or(0, |&(_, delay)| delay)
     }
 
     #[test]
@@ -157,10 +157,10 @@ mod tests {
 
     #[test]
     fn a_stall_is_found_under_the_name_that_it_has_without_the_others() {
-        let stall = |major| (Choice { thread: 0, kind: Kind::Stall, major, minor: 0 }, 40_123);
+        let stall = |number| (Choice { loop_name: 0, kind: Kind::Stall, number, step: 0 }, 40_123);
         // Every third stall lets an interval fire.
         let fails = |delays: &Delays| {
-            Some((0..).zip(delays).any(|(before, (choice, _))| choice.major == 300 + before / 3))
+            Some((0..).zip(delays).any(|(before, (choice, _))| choice.number == 300 + before / 3))
         };
         let first = earliest((0..250).map(|number| stall(2 * number)).collect(), fails);
         assert_eq!(first.last(), Some(&stall(360)));
@@ -172,14 +172,14 @@ mod tests {
     fn thinning_keeps_one_that_is_needed_and_gives_up_on_a_long_row() {
         let fewer = thinnest(many(), |delays| Some(of(delays, 321) > 0)).unwrap();
         assert!(fewer.len() <= DENSE && of(&fewer, 321) > 0);
-        let in_a_row = |delays: &Delays| (300..330).map(|major| of(delays, major)).sum::<u32>();
+        let in_a_row = |delays: &Delays| (300..330).map(|number| of(delays, number)).sum::<u32>();
         assert_eq!(thinnest(many(), |delays| Some(in_a_row(delays) > 1000 * MS)), None);
     }
 
     #[test]
     fn two_that_are_both_needed_stay_and_two_that_add_up_become_one() {
         let both = fewest(many(), 100 * MS, |delays| Some(of(delays, 3) > 0 && of(delays, 400) > 0));
-        assert_eq!(both.iter().map(|(choice, _)| choice.major).collect::<Vec<_>>(), [3, 400]);
+        assert_eq!(both.iter().map(|(choice, _)| choice.number).collect::<Vec<_>>(), [3, 400]);
         assert_eq!(fewest(many(), 100 * MS, |delays| Some(of(delays, 3) + of(delays, 4) > 70 * MS)).len(), 1);
     }
 }

@@ -37,7 +37,7 @@ impl<'a> Shrinking<'a> {
         while delays.len() > shrink::FEW {
             delays = shrink::earliest(delays, |delays| self.fails(delays));
             let [_, .., last] = delays[..] else { break };
-            let extra_timers = self.extra_timers(last.0.thread).unwrap_or(0);
+            let extra_timers = self.extra_timers(last.0.loop_name).unwrap_or(0);
             match shrink::alone(last, extra_timers, |delays| self.fails(delays)) {
                 Some(fewer) if fewer.len() < delays.len() => delays = fewer,
                 _ => break,
@@ -56,9 +56,9 @@ impl<'a> Shrinking<'a> {
     }
 
     /// How many more a loop has set in the latest run that passed than in the calm one.
-    fn extra_timers(&self, thread: u32) -> Option<i32> {
-        let own = *timers_set(&self.passing.as_ref()?.log).get(&thread)?;
-        own.checked_signed_diff(*self.hunt.usual_timers.get(&thread)?)
+    fn extra_timers(&self, loop_name: u32) -> Option<i32> {
+        let own = *timers_set(&self.passing.as_ref()?.log).get(&loop_name)?;
+        own.checked_signed_diff(*self.hunt.usual_timers.get(&loop_name)?)
     }
 
     fn fails(&mut self, delays: &Delays) -> Option<bool> {

@@ -9,7 +9,7 @@ use super::trial::timers_set;
 use crate::steer::{Choice, Event, Kind, Plan, Random, Record, Scatter};
 
 const POOL: u32 = Kind::JobWaits.bit() | Kind::JobTakes.bit();
-const SOCKETS: u32 = Kind::Ready.bit();
+const INPUT: u32 = Kind::Ready.bit() | Kind::Message.bit();
 const STALLS: u32 = Kind::Stall.bit() | Kind::StallAtSubmit.bit();
 const CLOCK: u32 = Kind::StallAtDate.bit() | Kind::EarlyTimer.bit();
 /// In microseconds, as all delays are.
@@ -46,19 +46,19 @@ const TURNS: [Strategy; 20] = [
     Strategy::OneLast,
     Strategy::AfterEachTimer,
     Strategy::ManyLong(STALLS | Kind::EarlyTimer.bit()),
-    Strategy::ManySmall(POOL | SOCKETS | STALLS | CLOCK),
+    Strategy::ManySmall(POOL | INPUT | STALLS | CLOCK),
     Strategy::OneLast,
     Strategy::Sweep(Kind::Ready),
     Strategy::Sweep(Kind::Ready),
-    Strategy::FewLong(SOCKETS),
+    Strategy::FewLong(INPUT),
     Strategy::ManySmall(CLOCK),
     Strategy::FewLong(STALLS),
     Strategy::OneLast,
     Strategy::Aimed,
     Strategy::FewLong(POOL),
-    Strategy::ManySmall(POOL | SOCKETS),
+    Strategy::ManySmall(POOL | INPUT),
     Strategy::OneLast,
-    Strategy::FewLong(POOL | SOCKETS | STALLS),
+    Strategy::FewLong(POOL | INPUT | STALLS),
     Strategy::Aimed,
 ];
 
@@ -177,9 +177,9 @@ impl Strategies {
     fn after_each_timer(&mut self) -> Plan {
         let ((stride, offset), longest) = (self.stride(Kind::Stall, 1), self.longest);
         // A slower run sets more of them.
-        let own = |(&thread, &count): (&u32, &u32)| {
-            let majors = (offset..=count.saturating_mul(3)).step_by(stride as usize);
-            majors.map(move |major| (Choice { thread, kind: Kind::Stall, major, minor: 1 }, longest))
+        let own = |(&loop_name, &count): (&u32, &u32)| {
+            let numbers = (offset..=count.saturating_mul(3)).step_by(stride as usize);
+            numbers.map(move |number| (Choice { loop_name, kind: Kind::Stall, number, step: 1 }, longest))
         };
         Plan { random: None, delays: self.timers.iter().flat_map(own).collect() }
     }
@@ -190,13 +190,13 @@ impl Strategies {
             Event::Chose(choice, _) if choice.kind == kind => Some(choice),
             _ => None,
         });
-        let swept = own.filter(|choice| choice.major.wrapping_add(choice.minor) % stride == offset);
+        let swept = own.filter(|choice| choice.number.wrapping_add(choice.step) % stride == offset);
         Plan { random: None, delays: swept.map(|choice| (choice, self.longest)).collect() }
     }
 
     fn one_last(&mut self) -> Plan {
         let (mut plan, neighbours) = (Plan::default(), self.rng.usize(16..=48));
-        let loops = self.simultaneous.chunk_by_mut(|(one, _), (other, _)| one.thread == other.thread);
+        let loops = self.simultaneous.chunk_by_mut(|(one, _), (other, _)| one.loop_name == other.loop_name);
         for group in loops.flat_map(|all| all.chunks_mut(neighbours)) {
             // What started first has the most to be overtaken by.
             let rank =
@@ -212,17 +212,17 @@ impl Strategies {
 
     /// Adds to the calm run, or to the latest, whose own delays have brought other events together.
     fn aimed(&mut self) -> Plan {
-        let share = self.share(POOL | SOCKETS | STALLS);
+        let share = self.share(POOL | INPUT | STALLS);
         let log =
             if self.turn.is_multiple_of(2) && !self.latest.is_empty() { &self.latest } else { &self.calm };
         let mut moments: BTreeMap<u32, Vec<u64>> = BTreeMap::new();
-        log.iter().for_each(|record| moments.entry(record.thread).or_default().push(record.time / 1000));
+        log.iter().for_each(|record| moments.entry(record.loop_name).or_default().push(record.time / 1000));
         // The steps of one turn are one moment.
         moments.values_mut().for_each(|times| times.dedup_by(|later, earlier| later.abs_diff(*earlier) < 50));
         let mut plan = Plan::default();
         for record in log {
             let Event::Chose(choice, delay) = record.event else { continue };
-            let (times, now) = (&moments[&record.thread], record.time / 1000);
+            let (times, now) = (&moments[&record.loop_name], record.time / 1000);
             let ahead = &times[times.partition_point(|&time| time <= now + u64::from(delay))..];
             let ahead = &ahead[..ahead.partition_point(|&time| time - now < self.longest.into())];
             let is_aimed =
@@ -241,15 +241,15 @@ impl Strategies {
 
 fn simultaneous(log: &[Record]) -> Vec<(Choice, u32)> {
     let chosen = |record: &Record| match record.event {
-        Event::Chose(choice @ Choice { kind: Kind::JobWaits | Kind::Ready, .. }, _) => {
+        Event::Chose(choice @ Choice { kind: Kind::JobWaits | Kind::Ready | Kind::Message, .. }, _) => {
             Some((choice, record.time))
         }
         _ => None,
     };
     let mut all: Vec<(Choice, u64)> = log.iter().filter_map(chosen).collect();
-    all.sort_by_key(|(choice, _)| choice.thread);
+    all.sort_by_key(|(choice, _)| choice.loop_name);
     let together = all.chunk_by(|(one, earlier), (other, later)| {
-        one.thread == other.thread && later.abs_diff(*earlier) < SIMULTANEOUS
+        one.loop_name == other.loop_name && later.abs_diff(*earlier) < SIMULTANEOUS
     });
     together.filter(|group| group.len() > 1).flatten().map(|&(choice, _)| (choice, 0)).collect()
 }
@@ -259,13 +259,13 @@ mod tests {
     use super::*;
 
     fn choices(kind: Kind, count: u32) -> impl Iterator<Item = Choice> {
-        (0..count).map(move |major| Choice { thread: 0, kind, major, minor: 0 })
+        (0..count).map(move |number| Choice { loop_name: 0, kind, number, step: 0 })
     }
 
     fn after_a_calm_run_with(kind: Kind, count: u32) -> Strategies {
         let record = |choice: Choice| Record {
-            thread: 0,
-            time: u64::from(choice.major) << 20,
+            loop_name: 0,
+            time: u64::from(choice.number) << 20,
             event: Event::Chose(choice, 0),
             text: vec![],
         };
@@ -276,7 +276,7 @@ mod tests {
     fn no_delay_is_longer_than_allowed_and_absent_kinds_are_passed_over() {
         let mut strategies = after_a_calm_run_with(Kind::Stall, 200);
         for plan in (0..30).map(|_| strategies.next()) {
-            let places = choices(Kind::Stall, 200).flat_map(|choice| [choice, Choice { minor: 1, ..choice }]);
+            let places = choices(Kind::Stall, 200).flat_map(|choice| [choice, Choice { step: 1, ..choice }]);
             let longest = places.map(|choice| plan.delay(choice)).max().unwrap();
             assert!((1..=3 * MS).contains(&longest), "{plan}");
         }

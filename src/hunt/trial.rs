@@ -39,7 +39,9 @@ struct Response {
     /// As `wait` gives it.
     status: Option<i32>,
     refusal: Option<String>,
-    doubts: Vec<String>,
+    unsteered: Vec<String>,
+    warnings: Vec<String>,
+    ended: Vec<String>,
     outside: Vec<usize>,
     virtual_time: Duration,
 }
@@ -57,7 +59,10 @@ pub(crate) struct Trial {
     /// Both streams.
     pub output: String,
     pub outside: Vec<Outside>,
-    pub doubts: Vec<String>,
+    /// These three are as in [`steer::Run`].
+    pub unsteered: Vec<String>,
+    pub warnings: Vec<String>,
+    pub ended: Vec<String>,
     /// Why nothing was steered, if so.
     pub(super) refusal: Option<String>,
     pub(super) log: Vec<Record>,
@@ -78,7 +83,7 @@ impl Trial {
 /// By each loop.
 pub(super) fn timers_set(log: &[Record]) -> FxHashMap<u32, u32> {
     let count = |record: &Record| match record.event {
-        Event::Chose(Choice { thread, kind: Kind::Stall, major, .. }, _) => Some((thread, major)),
+        Event::Chose(Choice { loop_name, kind: Kind::Stall, number, .. }, _) => Some((loop_name, number)),
         _ => None,
     };
     log.iter().filter_map(count).collect()
@@ -121,7 +126,9 @@ pub(super) fn run(
         ending,
         output,
         outside: response.outside.into_iter().map(|index| Outside::ALL[index]).collect(),
-        doubts: response.doubts,
+        unsteered: response.unsteered,
+        warnings: response.warnings,
+        ended: response.ended,
         refusal: response.refusal,
         log: decode_all(&read("log")),
         virtual_time: response.virtual_time,
@@ -164,7 +171,9 @@ pub(crate) fn serve_trial(folder: &Path, command: Vec<OsString>) -> Result<(), E
         status: run.status.map(ExitStatus::into_raw),
         refusal: run.refusal(&setup.command),
         outside: run.outside.iter().map(|&outside| outside as usize).collect(),
-        doubts: run.doubts,
+        unsteered: run.unsteered,
+        warnings: run.warnings,
+        ended: run.ended,
         virtual_time: run.virtual_time,
     };
     let write = || {

@@ -1,124 +1,132 @@
-//! Tells whether a thread or a program that is not steered will do nothing until a steered one acts.
+//! Judges from what each thread is doing whether the world is at rest. It is handed what was seen, and the real time.
 //!
-//! Linux marks a thread as running in the very call that wakes it, so no wake-up can be on its way unseen.
-
-use std::fs;
-use std::time::{Duration, Instant};
+//! Rest must be known: whatever is not recognised as waiting for the run itself makes the world active.
 
 use rustc_hash::FxHashMap;
 
-use super::descendants::threads_of;
+use super::protocol::{MS, SECOND};
+use super::scheduler::World;
 
-/// Threads are looked at one after another, so one look can miss work that passes between them.
-const BETWEEN_LOOKS: Duration = Duration::from_millis(1);
-/// A service with several threads may be about to answer when a timer of its own fires.
-const QUIET_OF_A_SERVICE: Duration = Duration::from_millis(100);
+/// A program is waited for, with the clock held, while it has used less of a processor than this since it last
+/// rested. That covers a shell and a small tool. Unlike real time, load does not change it.
+const SHORT_WORK: u64 = 50 * MS;
+/// A script can run short programs for ever.
+const LONGEST_SETTLING: u64 = 500 * MS;
+/// No Node takes this long to start or to exit.
+const LONGEST_PASSAGE: u64 = 10 * SECOND;
+
+/// The order is that of how much it matters.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Doing {
+    /// As a shell does.
+    AwaitsChildren,
+    /// With no timeout, it waits for a lock or a pipe that only the run can reach.
+    AwaitsTheRun,
+    Runs,
+    /// A Node is starting or exiting, or a loop is on its way to sleep.
+    Passes,
+    /// It has a timeout, or waits for something outside the run or unknown.
+    AwaitsOutside,
+}
+
+/// The threads of one process that do not take turns.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) struct Seen {
+    pub pid: u32,
+    pub doing: Doing,
+    /// Known only if it runs.
+    pub processor_time: u64,
+}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Doing {
-    Working,
-    /// As a shell does.
-    AwaitingChildren,
-    ReadingInput,
-    /// Only another of its threads can wake it, or its timeout.
-    AwaitingThread,
-    /// It sleeps, or polls.
-    AwaitingOther,
-    Dead,
+pub(super) struct Verdict {
+    pub world: World,
+    /// The process that makes it active.
+    pub cause: Option<u32>,
+    /// Something could be woken by a write.
+    pub has_readers: bool,
 }
 
-fn state_of(pid: u32, thread: u32) -> Option<char> {
-    let stat = fs::read_to_string(format!("/proc/{pid}/task/{thread}/stat")).ok()?;
-    stat.rsplit_once(") ")?.1.chars().next()
-}
-
-pub(super) fn is_asleep(pid: u32, thread: u32) -> bool {
-    state_of(pid, thread) == Some('S')
-}
-
-fn doing(pid: u32, thread: u32) -> Doing {
-    match state_of(pid, thread) {
-        Some('S') => of_system_call(
-            &fs::read_to_string(format!("/proc/{pid}/task/{thread}/syscall")).unwrap_or_default(),
-        ),
-        Some('Z') => Doing::Dead,
-        _ => Doing::Working,
-    }
-}
-
-/// Reads a line of `/proc/PID/syscall`: the call's number, then its arguments.
-fn of_system_call(line: &str) -> Doing {
-    let mut words = line.split(' ');
-    match (words.next().and_then(|number| number.parse().ok()), words.next()) {
-        (Some(libc::SYS_wait4 | libc::SYS_waitid | libc::SYS_rt_sigsuspend), _) => Doing::AwaitingChildren,
-        (Some(libc::SYS_read | libc::SYS_readv | libc::SYS_recvfrom), Some("0x0")) => Doing::ReadingInput,
-        (Some(libc::SYS_futex), _) => Doing::AwaitingThread,
-        (Some(_), _) => Doing::AwaitingOther,
-        (None, _) => Doing::Working,
-    }
-}
-
-/// How often a thread has stopped running, which grows whenever it has done anything.
-fn switches(pid: u32, thread: u32) -> u64 {
-    let status = fs::read_to_string(format!("/proc/{pid}/task/{thread}/status")).unwrap_or_default();
-    status.lines().filter_map(|line| line.split_once("ctxt_switches:")?.1.trim().parse::<u64>().ok()).sum()
-}
-
-/// Remembers since when each thread or process has done nothing.
 #[derive(Default)]
-pub(super) struct Rest(FxHashMap<u32, (u64, Instant)>);
+pub(super) struct Rest {
+    /// The processor time of each process when it was first seen to run.
+    baselines: FxHashMap<u32, u64>,
+    running_since: Option<u64>,
+    passing_since: Option<u64>,
+}
 
 impl Rest {
-    fn quiet_for(&mut self, id: u32, switches: u64) -> Duration {
-        let seen = self.0.entry(id).or_insert((switches, Instant::now()));
-        if seen.0 != switches {
-            *seen = (switches, Instant::now());
+    pub fn judge(&mut self, real: u64, all: &[Seen]) -> Verdict {
+        let with = |doing: Doing| all.iter().filter(move |seen| seen.doing == doing);
+        self.baselines.retain(|&pid, _| all.iter().any(|seen| seen.pid == pid && seen.doing >= Doing::Runs));
+        let computing = with(Doing::Runs).find(|seen| {
+            seen.processor_time.saturating_sub(*self.baselines.entry(seen.pid).or_insert(seen.processor_time))
+                >= SHORT_WORK
+        });
+        let (passing, running) = (with(Doing::Passes).next(), with(Doing::Runs).next());
+        self.passing_since = passing.map(|_| self.passing_since.unwrap_or(real));
+        if passing.is_some() || all.iter().all(|seen| seen.doing < Doing::Runs) {
+            self.running_since = None;
         }
-        seen.1.elapsed()
-    }
-
-    /// For a loop that is not polling: whether it waits for another thread, as in `Atomics.wait`. `loops` are
-    /// the threads of its process that answer for themselves.
-    pub fn is_blocked(&mut self, pid: u32, thread: u32, loops: &[u32]) -> bool {
-        doing(pid, thread) == Doing::AwaitingThread
-            && threads_of(pid).into_iter().all(|other| loops.contains(&other) || is_asleep(pid, other))
-            && self.quiet_for(thread, switches(pid, thread)) >= BETWEEN_LOOKS
-            && is_asleep(pid, thread)
-    }
-
-    /// For a program that is not steered: whether it only waits for its children, or for a request from its
-    /// parent as a compiler's service does.
-    pub fn is_idle(&mut self, pid: u32) -> bool {
-        let threads = threads_of(pid);
-        let all: Vec<Doing> = threads.iter().map(|&thread| doing(pid, thread)).collect();
-        let reads_a_request = || all.contains(&Doing::ReadingInput) && has_input_from_the_run(pid);
-        let mut is_quiet = || {
-            self.quiet_for(pid, threads.iter().map(|&thread| switches(pid, thread)).sum())
-                >= QUIET_OF_A_SERVICE
+        let overdue = match (self.passing_since, running) {
+            (Some(since), _) => passing.filter(|_| real - since > LONGEST_PASSAGE),
+            (None, Some(_)) => running.filter(|_| real - *self.running_since.get_or_insert(real) > LONGEST_SETTLING),
+            (None, None) => None,
         };
-        match all[..] {
-            [Doing::AwaitingChildren] => true,
-            [Doing::ReadingInput] => reads_a_request(),
-            // Its parent is about to hear of it, unless that never asks.
-            [Doing::Dead] => is_quiet(),
-            _ => !all.contains(&Doing::Working) && reads_a_request() && is_quiet(),
-        }
+        let cause = with(Doing::AwaitsOutside).next().or(computing).or(overdue).map(|seen| seen.pid);
+        let world = match (cause, passing.or(running)) {
+            (Some(_), _) => World::Active,
+            (None, Some(_)) => World::Settling,
+            (None, None) => World::AtRest,
+        };
+        Verdict { world, cause, has_readers: all.iter().any(|seen| seen.doing != Doing::AwaitsChildren) }
     }
 }
 
-fn has_input_from_the_run(pid: u32) -> bool {
-    let input = fs::read_link(format!("/proc/{pid}/fd/0")).ok();
-    input != fs::read_link("/proc/self/fd/0").ok() && input.is_some_and(|input| !input.is_absolute())
-}
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
 
-#[test]
-fn a_system_call_tells_what_is_awaited() {
-    let doing = |number: libc::c_long, first: &str| of_system_call(&format!("{number} {first} 0x7ffd 0x0"));
-    assert_eq!(doing(libc::SYS_wait4, "0xffffffff"), Doing::AwaitingChildren);
-    assert_eq!(
-        [doing(libc::SYS_read, "0x0"), doing(libc::SYS_read, "0x3")],
-        [Doing::ReadingInput, Doing::AwaitingOther]
-    );
-    assert_eq!(doing(libc::SYS_clock_nanosleep, "0x0"), Doing::AwaitingOther);
-    assert_eq!([of_system_call("running\n"), of_system_call("")], [Doing::Working; 2]);
+    use super::*;
+
+    const ALL: [Doing; 5] = [Doing::AwaitsChildren, Doing::AwaitsTheRun, Doing::Runs, Doing::Passes, Doing::AwaitsOutside];
+
+    fn looks() -> impl Strategy<Value = Vec<(u64, Vec<Seen>)>> {
+        let seen = (0..4_u32, prop::sample::select(&ALL[..]), 0..100 * MS)
+            .prop_map(|(pid, doing, processor_time)| Seen { pid, doing, processor_time });
+        prop::collection::vec((0..SECOND, prop::collection::vec(seen, 0..4)), 1..30)
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+        #[test]
+        fn there_is_rest_just_when_all_wait_for_the_run(looks in looks()) {
+            let (mut rest, mut real) = (Rest::default(), 0);
+            for (passed, all) in looks {
+                real += passed;
+                let verdict = rest.judge(real, &all);
+                prop_assert_eq!(verdict.world == World::AtRest, all.iter().all(|seen| seen.doing < Doing::Runs));
+                prop_assert!(verdict.world == World::Active || all.iter().all(|seen| seen.doing != Doing::AwaitsOutside));
+            }
+        }
+
+        #[test]
+        fn the_clock_is_never_held_for_ever(looks in looks()) {
+            let mut rest = Rest::default();
+            for (index, (_, all)) in (0..).zip(looks) {
+                rest.judge(2 * index * (LONGEST_PASSAGE + 1), &all);
+                prop_assert_ne!(rest.judge((2 * index + 1) * (LONGEST_PASSAGE + 1), &all).world, World::Settling);
+            }
+        }
+    }
+
+    #[test]
+    fn short_work_is_waited_for_each_time_and_long_work_is_not() {
+        let mut rest = Rest::default();
+        let looks = [(Doing::Runs, 900), (Doing::Runs, 940), (Doing::AwaitsTheRun, 0), (Doing::Runs, 980), (Doing::Runs, 1040)];
+        let worlds = looks.map(|(doing, ms)| rest.judge(0, &[Seen { pid: 1, doing, processor_time: ms * MS }]).world);
+        assert_eq!(worlds, [World::Settling, World::Settling, World::AtRest, World::Settling, World::Active]);
+    }
 }

@@ -1,80 +1,83 @@
-//! The library and the shared memory of a run. Both are files in memory, which vanish with this process.
+//! The file that holds the library and the shared memory of a run. It is in memory, and has no name on any disk.
 
-use std::fs::File;
+use std::ffi::OsStr;
+use std::fs::{self, File};
 use std::io::{self, Write};
 use std::os::fd::AsRawFd;
-use std::os::unix::fs::FileExt;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::MetadataExt;
 use std::process::Command;
-use std::time::{Duration, SystemTime};
+use std::sync::atomic::Ordering::SeqCst;
 
-use rustix::fs::{MemfdFlags, memfd_create};
-use rustix::time::{ClockId, clock_gettime};
+use rustix::fs::{MemfdFlags, fstat, memfd_create};
+use rustix::time::ClockId;
 
 use super::Setup;
-use super::protocol::layout::{self, Outside};
-use super::protocol::{Invitation, SECOND, VARIABLE};
+use super::platform::{mapping, read_clock, real_time};
+use super::protocol::memory::{Journal, MEMORY_AT, Memory};
+use super::protocol::{PARENT_VARIABLE, SECOND, is_of_a_run, libraries_in};
 
 const LIBRARY: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/libevloop_preload.so"));
+const _: () = assert!(LIBRARY.len() <= MEMORY_AT);
 
 pub(super) struct Shared {
-    library: File,
-    memory: File,
+    file: File,
+    pub memory: &'static Memory,
+    pub journal: &'static Journal,
 }
 
 impl Shared {
     pub fn create(setup: &Setup) -> io::Result<Self> {
-        let [library, memory] =
-            ["evloop-preload", "evloop-run"].map(|name| memfd_create(name, MemfdFlags::CLOEXEC));
-        let mut own = Self { library: library?.into(), memory: memory?.into() };
-        own.library.write_all(LIBRARY)?;
-        own.memory.set_len(8 * layout::WORDS as u64)?;
-        let plan = setup.plan.clone().unwrap_or_default().to_string();
-        if plan.len() > 8 * layout::PLAN.len() {
-            return Err(io::Error::other("the schedule has too many delays"));
+        if !cfg!(all(any(target_arch = "x86_64", target_arch = "aarch64"), target_endian = "little")) {
+            let own = std::env::consts::ARCH;
+            return Err(io::Error::other(format!("it knows the processors x86-64 and arm64, and this one is {own}")));
         }
-        own.memory.write_all_at(plan.as_bytes(), 8 * layout::PLAN.start as u64)?;
+        if fs::read_link("/proc/self").ok() != Some(std::process::id().to_string().into()) {
+            return Err(io::Error::other("it needs `/proc`, mounted for this process's own namespace"));
+        }
+        let inherited = inodes_of_streams();
+        let mut file = File::from(memfd_create("evloop-preload", MemfdFlags::CLOEXEC)?);
+        file.write_all(LIBRARY)?;
+        let (memory, journal) = mapping::map(&file)?;
+        let token = setup.plan.clone().unwrap_or_default().to_string();
+        journal.set_token(&token).ok_or_else(|| io::Error::other("the schedule has too many delays"))?;
+        memory.run_id.store(fastrand::u64(..) ^ u64::from(std::process::id()), SeqCst);
+        memory.log_level.store(setup.log_level as u8, SeqCst);
+        memory.pipe_device.store(fstat(io::pipe()?.0)?.st_dev, SeqCst);
+        memory.inherited.iter().zip(inherited).for_each(|(slot, inode)| slot.store(inode, SeqCst));
         // Both clocks start on a whole second, so that runs are alike in all but their date.
-        let start = (clock_gettime(ClockId::Monotonic).tv_sec as u64 + 1) * SECOND;
-        let date = (SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs() + 1) * SECOND;
-        for (word, value) in [
-            (layout::REAL_TIME, setup.real_time.into()),
-            (layout::LOG_LEVEL, setup.log_level as u64),
-            (layout::PLAN_LENGTH, plan.len() as u64),
-            (layout::START, start),
-            (layout::FRONTIER, start),
-            (layout::WALL_OFFSET, date.saturating_sub(start)),
-        ] {
-            own.memory.write_all_at(&value.to_ne_bytes(), 8 * word as u64)?;
-        }
+        let [start, date] = [real_time(), read_clock(ClockId::Realtime)].map(|time| (time / SECOND + 1) * SECOND);
+        memory.start.store(start, SeqCst);
+        memory.wall_offset.store(date.saturating_sub(start), SeqCst);
+        memory.clock.advance_to(start);
+        memory.clock.beat(real_time());
+        let own = Self { file, memory, journal };
+        own.note_clock_for_files(false);
         Ok(own)
     }
 
-    pub fn invite(&self, command: &mut Command, socket: &str) {
-        let spawner = std::process::id();
-        let [library, memory] =
-            [&self.library, &self.memory].map(|file| format!("/proc/{spawner}/fd/{}", file.as_raw_fd()));
-        let invitation = Invitation { library, memory, socket: socket.to_owned(), spawner, lineage: 0 };
-        command.env("LD_PRELOAD", invitation.preload(&std::env::var("LD_PRELOAD").unwrap_or_default()));
-        command.env(VARIABLE, invitation.words());
+    /// The library comes first, so that it sees who calls it.
+    pub fn preload_into(&self, command: &mut Command) {
+        let (pid, theirs) = (std::process::id(), std::env::var_os("LD_PRELOAD").unwrap_or_default());
+        let ours = format!("/proc/{pid}/fd/{}", self.file.as_raw_fd());
+        let theirs = libraries_in(theirs.as_bytes()).filter(|library| !is_of_a_run(library));
+        let all: Vec<&[u8]> = [ours.as_bytes()].into_iter().chain(theirs).collect();
+        command.env("LD_PRELOAD", OsStr::from_bytes(&all.join(&b':'))).env(PARENT_VARIABLE, format!("{pid}:0"));
     }
 
-    fn word(&self, index: usize) -> u64 {
-        let mut bytes = [0; 8];
-        self.memory.read_exact_at(&mut bytes, 8 * index as u64).map_or(0, |()| u64::from_ne_bytes(bytes))
+    /// Other programs may change files from now on, while the clock `runs` or stands.
+    pub fn note_clock_for_files(&self, runs: bool) {
+        let [tick, real] = [ClockId::RealtimeCoarse, ClockId::Realtime].map(read_clock);
+        self.memory.file_times.note_clock(tick, real, self.memory.wall_time(self.memory.clock.now()), runs);
     }
 
-    pub fn virtual_time(&self) -> Duration {
-        Duration::from_nanos(self.word(layout::FRONTIER).saturating_sub(self.word(layout::START)))
+    pub fn virtual_time(&self) -> u64 {
+        self.memory.clock.now() - self.memory.start.load(SeqCst)
     }
+}
 
-    pub fn log(&self) -> Vec<u8> {
-        let mut bytes = vec![0; 8 * layout::LOG.len().min(self.word(layout::LOG_LENGTH) as usize)];
-        _ = self.memory.read_exact_at(&mut bytes, 8 * layout::LOG.start as u64);
-        bytes
-    }
-
-    pub fn outside(&self) -> Vec<Outside> {
-        let bits = self.word(layout::OUTSIDE);
-        Outside::ALL.into_iter().filter(|outside| bits & outside.bit() != 0).collect()
-    }
+/// Of what this process has open.
+fn inodes_of_streams() -> Vec<u64> {
+    let open = fs::read_dir("/proc/self/fd").into_iter().flatten().flatten();
+    open.flat_map(|entry| fs::metadata(entry.path())).filter(|it| !it.is_file()).map(|it| it.ino()).collect()
 }

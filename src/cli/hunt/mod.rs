@@ -14,9 +14,10 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use super::explore::seconds;
 use super::overwrite::InUse;
 use super::{explain, signals, streams};
-use crate::hunt::{Ending, Finding, Setup, Verdict, hunt};
+use crate::hunt::{Ending, Finding, Setup, Trial, Verdict, hunt};
 use crate::limits::Interrupt;
 use crate::source::error::Error;
+use crate::steer::TIME_TO_FINISH;
 use crate::trace::page::{self, Caption};
 
 const DEFAULT_RUNS: u32 = 100;
@@ -72,7 +73,16 @@ pub(super) fn run(options: Options) -> Result<i32, Error> {
     let report = hunt(&setup, &|doing| spinner.set_message(doing.to_owned()));
     spinner.finish_and_clear();
     let report = report?;
-    report.calm.doubts.iter().for_each(|doubt| streams::remark("warning", doubt));
+    let Trial { unsteered, warnings, ended, .. } = &report.calm;
+    // A search that has passed over some of the tests must not end as a success.
+    if let Some(words) = unsteered.first().filter(|_| report.finding.is_none()) {
+        return Err(Error::plain(format!("no run failed, but not every Node was steered: {words}")));
+    }
+    unsteered.iter().chain(warnings).for_each(|words| streams::remark("warning", words));
+    if !ended.is_empty() {
+        let (seconds, all) = (TIME_TO_FINISH.as_secs(), ended.join("`, `"));
+        streams::remark("note", &format!("still running {seconds} s after the command, and so ended: `{all}`"));
+    }
     let code = streams::print(&if options.json { json::of(&report) } else { text::of(&report, &setup) });
     if let Some(path) = &options.html {
         save_page(path, report.finding.as_ref(), &setup.command)?;

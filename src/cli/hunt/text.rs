@@ -127,6 +127,7 @@ pub(super) fn delay(Delay { kind, what, callback, place, ms }: &Delay) -> String
         Kind::JobTakes => format!("{what}{} takes effect at once, and is heard of {ms} ms later", at("at")),
         Kind::Ready => format!("{callback}{} comes {ms} ms late", at("from")),
         Kind::Stall | Kind::StallAtSubmit => format!("the main thread stalls for {ms} ms{}", at("near")),
+        Kind::Message => format!("{callback}{} is taken up {ms} ms late", at("from")),
         Kind::StallAtDate => format!("{ms} ms pass just before `Date` is read{}", at("near")),
         Kind::EarlyTimer => format!("the timer{} fires up to 1 ms early by the program's clock", at("at")),
     }

@@ -1,27 +1,20 @@
-//! One loop's virtual clock, and the names of the places where it can stall.
+//! The steps by which a loop moves the clock, and the names of the places where it can stall. After a step the loop is
+//! ahead of the run, and waits until that has caught up.
 //!
 //! It moves only by steps that are the same in every run. V8 reads the fine clock a varying number of times,
 //! so those readings do not move it unless there are enough for a busy wait.
 
+use crate::protocol::timing::{
+    FREE_READINGS, FREE_REPEATS, LONG_SLEEP, NATIVE_FRAMES, READINGS_IN_A_MICROSECOND, at_usual_phase,
+};
 use crate::protocol::{MS, US};
 
-/// Where in its millisecond the clock starts, and is after a long sleep. Runs that have drifted apart, as
-/// when an earlier delay is left out, then go on alike.
-const USUAL_PHASE: u64 = 100 * US;
-const LONG_SLEEP: u64 = 5 * MS;
-/// The wall clock's milliseconds begin just after the loop's. Only an early timer can tell.
-pub const WALL_LAG: u64 = US / 2;
-/// After this many readings in one turn, each takes about as long as it really does.
-const FREE_READINGS: u32 = 5000;
+/// A program that reads a clock from one place this often between two looks at it is watching the time.
 const READINGS_OF_A_WATCHER: u32 = 16;
-const READINGS_IN_A_MICROSECOND: u32 = 10;
-/// V8's locks sleep for a few milliseconds in those runs in which they are contended.
-const FREE_SLEEP: u64 = 40 * MS;
 
 #[derive(Default)]
 pub struct Clock {
     now: u64,
-    latest_fine_reading: u64,
     latest_frame: usize,
     /// How many readings in a row have come from that frame.
     streak: u32,
@@ -31,8 +24,10 @@ pub struct Clock {
     /// The frame that most of this turn's readings of the date come from, and by how many (Boyer and Moore's vote).
     date_frame: usize,
     date_lead: u32,
-    /// How long native code has really slept in this turn.
-    slept: u64,
+    /// The hash of what it has last done at this instant, and how often in a row.
+    repeated: (u64, u32),
+    /// Where `uv_run` has its frame when it reads the clock. The stack grows down, and all else is deeper.
+    frame_of_uv_run: Option<usize>,
     /// Where in its millisecond a timer last read the clock.
     phase_of_timer: u64,
     /// Something that is not the same in every run has moved it.
@@ -43,10 +38,6 @@ pub struct Clock {
 }
 
 impl Clock {
-    pub fn starting_after(time: u64) -> Self {
-        Self { now: at_usual_phase(time), ..Self::default() }
-    }
-
     pub fn now(&self) -> u64 {
         self.now
     }
@@ -62,31 +53,27 @@ impl Clock {
     }
 
     pub fn begin_turn(&mut self) {
-        (self.fine_readings, self.wall_readings, self.date_lead, self.slept) = (0, 0, 0, 0);
+        (self.fine_readings, self.wall_readings, self.date_lead) = (0, 0, 0);
     }
 
-    /// The sleeps of a turn take no time, as computing does, until they add up to much. Then all of them count.
-    pub fn add_real_sleep(&mut self, length: u64) {
-        let counted = |slept| if slept > FREE_SLEEP { slept } else { 0 };
-        self.now += counted(self.slept + length) - counted(self.slept);
-        self.slept += length;
+    /// Counts something that takes no time. Tells whether it is being done again and again in wait for a change.
+    pub fn is_repeating(&mut self, hash: u64) -> bool {
+        self.repeated = (hash, if self.repeated.0 == hash { self.repeated.1.saturating_add(1) } else { 0 });
+        self.repeated.1 > FREE_REPEATS
     }
 
-    /// No two readings are equal, since programs expect a duration to be above zero.
     /// V8 times all that it compiles, but only a busy wait reads again and again from one stack `frame`.
-    pub fn read_fine(&mut self, frame: usize) -> u64 {
-        let is_again = std::mem::replace(&mut self.latest_frame, frame) == frame;
+    pub fn note_fine_reading(&mut self, frame: usize) {
+        let is_again = core::mem::replace(&mut self.latest_frame, frame) == frame;
         self.streak = if is_again { self.streak.saturating_add(1) } else { 0 };
         if is_again && is_paid_for(&mut self.fine_readings) {
             self.drift_to(self.now + US);
         }
-        self.latest_fine_reading = self.now.max(self.latest_fine_reading + 1);
-        self.latest_fine_reading
     }
 
     /// Whether the program keeps looking at the clock in this turn, and has done so since this was last asked.
     pub fn is_watched(&mut self) -> bool {
-        let has_read_the_date = std::mem::take(&mut self.has_read_the_date);
+        let has_read_the_date = core::mem::take(&mut self.has_read_the_date);
         self.streak >= READINGS_OF_A_WATCHER || (has_read_the_date && self.date_lead >= READINGS_OF_A_WATCHER)
     }
 
@@ -99,14 +86,24 @@ impl Clock {
         self.date_lead = self.date_lead.saturating_add_signed(if frame == self.date_frame { 1 } else { -1 });
     }
 
-    pub fn read_wall(&mut self) -> u64 {
+    pub fn note_wall_reading(&mut self) {
         self.now += if is_paid_for(&mut self.wall_readings) { US } else { 0 };
-        self.now - WALL_LAG
+    }
+
+    /// The reading that libuv makes as a poll returns shows where `uv_run` has its frame.
+    pub fn note_reading_after_poll(&mut self, frame: usize) {
+        self.frame_of_uv_run.get_or_insert(frame);
+    }
+
+    /// Whether a reading of the loop's clock is for a new timer, as against a step of `uv_run`.
+    pub fn is_for_a_timer(&mut self, frame: usize) -> bool {
+        let highest = self.frame_of_uv_run.filter(|&highest| frame + NATIVE_FRAMES > highest);
+        highest.map(|highest| self.frame_of_uv_run = Some(highest.max(frame))).is_none()
     }
 
     /// Names a reading that Node makes as it sets a timer.
     pub fn next_timer_reading(&mut self) -> (u32, u32) {
-        if std::mem::take(&mut self.has_drifted) {
+        if core::mem::take(&mut self.has_drifted) {
             self.now = at_usual_phase(self.now);
         }
         (self.timer_readings, self.places_since, self.dates_since) =
@@ -144,10 +141,6 @@ impl Clock {
     }
 }
 
-fn at_usual_phase(earliest: u64) -> u64 {
-    earliest.saturating_sub(USUAL_PHASE).next_multiple_of(MS) + USUAL_PHASE
-}
-
 fn is_paid_for(readings: &mut u32) -> bool {
     *readings = readings.checked_add(1).unwrap_or(FREE_READINGS);
     *readings > FREE_READINGS && readings.is_multiple_of(READINGS_IN_A_MICROSECOND)
@@ -155,71 +148,76 @@ fn is_paid_for(readings: &mut u32) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
     use super::*;
+    use crate::protocol::timing::WALL_LAG;
 
-    fn with_a_timer_set_at(phase: u64) -> Clock {
-        let mut clock = Clock::starting_after(MS);
-        clock.advance_to(MS + phase);
-        clock.note_timer_reading();
-        clock
+    fn at(time: u64) -> Clock {
+        Clock { now: time, ..Clock::default() }
     }
 
-    #[test]
-    fn a_few_readings_differ_and_move_nothing() {
-        let mut clock = Clock::starting_after(MS);
-        let (start, readings) = (clock.now(), [(); 100].map(|()| clock.read_fine(0)));
-        assert!(readings.is_sorted_by(|a, b| a < b));
-        assert_eq!(clock.now(), start);
-    }
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
-    #[test]
-    fn a_busy_wait_ends() {
-        let mut clock = Clock::starting_after(MS);
-        let end = clock.read_wall() + 3 * MS;
-        assert!((0..50_000).any(|_| clock.read_wall() >= end));
+        #[test]
+        fn no_step_goes_back(steps in prop::collection::vec((0..7_u8, 0..20 * MS), 1..100)) {
+            let mut clock = at(10 * MS);
+            for (step, number) in steps {
+                let before = clock.now();
+                match step {
+                    0 => clock.advance_to(number),
+                    1 => clock.drift_to(number),
+                    2 => clock.note_fine_reading(number as usize % 2),
+                    3 => clock.note_wall_reading(),
+                    4 => _ = clock.next_timer_reading(),
+                    5 => clock.note_timer_reading(),
+                    _ => prop_assert!(clock.end_of_sleep(1 + number / MS, number % 2 == 0) > before),
+                }
+                prop_assert!(clock.now() >= before);
+            }
+        }
+
+        #[test]
+        fn a_timer_is_early_only_when_told(phase in WALL_LAG..MS, later in 0..MS, ms in 1..200_u64) {
+            let (mut clock, set) = (at(MS + phase), MS + phase);
+            clock.note_timer_reading();
+            clock.advance_to((set + later).min(2 * MS - 1));
+            prop_assert!((ms * MS..(ms + 1) * MS).contains(&(clock.end_of_sleep(ms, false) - set)));
+            let early = clock.end_of_sleep(ms, true);
+            prop_assert_eq!((early / MS - 1, (early - WALL_LAG) / MS - 1), (ms, ms - 1));
+        }
+
+        #[test]
+        fn runs_that_have_drifted_apart_meet_at_the_next_timer(drifts in [0..9 * MS, 0..9 * MS]) {
+            let [one, other] = drifts.map(|drift| {
+                let mut clock = at(MS);
+                clock.drift_to(MS + drift);
+                clock.next_timer_reading();
+                clock.now() % MS
+            });
+            prop_assert_eq!(one, other);
+        }
+
+        #[test]
+        fn readings_are_free_until_they_are_a_busy_wait(few in 0..FREE_READINGS) {
+            let mut clock = at(MS);
+            (0..few).for_each(|_| [clock.note_fine_reading(1), clock.note_wall_reading()][0]);
+            prop_assert_eq!(clock.now(), MS);
+            (0..FREE_READINGS + 1000 * READINGS_IN_A_MICROSECOND).for_each(|_| clock.note_wall_reading());
+            prop_assert!(clock.now() >= 2 * MS);
+        }
     }
 
     #[test]
     fn the_date_is_watched_only_from_one_frame() {
         let is_watched = |frame_of: fn(usize) -> usize| {
-            let mut clock = Clock::starting_after(MS);
+            let mut clock = at(MS);
             (0..100).for_each(|reading| clock.note_date_reading(frame_of(reading)));
             clock.is_watched()
         };
         assert!(is_watched(|reading| if reading % 4 == 0 { reading } else { 7 }));
         assert!(!is_watched(|reading| reading % 5));
-    }
-
-    #[test]
-    fn real_sleeps_count_only_once_they_add_up() {
-        let mut clock = Clock::starting_after(MS);
-        let start = clock.now();
-        let passed = [1, 2, 50, 1].map(|ms| {
-            clock.add_real_sleep(ms * MS);
-            (clock.now() - start) / MS
-        });
-        assert_eq!(passed, [0, 0, 53, 54]);
-    }
-
-    #[test]
-    fn a_timer_is_early_only_when_told() {
-        for (phase, ms) in [(100 * US, 1), (700 * US, 2), (700 * US, 100), (998 * US, 5)] {
-            let mut clock = with_a_timer_set_at(phase);
-            let (start, date) = (clock.now(), clock.read_wall() / MS);
-            assert!((ms * MS..(ms + 1) * MS).contains(&(clock.end_of_sleep(ms, false) - start)));
-            clock.advance_to(clock.end_of_sleep(ms, true));
-            assert_eq!((clock.now() / MS - start / MS, clock.read_wall() / MS - date), (ms, ms - 1));
-        }
-    }
-
-    #[test]
-    fn runs_that_have_drifted_apart_meet_at_the_next_timer() {
-        let phases = [3, 456_789].map(|drift| {
-            let mut clock = Clock::starting_after(MS);
-            clock.drift_to(clock.now() + drift);
-            clock.next_timer_reading();
-            clock.now() % MS
-        });
-        assert_eq!(phases[0], phases[1]);
     }
 }

@@ -1,26 +1,36 @@
-//! The library that evloop preloads into Node. It stands between libuv and the C library, obeys a plan
-//! and logs what it did. It only ever makes things take more or less time.
+//! The library that evloop preloads into every program of a run. In Node it stands between libuv and the C library,
+//! obeys a plan and logs what it did. It only ever makes things take more or less time. Any other program just gets
+//! the date of the run from it, and passes it on.
 //!
-//! `build.rs` compiles it by itself, so it uses no other crate. `hooks` and `sys` are the boundary with C,
+//! It must be harmless anywhere. So it has its own heap, makes its own system calls, and takes from the C library only
+//! what glibc and musl both have. `build.rs` compiles it by itself. `hooks`, `libuv` and `sys` are the boundary with C,
 //! and all the rest is safe.
 
+// On any other processor it is empty, and evloop refuses to steer.
+#![cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+#![cfg_attr(preloaded, no_std)]
 // A test program must not take over its own C library.
-#![cfg_attr(test, allow(dead_code))]
+#![cfg_attr(test, allow(dead_code, unused_imports))]
 #![deny(unsafe_code)]
+
+extern crate alloc;
 
 mod clock;
 mod descriptors;
-mod file_times;
+mod files;
 #[cfg(not(test))]
 mod hooks;
-mod memory;
-mod path_times;
+mod jobs;
+mod libuv;
+mod owner;
 mod pool;
 mod process;
 #[path = "../protocol/mod.rs"]
 mod protocol;
+mod run;
 mod steered_loop;
 mod sys;
+mod thread;
 mod threads;
 mod waiters;
 mod watchers;

@@ -1,356 +1,273 @@
-//! libuv's thread pool. A thread is held as it takes a job, and again before it tells the loop of the result.
+//! libuv's thread pool, as a state machine that is told what its threads do.
 //!
-//! The loop that submitted a job lets it past each point at its virtual time, and waits meanwhile. So one
-//! job takes effect at a time. A job that cannot be waited for is set free, and runs as it would in Node.
+//! A job is held as a thread takes it, and again before the thread tells the loop of the result. The loop that
+//! submitted it lets it past each point at its virtual time. A job that cannot be waited for is set free, and runs as
+//! it would in Node.
 
-use std::collections::VecDeque;
-use std::sync::atomic::Ordering::SeqCst;
-use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
+use alloc::collections::VecDeque;
+use alloc::vec::Vec;
 
-use crate::process::{self, lock};
-use crate::protocol::layout::Outside;
-use crate::protocol::{MS, SECOND};
+use crate::protocol::timing::TRIP;
 use crate::waiters::Waiters;
-use crate::{file_times, sys, threads};
-
-/// libuv's own mutex and condition variable for the queue.
-pub static QUEUE_MUTEX: AtomicUsize = AtomicUsize::new(0);
-pub static QUEUE_CONDITION: AtomicUsize = AtomicUsize::new(0);
-
-const LOOK_AT_JOB_EVERY: Duration = Duration::from_millis(1);
-/// A job that is asleep on this many looks in a row waits for a FIFO, a lock or the network.
-const LOOKS_OF_A_BLOCKED_JOB: u32 = 10;
-/// A job that has used this much of a processor is computing, and others may start beside it.
-const COMPUTING: u64 = 2 * MS;
-/// One that has used this much would keep timers waiting for too long.
-const LONGEST_COMPUTATION: u64 = 250 * MS;
-const LOOK_AT_OWNER_EVERY: Duration = Duration::from_millis(15);
-/// A loop that has not polled for this long may be spinning until a job takes effect.
-const LONGEST_TURN: u64 = 2 * SECOND;
-
-/// A loop, as the threads that hold its jobs see it.
-#[derive(Default)]
-pub struct Owner {
-    pub thread: u32,
-    /// It is in this library, and will come to its jobs.
-    pub is_attentive: AtomicBool,
-    /// On the real clock.
-    pub last_poll: AtomicU64,
-    /// Changed only with the pool locked.
-    is_asleep: AtomicBool,
-}
-
-impl Owner {
-    pub fn new() -> Arc<Self> {
-        Arc::new(Self { thread: sys::thread_id(), last_poll: sys::real_time().into(), ..Self::default() })
-    }
-}
 
 #[derive(Clone)]
-pub struct Submission {
-    pub owner: Arc<Owner>,
+pub struct Submission<Owner> {
+    /// With none, it is not from a steered loop.
+    pub owner: Option<Owner>,
     pub number: u32,
     pub time: u64,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Stage {
+pub enum Stage {
     Taken,
-    Running {
-        stops: bool,
-    },
+    Running { stops: bool },
     Finished,
     /// It is telling the loop.
     Reporting,
     Free,
 }
 
-/// The virtual times at which a job takes effect, and at which the loop can hear of it.
-#[derive(Debug, Clone, Copy)]
-pub struct Times {
-    pub effect: u64,
-    pub end: u64,
+pub struct Job<Owner> {
+    pub id: u64,
+    pub submission: Submission<Owner>,
+    pub thread: u32,
+    pub stage: Stage,
+    /// The virtual times at which it takes effect, and at which the loop can hear of it.
+    times: Option<(u64, u64)>,
 }
 
-struct Job {
-    id: u64,
-    submission: Submission,
-    thread: u32,
-    stage: Stage,
-    times: Option<Times>,
-    release: Arc<Condvar>,
-}
-
-struct Pool {
+pub struct Pool<Owner> {
     /// The threads that have no job.
-    waiters: Waiters,
+    pub waiters: Waiters,
     /// In step with libuv's queue, except while a look-up is put off or after a job is cancelled. That only
     /// gives a job another's number.
-    submitted: VecDeque<Submission>,
-    latest: Option<Submission>,
+    submitted: VecDeque<Submission<Owner>>,
+    latest: Option<Submission<Owner>>,
     /// In the order in which they were taken.
-    jobs: Vec<Job>,
+    jobs: Vec<Job<Owner>>,
     taken: u64,
-    /// The mutexes that guard each loop's list of finished jobs.
-    loop_mutexes: Vec<usize>,
+    /// When a job last gave up its thread.
+    thread_freed: u64,
     is_closing: bool,
 }
 
-static POOL: Mutex<Pool> = Mutex::new(Pool {
-    waiters: Waiters::new(),
-    submitted: VecDeque::new(),
-    latest: None,
-    jobs: Vec::new(),
-    taken: 0,
-    loop_mutexes: Vec::new(),
-    is_closing: false,
-});
-/// Loops wait on this.
-static CHANGED: Condvar = Condvar::new();
-
-type Guard = MutexGuard<'static, Pool>;
-
-fn wait(condition: &Condvar, pool: Guard, longest: Duration) -> (Guard, bool) {
-    let (pool, wait) = condition.wait_timeout(pool, longest).unwrap_or_else(PoisonError::into_inner);
-    (pool, wait.timed_out())
-}
-
-impl Job {
-    fn is_of(&self, owner: &Arc<Owner>) -> bool {
-        Arc::ptr_eq(&self.submission.owner, owner)
+impl<Owner: PartialEq> Job<Owner> {
+    fn is_of(&self, owner: &Owner) -> bool {
+        self.submission.owner.as_ref() == Some(owner)
     }
 
     fn due(&self) -> Option<u64> {
         match (self.stage, self.times?) {
-            (Stage::Taken, times) => Some(times.effect),
-            (Stage::Running { stops: true } | Stage::Finished, times) => Some(times.end),
+            (Stage::Taken, (effect, _)) => Some(effect),
+            (Stage::Running { stops: true } | Stage::Finished, (_, end)) => Some(end),
             _ => None,
         }
     }
-
-    fn go_on(&mut self, stage: Stage) {
-        self.stage = stage;
-        self.release.notify_one();
-    }
 }
 
-impl Pool {
-    fn job(&mut self, id: u64) -> Option<&mut Job> {
-        self.jobs.iter_mut().find(|job| job.id == id)
+impl<Owner: PartialEq + Clone> Pool<Owner> {
+    pub const fn new() -> Self {
+        Self { waiters: Waiters::new(), submitted: VecDeque::new(), latest: None, jobs: Vec::new(), taken: 0, thread_freed: 0, is_closing: false }
     }
 
-    fn stage(&mut self, id: u64) -> Option<Stage> {
+    pub fn job(&self, id: u64) -> Option<&Job<Owner>> {
+        self.jobs.iter().find(|job| job.id == id)
+    }
+
+    pub fn stage(&self, id: u64) -> Option<Stage> {
         self.job(id).map(|job| job.stage)
     }
 
-    fn next_due(&self, owner: &Arc<Owner>) -> Option<(u64, u64)> {
+    fn set_stage(&mut self, id: u64, stage: Stage) {
+        self.jobs.iter_mut().filter(|job| job.id == id).for_each(|job| job.stage = stage);
+    }
+
+    /// Every job that can have a thread has one.
+    pub fn is_settled(&self) -> bool {
+        self.waiters.are_at_rest() || self.is_closing
+    }
+
+    // What the threads of the pool do.
+
+    /// One has found the queue empty.
+    pub fn begin_wait(&mut self) {
+        self.waiters.begin_wait();
+        self.submitted.clear();
+    }
+
+    pub fn take(&mut self, thread: u32) -> Option<&Job<Owner>> {
+        let submission = self.submitted.pop_front().or_else(|| self.latest.clone())?;
+        let stage = if self.is_closing || submission.owner.is_none() { Stage::Free } else { Stage::Taken };
+        self.taken += 1;
+        self.jobs.push(Job { id: self.taken, submission, thread, stage, times: None });
+        self.waiters.remove_awake();
+        self.jobs.last()
+    }
+
+    /// Its work is done. Tells whether it must now be held.
+    pub fn finish(&mut self, id: u64) -> bool {
+        let stops = self.stage(id) == Some(Stage::Running { stops: true });
+        if stops {
+            self.set_stage(id, Stage::Finished);
+        }
+        stops
+    }
+
+    /// Its thread is back for another job.
+    pub fn end(&mut self, id: u64) {
+        self.jobs.retain(|job| job.id != id);
+        self.waiters.add_awake();
+    }
+
+    // What loops do.
+
+    pub fn submit(&mut self, submission: Submission<Owner>) {
+        self.submitted.push_back(submission.clone());
+        self.latest = Some(submission);
+    }
+
+    pub fn has_untimed_job(&self, owner: &Owner) -> bool {
+        self.jobs.iter().any(|job| job.is_of(owner) && job.stage == Stage::Taken && job.times.is_none())
+    }
+
+    /// Times the jobs that have got a thread. `delays_of` gives by how much the job of a number waits, and takes.
+    pub fn time_jobs(&mut self, owner: &Owner, mut delays_of: impl FnMut(u32) -> [u64; 2]) {
+        for job in self.jobs.iter_mut().filter(|job| job.is_of(owner) && job.stage == Stage::Taken) {
+            job.times.get_or_insert_with(|| {
+                let [waits, takes] = delays_of(job.submission.number);
+                let effect = job.submission.time.max(self.thread_freed) + TRIP + waits;
+                (effect, effect + takes)
+            });
+        }
+    }
+
+    /// With the job's id.
+    pub fn next_due(&self, owner: &Owner) -> Option<(u64, u64)> {
         self.jobs.iter().filter(|job| job.is_of(owner)).filter_map(|job| Some((job.due()?, job.id))).min()
     }
 
-    fn wake_loops_if_at_rest(&self) {
-        if self.waiters.are_at_rest() {
-            CHANGED.notify_all();
+    /// Lets a job past its next point. Gives its number if the loop will then hear of it.
+    pub fn advance(&mut self, id: u64) -> Option<u32> {
+        let job = self.jobs.iter_mut().find(|job| job.id == id)?;
+        let (due, stops) = (job.due()?, job.stage == Stage::Taken && job.times.is_some_and(|(effect, end)| end > effect));
+        job.stage = if job.stage == Stage::Finished { Stage::Reporting } else { Stage::Running { stops } };
+        if !stops {
+            self.thread_freed = self.thread_freed.max(due);
         }
+        (!stops).then_some(job.submission.number)
+    }
+
+    /// Lets a job that is due compute beside the one that is awaited. It is still heard of in its turn.
+    pub fn start_another(&mut self, owner: &Owner, now: u64) -> Option<u64> {
+        let ready = self.jobs.iter_mut().filter(|job| job.is_of(owner) && job.stage == Stage::Taken);
+        let next = ready.filter(|job| job.due().is_some_and(|due| due <= now)).min_by_key(|job| job.due())?;
+        next.stage = Stage::Running { stops: true };
+        Some(next.id)
+    }
+
+    pub fn set_free(&mut self, id: u64) {
+        self.set_stage(id, Stage::Free);
+    }
+
+    /// Lets the jobs of a loop go, or all jobs, for good.
+    pub fn release(&mut self, owner: Option<&Owner>) {
+        self.is_closing |= owner.is_none();
+        let is_released = |submission: &Submission<Owner>| owner.is_none() || submission.owner.as_ref() == owner;
+        self.jobs.iter_mut().filter(|job| is_released(&job.submission)).for_each(|job| job.stage = Stage::Free);
+        self.submitted.iter_mut().chain(&mut self.latest).filter(|it| is_released(it)).for_each(|it| it.owner = None);
+    }
+
+    /// Whether a job of this loop may end, or get a thread, at any real moment.
+    pub fn depends_on_a_free_job(&self, owner: &Owner) -> bool {
+        let is_queued = self.submitted.iter().any(|submission| submission.owner.as_ref() == Some(owner));
+        self.jobs.iter().any(|job| job.stage == Stage::Free && (is_queued || job.is_of(owner)))
     }
 }
 
-// What the threads of the pool call.
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
 
-pub fn change_waiters(change: impl FnOnce(&mut Waiters)) {
-    change(&mut lock(&POOL).waiters);
-}
+    use super::*;
+    use crate::protocol::MS;
 
-/// A thread has found the queue empty.
-pub fn begin_wait() {
-    let mut pool = lock(&POOL);
-    pool.waiters.begin_wait();
-    pool.submitted.clear();
-    pool.wake_loops_if_at_rest();
-}
+    /// The loop that submits it, the time since the one before, and its two delays.
+    type Planned = (u8, u64, [u64; 2]);
 
-/// With libuv's queue still locked, so that jobs are numbered in its order.
-pub fn take() -> Option<u64> {
-    let mut pool = lock(&POOL);
-    let submission = pool.submitted.pop_front().or_else(|| pool.latest.clone())?;
-    let is_free = pool.is_closing || submission.owner.is_asleep.load(SeqCst) || submission.owner.thread == 0;
-    pool.taken += 1;
-    let (id, stage) = (pool.taken, if is_free { Stage::Free } else { Stage::Taken });
-    pool.jobs.push(Job { id, submission, thread: thread_id(), stage, times: None, release: Arc::default() });
-    pool.waiters.remove_awake();
-    pool.wake_loops_if_at_rest();
-    Some(id)
-}
-
-fn thread_id() -> u32 {
-    thread_local!(static ID: u32 = sys::thread_id());
-    ID.with(|id| *id)
-}
-
-pub fn hold_before_effect(id: u64) {
-    hold(lock(&POOL), id, Stage::Taken);
-}
-
-/// A job is about to lock a mutex, which ends it if that is a loop's.
-pub fn hold_if_finished(id: u64, mutex: usize) {
-    let mut pool = lock(&POOL);
-    if pool.loop_mutexes.contains(&mutex)
-        && let Some(job) = pool.job(id).filter(|job| job.stage == Stage::Running { stops: true })
-    {
-        job.stage = Stage::Finished;
-        CHANGED.notify_all();
-        hold(pool, id, Stage::Finished);
+    fn planned() -> impl Strategy<Value = Vec<Planned>> {
+        let delay = || prop_oneof![Just(0), 0..3 * MS];
+        prop::collection::vec((0..2_u8, delay(), [delay(), delay()]), 1..20)
     }
-}
 
-/// An owner that is blocked may be waiting for this very job, or for its thread.
-fn hold(mut pool: Guard, id: u64, stage: Stage) {
-    let mut looks_blocked = 0;
-    while let Some(job) = pool.job(id).filter(|job| job.stage == stage) {
-        let (release, owner) = (Arc::clone(&job.release), Arc::clone(&job.submission.owner));
-        let timed_out;
-        (pool, timed_out) = wait(&release, pool, LOOK_AT_OWNER_EVERY);
-        let is_debugged = process::steered().is_some_and(|process| process.is_debugged);
-        if !timed_out || is_debugged || owner.is_attentive.load(SeqCst) {
-            looks_blocked = 0;
-            continue;
-        }
-        looks_blocked = if is_blocked(owner.thread) { looks_blocked + 1 } else { 0 };
-        if looks_blocked == 3 || sys::real_time() > owner.last_poll.load(SeqCst) + LONGEST_TURN {
-            pool.job(id).filter(|job| job.stage == stage).into_iter().for_each(set_free);
-        }
-    }
-}
-
-/// A thread also sleeps while it waits for one of V8's helpers, or for this library. On a busy machine that can
-/// take long, but it ends without any job's help.
-fn is_blocked(thread: u32) -> bool {
-    // Looked at on both sides, since a helper that ends wakes the thread.
-    !sys::is_running(thread)
-        && !file_times::is_awaiting_a_tick()
-        && !threads::a_helper_is_running()
-        && !sys::is_running(thread)
-}
-
-fn set_free(job: &mut Job) {
-    job.go_on(Stage::Free);
-    process::steered().into_iter().for_each(|process| process.memory.note(Outside::Job));
-}
-
-/// The thread is back for another job.
-pub fn end(id: u64) {
-    let mut pool = lock(&POOL);
-    pool.jobs.retain(|job| job.id != id);
-    pool.waiters.add_awake();
-}
-
-// What loops call.
-
-pub fn add_loop_mutex(mutex: usize) {
-    let mutexes = &mut lock(&POOL).loop_mutexes;
-    mutexes.extend((!mutexes.contains(&mutex)).then_some(mutex));
-}
-
-/// With libuv's queue locked.
-pub fn submit(submission: Submission) {
-    let mut pool = lock(&POOL);
-    pool.submitted.push_back(submission.clone());
-    pool.latest = Some(submission);
-}
-
-/// Lets the jobs of a loop go, or all jobs for good.
-pub fn release(owner: Option<&Arc<Owner>>) {
-    let mut pool = lock(&POOL);
-    pool.is_closing |= owner.is_none();
-    owner.inspect(|owner| owner.is_asleep.store(true, SeqCst));
-    let jobs = pool.jobs.iter_mut().filter(|job| owner.is_none_or(|owner| job.is_of(owner)));
-    jobs.for_each(|job| job.go_on(Stage::Free));
-}
-
-/// Waits until every job that can have a thread has one, and times the new ones. Gives the next time at
-/// which one is due.
-pub fn schedule(owner: &Arc<Owner>, mut times_of: impl FnMut(&Submission) -> Times) -> Option<u64> {
-    let (mut pool, start) = (lock(&POOL), sys::real_time());
-    while !pool.waiters.are_at_rest() && !pool.is_closing && sys::real_time() < start + 10 * SECOND {
-        pool = wait(&CHANGED, pool, LOOK_AT_OWNER_EVERY).0;
-    }
-    for job in pool.jobs.iter_mut().filter(|job| job.is_of(owner) && job.stage == Stage::Taken) {
-        job.times.get_or_insert_with(|| times_of(&job.submission));
-    }
-    pool.next_due(owner).map(|(due, _)| due)
-}
-
-/// Takes the job that is due first past its next point. Gives its number if the loop can now hear of it.
-pub fn advance(owner: &Arc<Owner>, now: u64) -> Option<u32> {
-    let mut pool = lock(&POOL);
-    let (_, id) = pool.next_due(owner)?;
-    let job = pool.job(id)?;
-    let number = job.submission.number;
-    let stops = job.stage == Stage::Taken && job.times.is_some_and(|times| times.end > times.effect);
-    match job.stage {
-        Stage::Finished => job.go_on(Stage::Reporting),
-        _ => job.go_on(Stage::Running { stops }),
-    }
-    await_job(pool, id, owner, now);
-    (!stops).then_some(number)
-}
-
-fn await_job(mut pool: Guard, id: u64, owner: &Arc<Owner>, now: u64) {
-    let (mut looks_blocked, mut awaited, mut newest) = (0, Usage::of(id), Usage::of(id));
-    while let Some(job) =
-        pool.job(id).filter(|job| matches!(job.stage, Stage::Running { .. } | Stage::Reporting))
-    {
-        let (thread, timed_out) = (job.thread, {
-            let timed_out;
-            (pool, timed_out) = wait(&CHANGED, pool, LOOK_AT_JOB_EVERY);
-            timed_out
-        });
-        if !timed_out {
-            continue;
-        }
-        looks_blocked = if is_blocked(thread) { looks_blocked + 1 } else { 0 };
-        if looks_blocked == LOOKS_OF_A_BLOCKED_JOB || awaited.so_far(&mut pool) > LONGEST_COMPUTATION {
-            pool.job(id).into_iter().for_each(set_free);
-        } else if newest.so_far(&mut pool) > COMPUTING || pool.stage(newest.id) == Some(Stage::Finished) {
-            let ready = pool.jobs.iter_mut().filter(|job| job.is_of(owner) && job.stage == Stage::Taken);
-            let due = ready.filter(|job| job.due().is_some_and(|due| due <= now));
-            if let Some(next) = due.min_by_key(|job| job.due()) {
-                next.go_on(Stage::Running { stops: true });
-                newest = Usage::of(next.id);
+    /// Plays libuv's threads and two loops. Gives when each job took effect and was heard of.
+    fn play(planned: &[Planned], threads: usize) -> Vec<[u64; 3]> {
+        let (mut pool, mut times) = (Pool::<u8>::new(), vec![[0; 3]; planned.len()]);
+        let (mut next, mut queued, mut idle, mut now, mut last_submission) = (0, 0, threads, 0, 0);
+        loop {
+            while queued > 0 && idle > 0 {
+                assert_eq!(pool.take(0).unwrap().stage, Stage::Taken);
+                (queued, idle) = (queued - 1, idle - 1);
+            }
+            for owner in [0, 1] {
+                pool.time_jobs(&owner, |number| planned[number as usize].2);
+                assert!(!pool.has_untimed_job(&owner) && !pool.depends_on_a_free_job(&owner));
+            }
+            let due = [0, 1].into_iter().filter_map(|owner| pool.next_due(&owner)).min();
+            let submission = planned.get(next).map(|&(owner, gap, _)| (last_submission + gap, owner));
+            if let Some((time, owner)) = submission.filter(|&(time, _)| due.is_none_or(|(due, _)| time < due)) {
+                pool.submit(Submission { owner: Some(owner), number: next as u32, time });
+                (times[next][0], next, queued, now, last_submission) = (time, next + 1, queued + 1, time, time);
+            } else if let Some((due, id)) = due {
+                assert!(due >= now, "a job falls due in the past");
+                now = due;
+                let job = pool.job(id).unwrap();
+                let (own, was_taken) = (&mut times[job.submission.number as usize], job.stage == Stage::Taken);
+                own[1] = if was_taken { now } else { own[1] };
+                let is_heard_of = pool.advance(id).is_some();
+                assert_eq!(pool.finish(id), !is_heard_of, "a job is held just when it is not yet heard of");
+                if is_heard_of {
+                    pool.end(id);
+                    (own[2], idle) = (now, idle + 1);
+                }
+            } else {
+                assert_eq!((queued, idle), (0, threads), "a job is left over");
+                return times;
             }
         }
     }
-}
 
-/// The processor time of a job, from the first look at it. Unlike real time, load does not change it.
-struct Usage {
-    id: u64,
-    at_first_look: Option<u64>,
-}
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
-impl Usage {
-    fn of(id: u64) -> Self {
-        Self { id, at_first_look: None }
+        #[test]
+        fn with_threads_to_spare_each_job_takes_just_its_own_delays(planned in planned()) {
+            for ([submitted, effect, end], (_, _, [waits, takes])) in play(&planned, planned.len()).into_iter().zip(&planned) {
+                prop_assert_eq!((effect, end), (submitted + TRIP + waits, submitted + TRIP + waits + takes));
+            }
+        }
+
+        #[test]
+        fn no_more_jobs_are_under_way_than_there_are_threads(planned in planned(), threads in 1..5_usize) {
+            let times = play(&planned, threads);
+            for (index, &[submitted, effect, _]) in times.iter().enumerate() {
+                let start = effect - TRIP - planned[index].2[0];
+                prop_assert!(start >= submitted);
+                prop_assert!(times[..index].iter().filter(|earlier| earlier[2] > start).count() < threads);
+            }
+        }
     }
 
-    fn so_far(&mut self, pool: &mut Pool) -> u64 {
-        let used = pool.job(self.id).map_or(0, |job| sys::processor_time(job.thread));
-        used.saturating_sub(*self.at_first_look.get_or_insert(used))
+    #[test]
+    fn a_loop_that_ends_holds_no_job_and_others_wait_for_those_in_real_time() {
+        let mut pool = Pool::<u8>::new();
+        [0, 0, 1].into_iter().for_each(|owner| pool.submit(Submission { owner: Some(owner), number: 0, time: 0 }));
+        let first = pool.take(0).unwrap().id;
+        assert!(!pool.depends_on_a_free_job(&1));
+        pool.release(Some(&0));
+        assert!(pool.depends_on_a_free_job(&1));
+        assert_eq!([pool.stage(first).unwrap(), pool.take(0).unwrap().stage], [Stage::Free; 2]);
+        assert_eq!(pool.take(0).unwrap().stage, Stage::Taken);
     }
-}
-
-/// Whether a job of this loop may end at any real moment.
-pub fn has_free_job(owner: &Arc<Owner>) -> bool {
-    let pool = lock(&POOL);
-    let is_queued = pool.submitted.iter().any(|submission| Arc::ptr_eq(&submission.owner, owner));
-    pool.jobs.iter().any(|job| if job.is_of(owner) { job.stage == Stage::Free } else { is_queued })
-}
-
-/// A sleeping loop cannot time a job, so one that gets a thread meanwhile runs free.
-pub fn set_asleep(owner: &Arc<Owner>, is_asleep: bool) {
-    let mut pool = lock(&POOL);
-    owner.is_asleep.store(is_asleep, SeqCst);
-    let untimed = |job: &&mut Job| job.is_of(owner) && job.stage == Stage::Taken && job.times.is_none();
-    pool.jobs.iter_mut().filter(untimed).filter(|_| is_asleep).for_each(|job| job.go_on(Stage::Free));
 }

@@ -1,112 +1,115 @@
-//! This process's part in a run, and how it passes that on to its children.
+//! This process, if it is a Node that is steered.
 
-use std::sync::atomic::Ordering::SeqCst;
-use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64};
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use alloc::vec::Vec;
+use core::sync::atomic::AtomicBool;
+use core::sync::atomic::Ordering::{Relaxed, SeqCst};
 
-use crate::memory::Memory;
 use crate::protocol::log::Level;
+use crate::protocol::memory::{Journal, Memory};
 use crate::protocol::plan::Plan;
-use crate::protocol::{Invitation, VARIABLE, layout, mix, without_library};
+use crate::protocol::mix;
+use crate::run::Run;
 use crate::sys;
+use crate::sys::lock::Once;
 
 pub struct Process {
-    pub invitation: Invitation,
-    pub memory: Memory,
+    pub pid: u32,
+    pub memory: &'static Memory,
+    pub journal: &'static Journal,
     pub plan: Plan,
-    pub skips_time: bool,
-    /// The versions of V8 and libuv.
-    pub versions: (u32, u32),
+    /// The one that its main loop asks for.
+    pub name: u32,
     /// A debugger may hold the main thread for any time, which must change nothing.
     pub is_debugged: bool,
-    /// The latest virtual time of any loop here.
-    pub latest: AtomicU64,
-    /// The virtual time of the latest change to any file that it has touched.
-    pub heard: AtomicU64,
-    pub loops: AtomicU32,
-    log_level: u64,
+    /// Since a loop last gave up the turn, it has started a process or a thread, or sent a signal.
+    pub has_disturbed: AtomicBool,
+    /// Since then, it has done something that may wake another loop or program.
+    pub has_written: AtomicBool,
 }
 
-static PROCESS: OnceLock<Process> = OnceLock::new();
+static PROCESS: Once<Process> = Once::new();
 static IS_STEERED: AtomicBool = AtomicBool::new(false);
 
-/// `None` in any program but Node, and in a child between `fork` and `exec`.
+/// `None` in any program but Node, in a child between `fork` and `exec`, and once the run has ended.
 #[inline]
 pub fn steered() -> Option<&'static Process> {
-    PROCESS.get().filter(|_| IS_STEERED.load(SeqCst))
+    PROCESS.get().filter(|_| IS_STEERED.load(Relaxed))
 }
+
+/// If so, its monotonic clock stays the virtual one.
+pub fn has_been_steered() -> bool {
+    HAS_BEEN_STEERED.load(Relaxed)
+}
+
+static HAS_BEEN_STEERED: AtomicBool = AtomicBool::new(false);
 
 pub fn set_steered(is_steered: bool) {
     IS_STEERED.store(is_steered, SeqCst);
+    HAS_BEEN_STEERED.fetch_or(is_steered, SeqCst);
 }
 
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+pub fn note_disturbance() {
+    steered().inspect(|process| process.has_disturbed.store(true, SeqCst));
+}
+
+pub fn note_write() {
+    steered().inspect(|process| process.has_written.store(true, SeqCst));
 }
 
 impl Process {
-    /// Gives the process and the name that its main loop should ask for, if it is a Node in a run.
-    pub fn join() -> Option<(&'static Self, u32)> {
-        let (versions, invitation) =
-            (sys::node_versions()?, Invitation::parse(&std::env::var(VARIABLE).ok()?)?);
-        let memory = Memory::open(&invitation.memory)?;
-        // This can run ahead of the constructor that gives Rust its arguments.
-        let line = String::from_utf8_lossy(&std::fs::read("/proc/self/cmdline").ok()?).into_owned();
-        let arguments: Vec<String> = line.split_terminator('\0').map(str::to_owned).collect();
-        let options = std::env::var("NODE_OPTIONS").unwrap_or_default();
-        let process = Self {
-            plan: memory.plan()?,
-            skips_time: memory.get(layout::REAL_TIME) == 0,
-            log_level: memory.get(layout::LOG_LEVEL),
-            is_debugged: arguments.iter().chain([&options]).any(|words| words.contains("--inspect")),
-            latest: 0.into(),
-            heard: 0.into(),
-            loops: 0.into(),
-            invitation,
-            memory,
-            versions,
+    pub fn join(run: &'static Run) -> Option<&'static Self> {
+        let journal: &Journal = sys::map_shared(run.library)?;
+        // This can run ahead of the constructor that gives Node its arguments.
+        let line = sys::read_file("/proc/self/cmdline\0")?;
+        let arguments: Vec<&[u8]> = line.split(|&byte| byte == 0).filter(|word| !word.is_empty()).collect();
+        let options = sys::variable("NODE_OPTIONS").unwrap_or_default().split(|&byte| byte == b' ');
+        let name = match run.parent {
+            Some(parent) if parent.pid == sys::parent_id() => parent.name_of_child,
+            Some(parent) => name_of(parent.name_of_child, &arguments),
+            // As under Turborepo, which runs the same script in each package.
+            None => name_of(letters_of(sys::variable("npm_package_name").unwrap_or_default(), 0), &arguments),
         };
-        let is_direct = std::os::unix::process::parent_id() == process.invitation.spawner;
-        let name = name_of(process.invitation.lineage, &arguments, is_direct);
-        Some((PROCESS.get_or_init(|| process), name))
-    }
-
-    /// The program sees the environment that it would have had. Its children get these back.
-    pub fn hide_from_the_environment(&self) {
-        sys::set_variable(VARIABLE, "");
-        sys::set_variable("LD_PRELOAD", &without_library(&std::env::var("LD_PRELOAD").unwrap_or_default()));
+        Some(PROCESS.set(Self {
+            pid: sys::process_id(),
+            memory: run.memory,
+            journal,
+            plan: journal.token().parse().ok()?,
+            name,
+            is_debugged: arguments.iter().copied().chain(options).any(starts_the_inspector),
+            has_disturbed: false.into(),
+            has_written: false.into(),
+        }))
     }
 
     pub fn logs(&self, level: Level) -> bool {
-        self.log_level >= level as u64
-    }
-
-    /// The two entries that a child's environment needs, given its own `LD_PRELOAD`.
-    pub fn variables_for_child(&self, spawner: u32, lineage: u32, preload: &str) -> [String; 2] {
-        let invitation = Invitation { spawner, lineage, ..self.invitation.clone() };
-        [format!("{VARIABLE}={}", invitation.words()), format!("LD_PRELOAD={}", invitation.preload(preload))]
+        self.memory.log_level.load(Relaxed) >= level as u8
     }
 }
 
-/// Also between `fork` and `exec`.
-pub fn joined() -> Option<&'static Process> {
-    PROCESS.get()
+fn starts_the_inspector(option: &[u8]) -> bool {
+    matches!(option.split(|&byte| byte == b'=').next(), Some(b"--inspect" | b"--inspect-brk" | b"--inspect-wait"))
 }
 
 /// A shell can start several Nodes for one spawn, and those are told apart by their scripts. Other arguments
 /// often hold a port or a temporary folder, which would differ in the next run.
-fn name_of(lineage: u32, arguments: &[String], is_direct: bool) -> u32 {
-    if is_direct {
-        return lineage;
-    }
-    let script = arguments.iter().skip(1).find(|argument| !argument.starts_with('-'));
-    let file = script.and_then(|script| script.rsplit('/').next()).unwrap_or_default();
-    mix(file.bytes().filter(u8::is_ascii_alphabetic).map(u64::from).chain([lineage.into()])) as u32
+fn name_of(name_of_spawn: u32, arguments: &[&[u8]]) -> u32 {
+    let script = arguments.iter().skip(1).find(|argument| !argument.starts_with(b"-"));
+    letters_of(script.and_then(|script| script.rsplit(|&byte| byte == b'/').next()).unwrap_or_default(), name_of_spawn)
+}
+
+fn letters_of(text: &[u8], salt: u32) -> u32 {
+    mix(text.iter().copied().filter(u8::is_ascii_alphabetic).map(u64::from).chain([salt.into()])) as u32
 }
 
 #[test]
 fn a_name_depends_on_neither_options_nor_folders() {
-    let name = |words: &str| name_of(5, &words.split(' ').map(str::to_owned).collect::<Vec<_>>(), false);
+    let name = |words: &str| name_of(5, &words.split(' ').map(str::as_bytes).collect::<Vec<_>>());
     assert_eq!(name("node /tmp/x1/test.js 8080"), name("node --inspect test.js 9090"));
     assert_ne!(name("node server.js"), name("node client.js"));
+}
+
+#[test]
+fn a_port_for_the_inspector_does_not_start_it() {
+    let options = ["--inspect", "--inspect-brk=0", "--inspect-port=9229", "--inspect-publish-uid=stderr"];
+    assert_eq!(options.map(|option| starts_the_inspector(option.as_bytes())), [true, true, false, false]);
 }

@@ -2,15 +2,16 @@
 //!
 //! libuv polls by level, so an event that is left out of one poll is there again in the next.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::os::fd::RawFd;
+use alloc::collections::{BTreeMap, BTreeSet};
+use alloc::vec::Vec;
 
 use crate::descriptors::Source;
 use crate::protocol::NEVER;
-use crate::sys::EpollEvent;
+use crate::protocol::memory::Outside;
+use crate::sys::{EpollEvent, Fd};
 
 pub struct Watcher {
-    pub epoll: RawFd,
+    pub epoll: Fd,
     pub interest: EpollEvent,
     pub source: Source,
     /// Which of the loop's descriptors it is, and how many of its events there have been.
@@ -24,15 +25,15 @@ pub struct Watcher {
 #[derive(Default)]
 pub struct Watchers {
     /// One that libuv has stopped watching stays until its descriptor is reused, and so keeps its number.
-    all: BTreeMap<RawFd, Watcher>,
-    outside: BTreeSet<RawFd>,
-    held: BTreeSet<RawFd>,
+    all: BTreeMap<Fd, Watcher>,
+    outside: BTreeSet<Fd>,
+    held: BTreeSet<Fd>,
     numbered: u32,
     seen: u64,
 }
 
 impl Watchers {
-    pub fn add(&mut self, epoll: RawFd, fd: RawFd, interest: EpollEvent, inode: u64, source: Source) {
+    pub fn add(&mut self, epoll: Fd, fd: Fd, interest: EpollEvent, inode: u64, source: Source) {
         self.remove(fd);
         if self.all.get(&fd).is_none_or(|known| (known.inode, known.epoll) != (inode, epoll)) {
             self.numbered += 1;
@@ -40,40 +41,41 @@ impl Watchers {
             self.all.insert(fd, Watcher { epoll, interest, source, number, events: 0, inode, due: None });
         }
         self.modify(fd, interest);
-        self.outside.extend(source.is_outside().then_some(fd));
+        self.outside.extend(source.awaited().is_some().then_some(fd));
         self.set_source(fd, source);
     }
 
-    pub fn modify(&mut self, fd: RawFd, interest: EpollEvent) {
+    pub fn modify(&mut self, fd: Fd, interest: EpollEvent) {
         self.all.entry(fd).and_modify(|watcher| watcher.interest = interest);
     }
 
-    pub fn remove(&mut self, fd: RawFd) {
+    pub fn remove(&mut self, fd: Fd) {
         self.outside.remove(&fd);
         self.held.remove(&fd);
         self.all.entry(fd).and_modify(|watcher| watcher.due = None);
     }
 
-    pub fn set_source(&mut self, fd: RawFd, source: Source) {
+    pub fn set_source(&mut self, fd: Fd, source: Source) {
         self.all.entry(fd).and_modify(|watcher| watcher.source = source);
     }
 
     /// For a listener that is being polled, once it is known who its clients are.
-    pub fn reclassify(&mut self, fd: RawFd, source: Source) {
+    pub fn reclassify(&mut self, fd: Fd, source: Source) {
         self.set_source(fd, source);
-        _ = if source.is_outside() { self.outside.insert(fd) } else { self.outside.remove(&fd) };
+        _ = if source.awaited().is_some() { self.outside.insert(fd) } else { self.outside.remove(&fd) };
     }
 
-    pub fn await_outside(&self, epoll: RawFd) -> bool {
-        self.outside.iter().any(|fd| self.all.get(fd).is_some_and(|watcher| watcher.epoll == epoll))
+    /// What real thing may be on its way to any of them.
+    pub fn awaited(&self) -> Option<Outside> {
+        self.outside.iter().find_map(|fd| self.all.get(fd)?.source.awaited())
     }
 
-    pub fn held(&self, epoll: RawFd) -> impl Iterator<Item = (RawFd, &Watcher)> {
+    pub fn held(&self, epoll: Fd) -> impl Iterator<Item = (Fd, &Watcher)> {
         self.held.iter().map(|fd| (*fd, &self.all[fd])).filter(move |(_, watcher)| watcher.epoll == epoll)
     }
 
     pub fn get(&self, event: EpollEvent) -> Option<&Watcher> {
-        self.all.get(&(event.data as RawFd))
+        self.all.get(&(event.data as Fd))
     }
 
     /// Moves the events that are due to the front, oldest first. Gives how many they are, and when the next
@@ -85,7 +87,7 @@ impl Watchers {
         mut delay_of: impl FnMut(&Watcher) -> u64,
     ) -> (usize, u64) {
         let due_of = |event: &EpollEvent| {
-            let fd = event.data as RawFd;
+            let fd = event.data as Fd;
             // Every wake-up of libuv's comes through one descriptor, and the pool has had its delays.
             let Some(watcher) = self.all.get_mut(&fd).filter(|watcher| watcher.source != Source::Wakeup)
             else {
@@ -108,8 +110,8 @@ impl Watchers {
     }
 
     /// Forgets a held event that is no longer there, as when a paused stream has been written to.
-    pub fn forget_all_but(&mut self, epoll: RawFd, ready: &[EpollEvent]) {
-        let is_gone = |&fd: &RawFd| ready.iter().all(|event| event.data as RawFd != fd);
+    pub fn forget_all_but(&mut self, epoll: Fd, ready: &[EpollEvent]) {
+        let is_gone = |&fd: &Fd| ready.iter().all(|event| event.data as Fd != fd);
         for fd in self.held(epoll).map(|(fd, _)| fd).filter(is_gone).collect::<Vec<_>>() {
             self.held.remove(&fd);
             self.all.entry(fd).and_modify(|watcher| watcher.due = None);
@@ -121,13 +123,13 @@ impl Watchers {
 mod tests {
     use super::*;
 
-    const EPOLL: RawFd = 3;
+    const EPOLL: Fd = 3;
 
-    fn event(fd: RawFd) -> EpollEvent {
+    fn event(fd: Fd) -> EpollEvent {
         EpollEvent { events: 1, data: fd as u64 }
     }
 
-    fn watching(sources: &[(RawFd, Source)]) -> Watchers {
+    fn watching(sources: &[(Fd, Source)]) -> Watchers {
         let mut watchers = Watchers::default();
         sources.iter().for_each(|&(fd, source)| watchers.add(EPOLL, fd, event(fd), fd as u64, source));
         watchers
@@ -161,8 +163,8 @@ mod tests {
     fn the_outside_is_awaited_only_while_it_is_polled() {
         let mut watchers = watching(&[(10, Source::NewListener), (11, Source::Remote)]);
         watchers.remove(11);
-        assert!(watchers.await_outside(EPOLL) && !watchers.await_outside(EPOLL + 1));
+        assert_eq!(watchers.awaited(), Some(Outside::Server));
         watchers.reclassify(10, Source::Local);
-        assert!(!watchers.await_outside(EPOLL));
+        assert_eq!(watchers.awaited(), None);
     }
 }

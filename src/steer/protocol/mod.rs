@@ -1,59 +1,35 @@
-//! What evloop and the preloaded library agree on. Both compile these files, so they use only `std`.
+//! What evloop and the preloaded library agree on. Both compile these files, so they use only `core` and `alloc`.
 
 // Each side uses its own half.
 #![allow(dead_code)]
 
-pub mod layout;
+pub mod file_times;
 pub mod log;
+pub mod memory;
 pub mod message;
 pub mod plan;
+pub mod shared_clock;
+pub mod timing;
 
 /// Times are in nanoseconds, except for the delays of a plan.
 pub const US: u64 = 1000;
 pub const MS: u64 = 1000 * US;
 pub const SECOND: u64 = 1000 * MS;
 pub const NEVER: u64 = u64::MAX;
+/// This long after the start, time is no longer skipped. A timer that only keeps a process alive would overflow the clock.
+pub const HORIZON: u64 = 10 * 365 * 24 * 3600 * SECOND;
 
-/// Holds the words of an [`Invitation`].
-pub const VARIABLE: &str = "EVLOOP_STEER";
+/// Holds `PID:NAME`: the nearest ancestor that is steered, or evloop, and the name that it gave this child.
+pub const PARENT_VARIABLE: &str = "EVLOOP_STEER";
 
-/// How a process finds the run that it belongs to.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Invitation {
-    pub library: String,
-    pub memory: String,
-    /// A name in the abstract namespace.
-    pub socket: String,
-    /// The nearest ancestor that is steered, or evloop.
-    pub spawner: u32,
-    /// Stands for which of its spawns this process descends from.
-    pub lineage: u32,
+/// The entries of a value of `LD_PRELOAD`.
+pub fn libraries_in(preload: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
+    preload.split(|byte| b": ".contains(byte)).filter(|path| !path.is_empty())
 }
 
-impl Invitation {
-    pub fn parse(text: &str) -> Option<Self> {
-        let [library, memory, socket, spawner, lineage] = text.split(':').collect::<Vec<_>>()[..] else {
-            return None;
-        };
-        let [library, memory, socket] = [library, memory, socket].map(str::to_owned);
-        Some(Self { library, memory, socket, spawner: spawner.parse().ok()?, lineage: lineage.parse().ok()? })
-    }
-
-    pub fn words(&self) -> String {
-        let Self { library, memory, socket, spawner, lineage } = self;
-        format!("{library}:{memory}:{socket}:{spawner}:{lineage}")
-    }
-
-    /// The value of `LD_PRELOAD`, given the one that the user has.
-    pub fn preload(&self, theirs: &str) -> String {
-        [&*self.library, &without_library(theirs)].join(":").trim_end_matches(':').to_owned()
-    }
-}
-
-/// Takes any evloop's library out of a value of `LD_PRELOAD`.
-pub fn without_library(preload: &str) -> String {
-    let is_ours = |path: &str| path.starts_with("/proc/") && path.contains("/fd/");
-    preload.split([':', ' ']).filter(|path| !path.is_empty() && !is_ours(path)).collect::<Vec<_>>().join(":")
+/// Whether an entry of `LD_PRELOAD` is the library of some run, which lies at `/proc/PID/fd/N`.
+pub fn is_of_a_run(library: &[u8]) -> bool {
+    library.starts_with(b"/proc/") && library.windows(4).any(|part| part == b"/fd/")
 }
 
 /// A hash that tokens depend on, so it must never change. Each round is SplitMix64's.

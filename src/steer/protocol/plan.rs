@@ -8,11 +8,16 @@
 //! - `-w4.0.3000` delays one choice, by the letter of its kind and its two numbers, for 3,000 microseconds.
 //! - `-n1f` says that the delays after it are for the loop of that name, in hexadecimal. The first is 0.
 
-use std::collections::BTreeMap;
-use std::fmt;
-use std::str::FromStr;
+use alloc::borrow::ToOwned;
+use alloc::collections::BTreeMap;
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::fmt;
+use core::str::FromStr;
 
 use super::mix;
+use super::timing::scatter_of_seed;
 
 /// What a choice is about, and what its two numbers count.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -32,10 +37,12 @@ pub enum Kind {
     StallAtDate,
     /// A sleep ends as soon as its last millisecond begins. It is numbered like `Stall`, and has no length.
     EarlyTimer,
+    /// A stall before the loop takes up what another loop of its process has sent. Those times are counted.
+    Message,
 }
 
 impl Kind {
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 8] = [
         Self::JobWaits,
         Self::JobTakes,
         Self::Ready,
@@ -43,10 +50,11 @@ impl Kind {
         Self::StallAtSubmit,
         Self::StallAtDate,
         Self::EarlyTimer,
+        Self::Message,
     ];
 
     fn letter(self) -> &'static str {
-        ["w", "t", "i", "s", "j", "d", "e"][self as usize]
+        ["w", "t", "i", "s", "j", "d", "e", "m"][self as usize]
     }
 
     pub const fn bit(self) -> u32 {
@@ -61,11 +69,12 @@ impl Kind {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Choice {
-    /// The name of the loop.
-    pub thread: u32,
+    pub loop_name: u32,
     pub kind: Kind,
-    pub major: u32,
-    pub minor: u32,
+    /// Which job, descriptor, timer or message it is about.
+    pub number: u32,
+    /// Which event of that descriptor, or which place since that timer.
+    pub step: u32,
 }
 
 /// Delays are in microseconds.
@@ -90,10 +99,6 @@ pub struct Scatter {
     pub longest: u32,
 }
 
-/// A seed is rough only with the first few choices of a kind, so that a snippet takes all its orders and a
-/// suite still keeps within its timeouts.
-const FIRST_FEW: u32 = 24;
-
 impl Plan {
     /// A mask of the kinds of choice that it delays by name.
     pub fn kinds(&self) -> u32 {
@@ -104,35 +109,15 @@ impl Plan {
         self.delays.get(&choice).copied().unwrap_or_else(|| match self.random {
             None => 0,
             Some(Random::Scattered(seed, scatter)) => scatter.delay(seed, choice),
-            Some(Random::Seed(seed)) => Scatter::of_seed(seed, choice).delay(seed, choice),
+            Some(Random::Seed(seed)) => scatter_of_seed(seed, choice).delay(seed, choice),
         })
     }
 }
 
 impl Scatter {
-    fn of_seed(seed: u64, choice: Choice) -> Self {
-        let is_first = choice.major < FIRST_FEW && choice.minor < FIRST_FEW;
-        // Each seed has one of three tempers. Between them they reached the most orders of generated programs.
-        let pick = |options: [u32; 3]| options[(seed % 3) as usize];
-        let (in_a_thousand, shortest, longest) = match (choice.kind, is_first) {
-            (Kind::JobWaits | Kind::JobTakes | Kind::Ready, true) => {
-                (pick([60, 250, 800]), pick([1000, 100, 60]), pick([4000, 9000, 9000]))
-            }
-            (Kind::JobWaits | Kind::JobTakes | Kind::Ready, false) => (150, 20, 1000),
-            (Kind::Stall, true) if choice.minor == 0 => (pick([350, 350, 250]), pick([700, 50, 50]), 5000),
-            (Kind::Stall | Kind::StallAtSubmit, true) => {
-                (pick([110, 150, 350]), 70, pick([5000, 2800, 3400]))
-            }
-            (Kind::Stall | Kind::StallAtSubmit, false) => (20, 20, 1000),
-            (Kind::EarlyTimer, true) => (pick([300, 0, 0]), 1, 1),
-            (Kind::EarlyTimer | Kind::StallAtDate, _) => (0, 0, 0),
-        };
-        Self { kinds: u32::MAX, in_a_thousand, shortest, longest }
-    }
-
     /// Depends on nothing but the name of the choice, so one delay does not change the others.
-    fn delay(self, seed: u64, Choice { thread, kind, major, minor }: Choice) -> u32 {
-        let hash = mix([seed, thread.into(), kind as u64, major.into(), minor.into()]);
+    fn delay(self, seed: u64, Choice { loop_name, kind, number, step }: Choice) -> u32 {
+        let hash = mix([seed, loop_name.into(), kind as u64, number.into(), step.into()]);
         if self.kinds & kind.bit() == 0 || hash % 1000 >= self.in_a_thousand.into() {
             return 0;
         }
@@ -153,11 +138,11 @@ impl fmt::Display for Plan {
             }
         }
         let mut current = 0;
-        for (&Choice { thread, kind, major, minor }, delay) in &self.delays {
-            if std::mem::replace(&mut current, thread) != thread {
-                write!(formatter, "-n{thread:x}")?;
+        for (&Choice { loop_name, kind, number, step }, delay) in &self.delays {
+            if core::mem::replace(&mut current, loop_name) != loop_name {
+                write!(formatter, "-n{loop_name:x}")?;
             }
-            write!(formatter, "-{}{major}.{minor}.{delay}", kind.letter())?;
+            write!(formatter, "-{}{number}.{step}.{delay}", kind.letter())?;
         }
         Ok(())
     }
@@ -184,12 +169,12 @@ impl FromStr for Plan {
 }
 
 fn parse_version_1<'a>(parts: impl Iterator<Item = &'a str>) -> Option<Plan> {
-    let (mut plan, mut thread) = (Plan::default(), 0);
+    let (mut plan, mut loop_name) = (Plan::default(), 0);
     let numbers =
         |text: &str| text.split('.').map(|number| number.parse().ok()).collect::<Option<Vec<u32>>>();
     for part in parts {
         match part.split_at_checked(1)? {
-            ("n", name) => thread = u32::from_str_radix(name, 16).ok()?,
+            ("n", name) => loop_name = u32::from_str_radix(name, 16).ok()?,
             ("r", seed) => plan.random = Some(Random::Seed(seed.parse().ok()?)),
             ("x", rest) => {
                 let (seed, rest) = rest.split_once('.')?;
@@ -199,8 +184,8 @@ fn parse_version_1<'a>(parts: impl Iterator<Item = &'a str>) -> Option<Plan> {
             }
             (letter, rest) => {
                 let kind = Kind::ALL.into_iter().find(|kind| kind.letter() == letter)?;
-                let [major, minor, delay] = numbers(rest)?[..] else { return None };
-                plan.delays.insert(Choice { thread, kind, major, minor }, delay);
+                let [number, step, delay] = numbers(rest)?[..] else { return None };
+                plan.delays.insert(Choice { loop_name, kind, number, step }, delay);
             }
         }
     }
@@ -211,8 +196,8 @@ fn parse_version_1<'a>(parts: impl Iterator<Item = &'a str>) -> Option<Plan> {
 mod tests {
     use super::*;
 
-    fn job(major: u32) -> Choice {
-        Choice { thread: 0, kind: Kind::JobWaits, major, minor: 0 }
+    fn job(number: u32) -> Choice {
+        Choice { loop_name: 0, kind: Kind::JobWaits, number, step: 0 }
     }
 
     #[test]
@@ -229,8 +214,8 @@ mod tests {
     #[test]
     fn scattered_delays_keep_to_their_kinds_share_and_bounds() {
         let plan: Plan = "s1-x7.1.250.100.9000".parse().unwrap();
-        let delays: Vec<u32> = (0..4000).map(|major| plan.delay(job(major))).filter(|&us| us > 0).collect();
+        let delays: Vec<u32> = (0..4000).map(|number| plan.delay(job(number))).filter(|&us| us > 0).collect();
         assert!((900..1100).contains(&delays.len()) && delays.iter().all(|us| (100..=9000).contains(us)));
-        assert!((0..4000).all(|major| plan.delay(Choice { kind: Kind::Stall, ..job(major) }) == 0));
+        assert!((0..4000).all(|number| plan.delay(Choice { kind: Kind::Stall, ..job(number) }) == 0));
     }
 }

@@ -1,155 +1,174 @@
-//! The calls that change a file's times or read them, and what is logged of writes.
+//! The calls that change a file's times or read them, and writes to any descriptor.
 
-use std::ffi::{CStr, c_char, c_int, c_long};
-use std::os::fd::RawFd;
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use core::ffi::{CStr, c_char, c_int};
+use core::sync::atomic::Ordering::SeqCst;
 
-use super::with_loop;
-use crate::clock::WALL_LAG;
-use crate::process::{self, Process};
+use super::{blocking, steered_thread, with_loop};
+use crate::descriptors::{self, Sink};
 use crate::protocol::log::{Event, NOTES};
-use crate::protocol::{SECOND, layout};
-use crate::sys::{self, Timespec};
-use crate::{file_times, path_times};
+use crate::sys::numbers::{CLOCK_REALTIME, S_IFREG, WORD_OF_STAT_TIMES, WORD_OF_STATX_TIMES};
+use crate::sys::{self, Fd, Timespec};
+use crate::thread::Role;
+use crate::{files, process, run};
 
 const O_WRITABLE: c_int = 3;
 const O_CREAT_OR_TRUNC: c_int = 0o1100;
 
-/// The descriptors that were opened for writing by name. It is read in signal handlers, so it has no lock.
-static IS_A_FILE: [AtomicBool; 1 << 16] = [const { AtomicBool::new(false) }; 1 << 16];
-
-pub(super) fn wall_time(process: &Process) -> u64 {
-    process.latest.load(SeqCst) + process.memory.get(layout::WALL_OFFSET) - WALL_LAG
-}
-
 fn changing<T>(change: impl FnOnce() -> T) -> T {
     let Some(process) = process::steered() else { return change() };
-    file_times::change(process.memory, wall_time(process), change)
+    with_loop(|_| ());
+    files::change(process.memory, change)
 }
 
-/// For a call on a path, which gives a negative number if it fails.
-pub(super) unsafe fn touching<T: Copy + Default + PartialOrd>(
-    path: usize,
-    is_change: bool,
-    call: impl FnOnce() -> T,
-) -> T {
-    let Some(process) = process::steered().filter(|_| path != 0) else { return call() };
-    let (path, mut result) = (CStr::from_ptr(path as *const c_char).to_bytes(), T::default());
-    let now = is_change.then(|| process.latest.load(SeqCst));
-    path_times::touch(process.memory.part(layout::PATH_TIMES), path, now, &process.heard, || {
-        result = if is_change { changing(call) } else { call() };
-        result >= T::default()
-    });
+/// A program that is about to be woken may change a file at once.
+pub(super) fn waking<T>(wake: impl FnOnce() -> T) -> T {
+    if let Some(process) = process::steered().filter(|process| process.memory.has_readers.load(SeqCst)) {
+        files::prepare(process.memory);
+    }
+    let result = blocking(wake);
+    process::note_write();
     result
 }
 
-pub(super) fn writing<T>(fd: RawFd, write: impl FnOnce() -> T) -> T {
-    let Some(flag) = IS_A_FILE.get(fd as usize).filter(|flag| flag.load(Relaxed)) else { return write() };
-    let is_still =
-        sys::keeping_errno(|| sys::as_file(fd, |file| file.metadata().is_ok_and(|it| it.is_file())));
-    flag.store(is_still, Relaxed);
-    if is_still { changing(write) } else { write() }
+pub(super) unsafe fn looking_at<T>(path: usize, call: impl FnOnce() -> T) -> T {
+    if path != 0 {
+        with_loop(|own| own.note_look_at(CStr::from_ptr(path as *const c_char).to_bytes()));
+    }
+    call()
 }
 
-unsafe fn opening(path: usize, flags: c_int, open: impl FnOnce() -> RawFd) -> RawFd {
-    let fd = touching(path, flags & O_CREAT_OR_TRUNC != 0, open);
-    if let Some(flag) = process::steered().and(IS_A_FILE.get(fd as usize)) {
-        flag.store(flags & O_WRITABLE != 0, Relaxed);
+pub(super) fn writing<T>(fd: Fd, write: impl FnOnce() -> T) -> T {
+    if process::steered().is_none() {
+        return write();
     }
+    match Sink::of(fd) {
+        Sink::File if sys::stat(fd).is_some_and(|stat| stat.kind == S_IFREG) => changing(write),
+        Sink::Signal => write(),
+        Sink::Wakeup { thread, .. } => {
+            if steered_thread().is_some_and(|own| own.role.get() == Role::Loop && own.id != thread) {
+                with_loop(|_| ());
+                Sink::Wakeup { thread, has_message: true }.set(fd);
+                process::note_write();
+            }
+            write()
+        }
+        _ => waking(write),
+    }
+}
+
+pub(super) fn closing<T>(fd: Fd, close: impl FnOnce() -> T) -> T {
+    if process::steered().is_none() {
+        return close();
+    }
+    let sink = Sink::of(fd);
+    descriptors::note_closed(fd);
+    if sink == Sink::Stream { waking(close) } else { close() }
+}
+
+hook!(fn close(fd: Fd) -> c_int, |real| closing(fd, || real(fd)));
+
+unsafe fn opening(path: usize, flags: c_int, open: impl FnOnce() -> Fd) -> Fd {
+    if process::steered().is_none() {
+        return open();
+    }
+    let fd = blocking(|| if flags & O_CREAT_OR_TRUNC != 0 { changing(open) } else { looking_at(path, open) });
+    (if flags & O_WRITABLE != 0 { Sink::File } else { Sink::ReadOnlyFile }).set(fd);
     fd
 }
 
 // Both are variadic in C, as `syscall` is.
-hook!(fn open(path: usize, flags: c_int, mode: u32) -> RawFd, |real| opening(path, flags, || real(path, flags, mode)));
-hook!(fn open64(path: usize, flags: c_int, mode: u32) -> RawFd, |real| opening(path, flags, || real(path, flags, mode)));
+hook!(fn open(path: usize, flags: c_int, mode: u32) -> Fd, |real| opening(path, flags, || real(path, flags, mode)));
+hook!(fn open64(path: usize, flags: c_int, mode: u32) -> Fd, |real| opening(path, flags, || real(path, flags, mode)));
 
 /// Each of these takes only whole numbers and pointers, which are passed on in the registers that they came in.
 macro_rules! pass_on {
-    ($($name:ident)*, |$first:ident, $call:ident| $body:expr) => {$(
-        hook!(fn $name($first: usize, b: usize, c: usize, d: usize) -> isize, |real| {
-            let $call = || real($first, b, c, d);
+    ($($name:ident)*, |$arguments:pat_param, $call:ident| $body:expr) => {$(
+        hook!(fn $name(a: usize, b: usize, c: usize, d: usize, e: usize) -> isize, |real| {
+            let ($arguments, $call) = ([a, b, c, d, e], || real(a, b, c, d, e));
             $body
         });
     )*};
 }
 
-hook!(fn access(path: usize, mode: c_int) -> c_int, |real| touching(path, false, || real(path, mode)));
-
-macro_rules! changes_path {
-    ($($name:ident($first:ident, $second:ident) at $path:ident,)*) => {$(
-        hook!(fn $name($first: usize, $second: usize) -> c_int, |real| touching($path, true, || real($first, $second)));
-    )*};
-}
-
-changes_path! {
-    mkdir(path, mode) at path,
-    rmdir(path, unused) at path,
-    unlink(path, unused) at path,
-    rename(from, to) at to,
-    link(from, to) at to,
-    symlink(from, to) at to,
-}
-
-pass_on!(mkdtemp chmod fchmod chown fchown lchown, |a, call| changing(call));
-pass_on!(ftruncate ftruncate64, |a, call| changing(call));
-pass_on!(writev pwrite pwrite64 pwritev pwritev64 sendfile sendfile64, |fd, call| writing(fd as RawFd, call));
-
-fn setting_times(times: Option<&[Timespec; 2]>, set: impl FnOnce() -> c_int) -> c_int {
-    if let Some((process, times)) = process::steered().zip(times) {
-        times.iter().for_each(|time| file_times::note_set(process.memory, time.time()));
-    }
-    changing(set)
-}
+pass_on!(access, |[path, ..], call| looking_at(path, call));
+pass_on!(mkdir rmdir unlink rename link symlink mkdtemp, |_, call| changing(call));
+pass_on!(chmod fchmod chown fchown lchown ftruncate ftruncate64, |_, call| changing(call));
+pass_on!(writev pwrite pwrite64 pwritev pwritev64 sendfile sendfile64, |[fd, ..], call| writing(fd as Fd, call));
+pass_on!(sendmsg shutdown, |_, call| waking(call));
 
 hook! {
-    fn utimensat(folder: RawFd, path: usize, times: *const [Timespec; 2], flags: c_int) -> c_int, |real| {
-        setting_times(times.as_ref(), || real(folder, path, times, flags))
+    /// A handler of a signal reads nothing, but libuv's pipe for them may be read as a lock.
+    fn read(fd: Fd, bytes: usize, length: usize) -> isize, |real| {
+        let call = || real(fd, bytes, length);
+        if Sink::of(fd) == Sink::Signal { call() } else { blocking(call) }
     }
 }
 
 hook! {
-    fn futimens(fd: RawFd, times: *const [Timespec; 2]) -> c_int, |real| {
-        setting_times(times.as_ref(), || real(fd, times))
-    }
-}
-
-hook! {
-    fn write(fd: RawFd, bytes: *const u8, length: usize) -> isize, |real| {
-        let log = |event, length| with_loop(|own| own.log(event, std::slice::from_raw_parts(bytes, length)));
-        if fd == NOTES && length > 0 && log(Event::Note, length).is_some() {
+    fn write(fd: Fd, bytes: *const u8, length: usize) -> isize, |real| {
+        let Some(process) = process::steered().filter(|_| length > 0 && !bytes.is_null()) else { return real(fd, bytes, length) };
+        let start = |length: usize| core::slice::from_raw_parts(bytes, length);
+        if fd == NOTES && with_loop(|own| own.log(Event::Note, start(length))).is_some() {
             return length as isize;
         }
         let written = writing(fd, || real(fd, bytes, length));
-        if matches!(fd, 1 | 2) && written > 0 {
-            log(Event::Output, written as usize);
+        if written > 0 && matches!(Sink::of(fd), Sink::Stream | Sink::File) {
+            let note = || descriptors::note_written(process.memory, fd, start(written as usize));
+            // Any other thread could be in the handler of a signal.
+            if super::role() == Some(Role::Pool) {
+                note();
+            }
+            with_loop(|own| {
+                note();
+                matches!(fd, 1 | 2).then(|| own.log(Event::Output, start(written as usize)))
+            });
         }
         written
     }
 }
 
-/// Where a `statx` has its four times.
-#[repr(C)]
-pub(super) struct Statx {
-    before: [u8; 64],
-    stamps: [Stamp; 4],
+// The times of files are translated in every program of the run.
+
+unsafe fn setting_times(times: *const [Timespec; 2], set: impl FnOnce(*const [Timespec; 2]) -> c_int) -> c_int {
+    let Some((run, times)) = run::current().zip(times.as_ref()) else { return changing(|| set(times)) };
+    let (real, now) = (sys::read_clock(CLOCK_REALTIME), run.wall_time());
+    let stored = |time: u64| Timespec::of(run.memory.file_times.to_stored(time, real, now));
+    changing(|| set(&times.map(|time| time.time().map_or(time, stored))))
 }
 
-#[repr(C)]
-struct Stamp {
-    seconds: i64,
-    nanoseconds: u32,
-    reserved: u32,
-}
-
-pub(super) unsafe fn after_statx(process: &Process, result: c_long, statx: *mut Statx) -> c_long {
-    for stamp in statx.as_mut().filter(|_| result == 0).into_iter().flat_map(|statx| &mut statx.stamps) {
-        if let Some(real) = u64::try_from(stamp.seconds).ok().and_then(|seconds| seconds.checked_mul(SECOND))
-        {
-            let real = real.saturating_add(stamp.nanoseconds.into());
-            let time = file_times::to_virtual(process.memory, real, wall_time(process));
-            (stamp.seconds, stamp.nanoseconds) = ((time / SECOND) as i64, (time % SECOND) as u32);
-        }
+hook! {
+    fn utimensat(folder: Fd, path: usize, times: *const [Timespec; 2], flags: c_int) -> c_int, |real| {
+        setting_times(times, |times| real(folder, path, times, flags))
     }
+}
+
+hook!(fn futimens(fd: Fd, times: *const [Timespec; 2]) -> c_int, |real| setting_times(times, |times| real(fd, times)));
+
+/// `stamps` is the address of `count` times in a row. A `statx` has zeros where a `timespec` has the upper half of
+/// its nanoseconds.
+unsafe fn translate(has_succeeded: bool, stamps: usize, count: usize) {
+    let Some(run) = run::current().filter(|_| has_succeeded) else { return };
+    let (real, now) = (sys::read_clock(CLOCK_REALTIME), run.wall_time());
+    for stamp in core::slice::from_raw_parts_mut(stamps as *mut Timespec, count) {
+        *stamp = stamp.time().map_or(*stamp, |time| Timespec::of(run.memory.file_times.to_virtual(time, real, now)));
+    }
+}
+
+unsafe fn after_stat(result: isize, stat: usize) -> isize {
+    translate(result as c_int == 0, stat.wrapping_add(8 * WORD_OF_STAT_TIMES), 3);
     result
 }
+
+pub(super) unsafe fn after_statx(result: i64, statx: usize) -> i64 {
+    translate(result as c_int == 0, statx.wrapping_add(8 * WORD_OF_STATX_TIMES), 4);
+    result
+}
+
+pass_on!(stat stat64 lstat lstat64, |[path, stat, ..], call| after_stat(looking_at(path, call), stat));
+pass_on!(fstat fstat64, |[_, stat, ..], call| after_stat(call(), stat));
+pass_on!(fstatat fstatat64, |[_, _, stat, ..], call| after_stat(call(), stat));
+pass_on!(statx, |[.., statx], call| after_statx(call() as i64, statx) as isize);
+// Programs that were built for glibc before 2.33 call these.
+pass_on!(__xstat __xstat64 __lxstat __lxstat64, |[_, path, stat, ..], call| after_stat(looking_at(path, call), stat));
+pass_on!(__fxstat __fxstat64, |[_, _, stat, ..], call| after_stat(call(), stat));
+pass_on!(__fxstatat __fxstatat64, |[.., stat, _], call| after_stat(call(), stat));

@@ -1,219 +1,167 @@
-//! Threads and their locks, by which the pool, V8's helpers and workers are recognised.
+//! New threads, and the locks of the pool and of V8's helpers.
 
-use std::cell::Cell;
-use std::ffi::{c_int, c_void};
-use std::sync::Mutex;
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+use core::ffi::{c_int, c_void};
+use core::sync::atomic::Ordering::SeqCst;
+use core::sync::atomic::AtomicU32;
 
-use super::{ROLE, Role, role, time, with_loop};
-use crate::pool::{self, QUEUE_CONDITION, QUEUE_MUTEX, Submission};
-use crate::process::{self, lock};
-use crate::steered_loop::SteeredLoop;
-use crate::sys;
-use crate::threads::{self, HELPERS_CONDITION};
+use super::{blocking, set_thread, steered_thread, waiting, with_loop};
+use crate::libuv::{self, Assumption, Habits};
+use crate::process::{self, Process};
+use crate::steered_loop::{self, SteeredLoop};
+use crate::sys::lock::Mutex;
+use crate::sys::{self, Fd, real};
+use crate::thread::{Role, Thread};
 use crate::waiters::Waiters;
+use crate::{jobs, threads};
 
 type Routine = unsafe extern "C" fn(*mut c_void) -> *mut c_void;
 
-/// An address this close to a local variable is on the same stack.
-const NEAR: usize = 1 << 16;
-
-/// What a new thread is told by the one that starts it.
-#[derive(Clone, Copy, Default)]
-struct Origin {
-    /// Its argument, if that is on its creator's stack. A thread of the pool posts it as a semaphore.
-    semaphore: usize,
-    /// The mutex that its creator made last, which for the pool is the queue's.
-    mutex: usize,
-    /// What it is called if it turns out to be a worker.
-    name: Option<u32>,
-    /// Its creator's loop clock, and the real time at which it first read its own.
-    clock: u64,
-    first_reading: Option<u64>,
-}
-
 struct Start {
+    process: &'static Process,
     routine: Routine,
     argument: *mut c_void,
-    role: Role,
-    origin: Origin,
+    /// `None` for a thread of an addon or of another library.
+    habits: Option<Habits>,
+    creator_clock: u64,
+    /// For a worker, its socket to evloop.
+    socket: Option<Fd>,
 }
 
-thread_local! {
-    static ORIGIN: Cell<Origin> = const { Cell::new(Origin { semaphore: 0, mutex: 0, name: None, clock: 0, first_reading: None }) };
-    static LATEST_MUTEX: Cell<usize> = const { Cell::new(0) };
-    /// `uv_loop_init` makes the poll, and next the mutex for finished jobs.
-    static IS_MAKING_A_LOOP: Cell<bool> = const { Cell::new(false) };
-    static HAS_A_LOOP: Cell<bool> = const { Cell::new(false) };
-    static JOB: Cell<Option<u64>> = const { Cell::new(None) };
-}
-
-static HAS_EARLY_THREADS: AtomicBool = AtomicBool::new(false);
-static HAS_AN_ISOLATE: AtomicBool = AtomicBool::new(false);
 static POOL_THREADS: Mutex<Vec<usize>> = Mutex::new(Vec::new());
 
-unsafe extern "C" {
-    safe fn pthread_self() -> usize;
-}
-
 hook! {
-    fn pthread_create(thread: *mut usize, attributes: usize, routine: Routine, argument: *mut c_void) -> c_int, |real| {
-        if role().is_none() {
-            return real(thread, attributes, routine, argument);
+    fn pthread_create(thread: usize, attributes: usize, routine: Routine, argument: *mut c_void) -> c_int, |real| {
+        let Some(process) = process::steered() else { return real(thread, attributes, routine, argument) };
+        let creator = steered_thread();
+        let habits = creator.map_or_else(|| Habits::default().hand_down(argument.addr()), |it| it.habits.hand_down(argument.addr()));
+        let name = with_loop(|own| (!habits.has_argument_on_a_stack()).then(|| own.name_descendant(false))).flatten();
+        let is_of_node = libuv::is_in_node(routine as usize);
+        let name = name.filter(|_| is_of_node && libuv::is_a_worker(argument.cast()));
+        // Its creator announces a worker, so that each run hears of it at the same point.
+        let socket = name.and_then(|name| steered_loop::announce(process, name, true, None));
+        let creator_clock = with_loop(|own| own.now()).or(creator.map(Thread::coarse_clock)).unwrap_or(0);
+        if socket.is_some() || !is_of_node {
+            process::note_disturbance();
         }
-        let is_on_the_stack = argument.addr().abs_diff((&raw const thread).addr()) < NEAR;
-        let role = if HAS_AN_ISOLATE.load(SeqCst) { Role::Other } else { Role::Early };
-        HAS_EARLY_THREADS.store(true, Relaxed);
-        let origin = Origin {
-            semaphore: if is_on_the_stack { argument.addr() } else { 0 },
-            mutex: LATEST_MUTEX.get(),
-            name: with_loop(|own| (!is_on_the_stack).then(|| own.name_descendant(false))).flatten(),
-            clock: with_loop(|own| own.now()).unwrap_or_else(coarse_clock),
-            first_reading: None,
-        };
-        let entry = (role == Role::Other).then_some(None);
-        threads::replace_other(None, entry);
-        let start = Box::into_raw(Box::new(Start { routine, argument, role, origin }));
+        let start = Start { process, routine, argument, habits: is_of_node.then_some(habits), creator_clock, socket };
+        let start = Box::into_raw(Box::new(start));
+        threads::add_other(None);
         let error = real(thread, attributes, run_thread, start.cast());
         if error != 0 {
-            drop(Box::from_raw(start));
-            threads::replace_other(entry, None);
+            Box::from_raw(start).socket.map(sys::close);
+            threads::remove_other(None);
         }
         error
     }
 }
 
 unsafe extern "C" fn run_thread(start: *mut c_void) -> *mut c_void {
-    let Start { routine, argument, role, origin } = *Box::from_raw(start.cast());
-    ROLE.set(role);
-    ORIGIN.set(origin);
-    if role == Role::Other {
-        threads::replace_other(Some(None), Some(Some(sys::thread_id())));
+    let Start { process, routine, argument, habits, creator_clock, socket } = *Box::from_raw(start.cast());
+    let (id, role) = (sys::thread_id(), if socket.is_some() { Role::Loop } else { Role::Other });
+    if role != Role::Loop {
+        threads::add_other(Some(id));
+    }
+    threads::remove_other(None);
+    let thread = habits.map(|habits| Thread::new(role, habits, creator_clock));
+    process.memory.mark_thread(id, if thread.is_some() { process.pid } else { 0 }, false);
+    if let Some(thread) = &thread {
+        thread.steered_loop.replace(socket.and_then(|socket| SteeredLoop::start(process, socket, true)));
+        set_thread(Some(thread));
     }
     let result = routine(argument);
-    match ROLE.get() {
-        Role::Helper => threads::change_helpers(Waiters::remove_awake),
-        _ => {
-            note_no_worker();
-            leave_the_others();
-        }
+    with_loop(|_| ());
+    set_thread(None);
+    match thread.as_ref().map(|thread| thread.role.get()) {
+        Some(Role::Helper) => threads::change_helpers(Waiters::remove_awake),
+        // What it took for a job was libuv's word to exit.
+        Some(Role::Pool) => jobs::release(None),
+        _ => {}
     }
+    threads::remove_other(Some(id));
+    process.memory.mark_thread(id, 0, false);
     result
 }
 
-fn leave_the_others() {
-    threads::replace_other(Some(Some(sys::thread_id())), None);
-}
-
-/// libuv's clock on a thread that is not steered. It goes at the real pace, but from where its creator's stood:
-/// the watchdog of `vm` has its timer set by that one, and a worker's clock must not go back once it is steered.
-pub(super) fn coarse_clock() -> u64 {
-    let (mut origin, now) = (ORIGIN.get(), sys::real_time());
-    let elapsed = now - *origin.first_reading.get_or_insert(now);
-    ORIGIN.set(origin);
-    origin.clock + elapsed
-}
-
-pub(super) fn note_new_poll() {
-    IS_MAKING_A_LOOP.set(true);
-    if role() == Some(Role::Other) && !HAS_A_LOOP.replace(true) {
-        // It may be a worker, and must not be taken for idle if it waits for a lock as it starts.
-        threads::replace_other(Some(Some(sys::thread_id())), Some(None));
-    }
-}
-
-/// A thread polls that is not steered, or ends.
-pub(super) fn note_no_worker() {
-    if HAS_A_LOOP.replace(false) {
-        threads::replace_other(Some(None), Some(Some(sys::thread_id())));
-    }
-}
-
-hook! {
-    /// V8 calls this as it makes a heap. A thread that has one and a loop of its own is a worker.
-    fn mprotect(address: usize, length: usize, access: c_int) -> c_int, |real| {
-        match process::steered().zip(role()) {
-            Some((_, Role::Loop)) if HAS_EARLY_THREADS.load(Relaxed) => HAS_AN_ISOLATE.store(true, Relaxed),
-            Some((process, Role::Other)) if HAS_A_LOOP.get() => {
-                let is_steered = ORIGIN.get().name.is_some_and(|name| SteeredLoop::start(process, name));
-                note_no_worker();
-                if is_steered {
-                    ROLE.set(Role::Loop);
-                    leave_the_others();
-                }
-            }
-            _ => {}
-        }
-        real(address, length, access)
+/// The first of Node's other threads to poll only times V8's tasks. Any later one, such as the watchdog of `vm`, may
+/// be waiting for something, so evloop must look at it.
+pub(super) fn note_poll(thread: &Thread) {
+    static FIRST: AtomicU32 = AtomicU32::new(0);
+    if thread.role.get() == Role::Other
+        && FIRST.compare_exchange(0, thread.id, SeqCst, SeqCst).is_err_and(|first| first != thread.id)
+        && let Some(process) = process::steered().filter(|it| !it.is_debugged && it.memory.is_marked(thread.id, it.pid))
+    {
+        process.memory.mark_thread(thread.id, 0, false);
+        process::note_disturbance();
     }
 }
 
 hook! {
     fn sem_post(semaphore: usize) -> c_int, |real| {
-        if role().is_some() && ORIGIN.get().semaphore == semaphore {
-            ROLE.set(Role::Pool);
-            QUEUE_MUTEX.store(ORIGIN.replace(Origin { semaphore: 0, ..ORIGIN.get() }).mutex, SeqCst);
-            pool::change_waiters(Waiters::add_awake);
-            lock(&POOL_THREADS).push(pthread_self());
-            leave_the_others();
+        if let Some(thread) = steered_thread().filter(|thread| thread.habits.joins_the_pool_by_posting(semaphore)) {
+            thread.role.set(Role::Pool);
+            jobs::with_pool(|pool| pool.waiters.add_awake());
+            POOL_THREADS.lock().push(real!(pthread_self: fn() -> usize)());
+            threads::remove_other(Some(thread.id));
         }
         real(semaphore)
     }
 }
 
+hook!(fn sem_wait(semaphore: usize) -> c_int, |real| blocking(|| real(semaphore)));
+
 hook! {
     /// Node joins the pool as it exits, whatever the threads are doing.
     fn pthread_join(thread: usize, result: usize) -> c_int, |real| {
-        if role().is_some() && lock(&POOL_THREADS).contains(&thread) {
-            pool::release(None);
+        if process::steered().is_some() && POOL_THREADS.lock().contains(&thread) {
+            jobs::release(None);
         }
-        real(thread, result)
+        blocking(|| real(thread, result))
     }
 }
 
 hook! {
-    fn pthread_mutex_init(mutex: usize, attributes: usize) -> c_int, |real| {
-        if role().is_some() {
-            LATEST_MUTEX.set(mutex);
-            if IS_MAKING_A_LOOP.replace(false) {
-                pool::add_loop_mutex(mutex);
-            }
-        }
+    fn pthread_mutex_init(mutex: usize, attributes: usize) -> c_int, |real, caller in "rdx" "x2"| {
+        steered_thread().filter(|_| libuv::is_in_libuv(caller)).inspect(|thread| thread.habits.note_new_mutex(mutex));
         real(mutex, attributes)
     }
 }
 
 hook! {
     fn pthread_mutex_lock(mutex: usize) -> c_int, |real| {
-        let Some(role) = role() else { return real(mutex) };
-        let is_the_queue = mutex == QUEUE_MUTEX.load(Relaxed);
-        if role == Role::Pool && let Some(job) = JOB.get() {
-            if is_the_queue {
-                JOB.set(None);
-                pool::end(job);
-            } else {
-                sys::keeping_errno(|| pool::hold_if_finished(job, mutex));
+        if process::steered().is_none() {
+            return real(mutex);
+        }
+        let (thread, is_the_queue) = (steered_thread(), libuv::is_the_queue(mutex));
+        match thread.and_then(|thread| Some((thread, thread.job.get()?))) {
+            Some((thread, job)) if is_the_queue => {
+                thread.job.set(None);
+                jobs::with_pool(|pool| pool.end(job));
             }
+            Some((_, job)) if libuv::is_of_a_loop(mutex) => {
+                libuv::note(Assumption::LoopLock);
+                jobs::hold_before_report(job);
+            }
+            _ => {}
         }
-        let error = real(mutex);
-        if is_the_queue && role != Role::Pool && with_loop(SteeredLoop::submit_job).is_none() {
-            pool::submit(Submission { owner: Default::default(), number: 0, time: 0 });
+        if !is_the_queue || thread.is_some_and(|thread| thread.role.get() == Role::Pool) {
+            return real(mutex);
         }
-        error
+        with_loop(|own| (real(mutex), own.submit_job()).0).unwrap_or_else(|| (real(mutex), jobs::submit(None, 0, 0)).0)
     }
 }
 
 hook! {
     fn pthread_mutex_unlock(mutex: usize) -> c_int, |real| {
-        if mutex != QUEUE_MUTEX.load(Relaxed) || role().is_none() {
-            return real(mutex);
-        }
-        // A thread of the pool unlocks the queue only with a job in hand.
-        let job = (ROLE.get() == Role::Pool).then(pool::take).flatten();
+        let Some(thread) = libuv::is_the_queue(mutex).then(steered_thread).flatten() else { return real(mutex) };
+        let job = (thread.role.get() == Role::Pool).then(|| jobs::take(thread.id)).flatten();
         let error = real(mutex);
-        JOB.set(job);
-        job.into_iter().for_each(pool::hold_before_effect);
+        thread.job.set(job);
+        if let Some(job) = job {
+            libuv::note(Assumption::QueueLock);
+            jobs::hold_before_effect(job);
+        }
         with_loop(SteeredLoop::stall_after_submitting);
         error
     }
@@ -221,34 +169,40 @@ hook! {
 
 hook! {
     fn pthread_cond_wait(condition: usize, mutex: usize) -> c_int, |real| {
-        if role() == Some(Role::Early) {
-            ROLE.set(Role::Helper);
-            threads::add_helper(condition);
+        let Some(thread) = steered_thread() else { return real(condition, mutex) };
+        if thread.role.get() == Role::Other && libuv::is_wait_for_a_task(condition) {
+            thread.role.set(Role::Helper);
+            threads::add_helper(thread.id);
         }
-        match role() {
-            Some(Role::Pool) if mutex == QUEUE_MUTEX.load(Relaxed) => {
-                QUEUE_CONDITION.store(condition, SeqCst);
-                pool::begin_wait();
+        match thread.role.get() {
+            Role::Pool if libuv::is_the_queue(mutex) => {
+                libuv::note_queue_condition(condition);
+                jobs::begin_wait();
                 let error = real(condition, mutex);
-                pool::change_waiters(Waiters::end_wait);
+                jobs::with_pool(|pool| pool.waiters.end_wait());
                 error
             }
-            Some(Role::Helper) if condition == HELPERS_CONDITION.load(Relaxed) => {
+            Role::Helper if libuv::is_helpers_condition(condition) => {
                 threads::change_helpers(Waiters::begin_wait);
                 let error = real(condition, mutex);
                 threads::change_helpers(Waiters::end_wait);
                 error
             }
-            _ => time::blocking(|| real(condition, mutex)),
+            _ => waiting::on_condition(condition, mutex, core::ptr::null(), |_| real(condition, mutex)),
         }
     }
 }
 
 fn note_signal(condition: usize, threads: u32) {
-    if role().is_some() && condition == QUEUE_CONDITION.load(Relaxed) {
-        pool::change_waiters(|waiters| waiters.signal(threads));
-    } else if role().is_some() && condition == HELPERS_CONDITION.load(Relaxed) {
+    if process::steered().is_none() {
+        return;
+    }
+    if libuv::is_queue_condition(condition) {
+        jobs::with_pool(|pool| pool.waiters.signal(threads));
+    } else if libuv::is_helpers_condition(condition) {
         threads::change_helpers(|waiters| waiters.signal(threads));
+    } else {
+        waiting::signal(condition);
     }
 }
 

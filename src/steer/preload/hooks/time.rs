@@ -1,21 +1,47 @@
-//! Clocks and timed waits.
+//! Readings of the clocks. Every program of the run has the virtual date. Only Node has the virtual monotonic clock too,
+//! since no two programs compare that.
 
-use std::ffi::{c_int, c_long, c_void};
-use std::sync::atomic::Ordering::SeqCst;
+use core::ffi::{c_int, c_void};
 
-use super::{Role, role, threading, with_loop};
-use crate::process;
+use super::{this_thread, with_loop};
+use crate::libuv::{self, Assumption};
 use crate::protocol::{MS, SECOND, US};
-use crate::sys::{self, CLOCK_MONOTONIC, CLOCK_MONOTONIC_COARSE, CLOCK_REALTIME, Timespec};
+use crate::run::{self, Run};
+use crate::sys::Timespec;
+use crate::sys::numbers::{CLOCK_MONOTONIC, CLOCK_MONOTONIC_COARSE, CLOCK_REALTIME, CLOCK_REALTIME_COARSE};
+use crate::thread::{Role, Thread};
+use crate::process;
 
-const ETIMEDOUT: c_int = 110;
-/// No monotonic clock gets this far, and the wall clock is past it.
-const YEAR_2001: u64 = 1_000_000_000 * SECOND;
+/// V8's helpers time their own work, and would never be done by a clock that stands.
+fn keeps_real_time(thread: &Thread) -> bool {
+    matches!(thread.role.get(), Role::Helper | Role::Other)
+}
+
+/// The run, if this thread's monotonic clock is the virtual one.
+pub(super) fn run_with_monotonic_clock() -> Option<&'static Run> {
+    run::current().filter(|_| process::has_been_steered() && !this_thread().is_some_and(keeps_real_time))
+}
+
+fn read_fine_clock(frame: usize) -> Option<u64> {
+    let without_a_turn = || run_with_monotonic_clock().map(|run| run.memory.clock.distinct(run.now()));
+    with_loop(|own| own.read_fine_clock(frame)).or_else(without_a_turn)
+}
+
+fn read_wall_clock(date_frame: Option<usize>) -> Option<u64> {
+    let without_a_turn = || run::current().map(|run| run.memory.wall_time(run.memory.clock.distinct_date(run.now())));
+    with_loop(|own| own.read_wall_clock(date_frame)).or_else(without_a_turn)
+}
+
+fn read_loop_clock(frame: usize) -> Option<u64> {
+    libuv::note(Assumption::CoarseClock);
+    let of_another_thread = || this_thread().filter(|thread| keeps_real_time(thread)).map(Thread::coarse_clock);
+    with_loop(|own| own.read_loop_clock(frame)).or_else(of_another_thread)
+}
 
 hook! {
     /// libuv then takes the coarse clock for its loop, so that its readings can be told from V8's.
-    fn clock_getres(clock: c_int, resolution: *mut Timespec) -> c_int, |real| {
-        if clock == CLOCK_MONOTONIC_COARSE && process::steered().is_some() && !resolution.is_null() {
+    fn clock_getres(clock: c_int, resolution: *mut Timespec) -> c_int, |real, caller in "rdx" "x2"| {
+        if clock == CLOCK_MONOTONIC_COARSE && process::steered().is_some() && libuv::is_in_libuv(caller) {
             *resolution = Timespec::of(MS);
             return 0;
         }
@@ -24,18 +50,19 @@ hook! {
 }
 
 hook! {
-    fn clock_gettime(clock: c_int, time: *mut Timespec) -> c_int, |real| {
+    fn clock_gettime(clock: c_int, time: *mut Timespec) -> c_int, |real, caller in "rdx" "x2"| {
         let frame = (&raw const time).addr();
         let reading = match clock {
-            CLOCK_MONOTONIC_COARSE => {
-                with_loop(|own| own.read_loop_clock(frame)).or_else(|| role().filter(|&role| role != Role::Loop).map(|_| threading::coarse_clock()))
+            CLOCK_MONOTONIC_COARSE if process::has_been_steered() => {
+                let of_the_loop = if libuv::is_in_libuv(caller) { read_loop_clock(frame) } else { None };
+                of_the_loop.or_else(|| run_with_monotonic_clock().map(Run::now))
             }
-            CLOCK_MONOTONIC => with_loop(|own| own.read_fine_clock(frame)),
-            CLOCK_REALTIME => with_loop(|own| own.read_wall_clock(None)),
+            CLOCK_MONOTONIC => read_fine_clock(frame),
+            CLOCK_REALTIME | CLOCK_REALTIME_COARSE => read_wall_clock(None),
             _ => None,
         };
-        let Some(reading) = reading else { return real(clock, time) };
-        *time = Timespec::of(reading);
+        let Some((reading, copy)) = reading.zip(time.as_mut()) else { return real(clock, time) };
+        *copy = Timespec::of(reading);
         0
     }
 }
@@ -44,17 +71,16 @@ hook! {
 /// By the real clock that could lie after the first virtual reading, and `performance.now()` would wrap around.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn uv_hrtime() -> u64 {
+    let frame = 0_u8;
     super::start();
-    let mut time = Timespec::of(0);
-    clock_gettime(CLOCK_MONOTONIC, &raw mut time);
-    time.time()
+    read_fine_clock((&raw const frame).addr()).unwrap_or_else(crate::sys::real_time)
 }
 
 hook! {
     /// `Date` reads this one.
     fn gettimeofday(time: *mut [i64; 2], zone: *mut c_void) -> c_int, |real| {
         let (result, frame) = (real(time, zone), (&raw const time).addr());
-        if let Some((time, reading)) = time.as_mut().zip(with_loop(|own| own.read_wall_clock(Some(frame)))) {
+        if let Some((time, reading)) = time.as_mut().zip(read_wall_clock(Some(frame))) {
             *time = [(reading / SECOND) as i64, (reading % SECOND / US) as i64];
         }
         result
@@ -63,92 +89,9 @@ hook! {
 
 hook! {
     fn time(copy: *mut i64) -> i64, |real| {
-        let Some(reading) = with_loop(|own| own.read_wall_clock(None)) else { return real(copy) };
+        let Some(reading) = read_wall_clock(None) else { return real(copy) };
         let seconds = (reading / SECOND) as i64;
         copy.as_mut().into_iter().for_each(|copy| *copy = seconds);
         seconds
     }
-}
-
-hook! {
-    fn nanosleep(length: *const Timespec, left: *mut Timespec) -> c_int, |real| {
-        let (asked, result) = (length.as_ref().map_or(0, |length| length.time()), real(length, left));
-        with_loop(|own| own.after_real_sleep(if result == 0 { asked } else { 0 }));
-        result
-    }
-}
-
-/// Waits until a deadline of the virtual clock by `wait`, which takes one of the real clock and gives an
-/// error number. It may give 0 without cause, as a wait on a condition may.
-unsafe fn wait_until(deadline: *const Timespec, mut wait: impl FnMut(*const Timespec) -> c_int) -> c_int {
-    let steered = deadline.as_ref().and_then(|deadline| {
-        let is_of_the_wall = deadline.time() > YEAR_2001;
-        let clock = if is_of_the_wall { CLOCK_REALTIME } else { CLOCK_MONOTONIC };
-        with_loop(|own| {
-            let length = own.time_until(deadline.time(), is_of_the_wall);
-            own.wait_a_little(length, |length| {
-                wait(&Timespec::of(sys::read_clock(clock) + length)) != ETIMEDOUT
-            })
-        })
-    });
-    steered.map_or_else(|| wait(deadline), |woken| if woken.is_some() { 0 } else { ETIMEDOUT })
-}
-
-/// A wait with no deadline, in which another loop of the process may move time on.
-pub(super) fn blocking<T>(wait: impl FnOnce() -> T) -> T {
-    let shared = process::steered().filter(|process| process.loops.load(SeqCst) > 1);
-    let (before, result) = (shared.map(|process| process.memory.elapsed()), wait());
-    before.map(|before| with_loop(|own| own.after_blocking(before)));
-    result
-}
-
-hook! {
-    fn pthread_cond_timedwait(condition: usize, mutex: usize, deadline: *const Timespec) -> c_int, |real| {
-        wait_until(deadline, |deadline| real(condition, mutex, deadline))
-    }
-}
-
-hook! {
-    fn pthread_cond_clockwait(condition: usize, mutex: usize, clock: c_int, deadline: *const Timespec) -> c_int, |real| {
-        wait_until(deadline, |deadline| real(condition, mutex, clock, deadline))
-    }
-}
-
-hook! {
-    /// It really waits, since a semaphore is never taken without cause.
-    fn sem_timedwait(semaphore: usize, deadline: *const Timespec) -> c_int, |real| {
-        let length = deadline.as_ref().and_then(|deadline| with_loop(|own| own.time_until(deadline.time(), true)));
-        let Some(length) = length else { return real(semaphore, deadline) };
-        let result = real(semaphore, &Timespec::of(sys::read_clock(CLOCK_REALTIME).saturating_add(length)));
-        with_loop(|own| own.after_real_timeout(if result != 0 && sys::errno() == ETIMEDOUT { length } else { 0 }));
-        result
-    }
-}
-
-const FUTEX_WAIT: usize = 0;
-const FUTEX_WAIT_BITSET: usize = 9;
-const FUTEX_COMMAND: usize = 0x7F;
-
-/// From Node 24 on, V8 waits on a futex of its own. `call` takes the operation and the timeout.
-pub(super) unsafe fn futex(
-    operation: usize,
-    timeout: usize,
-    call: impl Fn(usize, usize) -> c_long,
-) -> c_long {
-    let wait = |timeout: *const Timespec| if call(operation, timeout.addr()) < 0 { sys::errno() } else { 0 };
-    let timeout = timeout as *const Timespec;
-    let error = match operation & FUTEX_COMMAND {
-        FUTEX_WAIT | FUTEX_WAIT_BITSET if timeout.is_null() => blocking(|| wait(timeout)),
-        FUTEX_WAIT_BITSET => wait_until(timeout, wait),
-        FUTEX_WAIT => {
-            let briefly = |length| wait(&Timespec::of(length)) != ETIMEDOUT;
-            let steered = with_loop(|own| own.wait_a_little((*timeout).time(), briefly));
-            steered.map_or_else(|| wait(timeout), |woken| if woken.is_some() { 0 } else { ETIMEDOUT })
-        }
-        _ => return call(operation, timeout.addr()),
-    };
-    if error != 0 {
-        sys::set_errno(error);
-    }
-    -c_long::from(error != 0)
 }

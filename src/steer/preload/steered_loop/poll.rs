@@ -1,90 +1,101 @@
 //! The poll phase: what is due is delivered, and otherwise time moves on to the next thing that is.
 
-use std::os::fd::RawFd;
-use std::sync::atomic::Ordering::SeqCst;
+use alloc::vec::Vec;
+use core::ffi::c_int;
 
 use super::SteeredLoop;
-use crate::descriptors::Source;
-use crate::protocol::layout::Outside;
+use super::turn::Sleep;
+use crate::descriptors::{Sink, Source};
 use crate::protocol::log::Event;
+use crate::protocol::memory::Outside;
 use crate::protocol::plan::Kind;
-use crate::protocol::{MS, NEVER, US};
-use crate::sys::{self, EpollEvent};
-use crate::threads;
+use crate::protocol::timing::{CHILD_EXIT, SOCKET_CALLBACK, TURN};
+use crate::protocol::{MS, NEVER};
+use crate::sys::numbers::{EINTR, EPOLL_CTL_ADD, EPOLL_CTL_DEL};
+use crate::sys::{self, EpollEvent, Fd};
+use crate::{process, threads};
 
-/// What a turn takes on the calm schedule, and the callback of a socket. As on a real loopback, data is there
-/// as soon as it is written.
-const TURN: u64 = 4 * US;
-const SOCKET_CALLBACK: u64 = 100 * US;
 /// Waiting for V8's helpers costs their parallelism. After this many waits, it is done only before a sleep.
 const MOST_WAITS_FOR_HELPERS: u32 = 100;
 
 impl SteeredLoop {
-    /// As `epoll_wait`. `None` leaves `errno` set.
-    pub fn poll(&mut self, epoll: RawFd, events: &mut [EpollEvent], timeout_ms: i32) -> Option<usize> {
-        self.owner.is_attentive.store(true, SeqCst);
-        self.sleeper.skipped_before = None;
+    /// As `epoll_wait`, but with the error number in the result.
+    pub fn poll(&mut self, epoll: Fd, events: &mut [EpollEvent], timeout_ms: i32) -> Result<usize, c_int> {
         let place = self.clock.next_place();
         self.stall(Kind::Stall, place);
+        // A port that keeps posting to itself never sleeps, and never asks for a poll without a timeout.
+        if timeout_ms == 0 || self.clock.is_repeating(self.clock.now()) {
+            self.clock.advance_to(self.clock.now() + TURN);
+        }
         let deadline = match u64::try_from(timeout_ms) {
             Err(_) => NEVER,
-            Ok(0) => {
-                self.clock.advance_to(self.clock.now() + TURN);
-                self.clock.now()
-            }
+            Ok(0) => self.clock.now(),
             Ok(ms) => self.clock.end_of_sleep(ms, self.chooser().delay(Kind::EarlyTimer, place) > 0),
         };
         let count = self.poll_until(epoll, events, deadline);
-        self.owner.is_attentive.store(false, SeqCst);
         self.has_just_polled = true;
         self.begin_turn();
         count
     }
 
-    fn poll_until(&mut self, epoll: RawFd, events: &mut [EpollEvent], deadline: u64) -> Option<usize> {
-        loop {
+    fn poll_until(&mut self, epoll: Fd, events: &mut [EpollEvent], deadline: u64) -> Result<usize, c_int> {
+        while process::steered().is_some() {
             if self.waits_for_helpers < MOST_WAITS_FOR_HELPERS {
                 self.waits_for_helpers += u32::from(threads::wait_for_helpers());
             }
+            self.catch_up();
             let next_job = self.run_due_jobs();
+            if self.let_the_world_settle() {
+                continue;
+            }
             let count = sys::epoll_now(epoll, events)?;
             let (ready, chooser) = (&mut events[..count], self.chooser());
+            if ready.iter().any(|event| take_message(event.data as Fd)) && self.stall_before_a_message() {
+                continue;
+            }
             self.watchers.forget_all_but(epoll, ready);
             let (due, next_event) = self.watchers.sift(ready, chooser.now, |watcher| {
                 chooser.delay(Kind::Ready, (watcher.number, watcher.events))
             });
             if due > 0 || chooser.now >= deadline {
-                ready[..due].iter().for_each(|&event| self.deliver(event, deadline));
-                return Some(due);
+                ready[..due].iter().for_each(|&event| self.deliver(event));
+                self.catch_up();
+                return Ok(due);
             }
             let next = deadline.min(next_job).min(next_event);
-            if next - chooser.now < MS / 2 || !threads::wait_for_helpers() {
+            if next - chooser.now < MS / 2 || !threads::wait_for_helpers() || !threads::helpers_are_at_rest() {
                 self.sleep_in_poll(epoll, next);
             }
         }
+        // The run has ended, and libuv will poll again by itself.
+        Err(EINTR)
     }
 
-    fn deliver(&mut self, event: EpollEvent, deadline: u64) {
-        let Some(watcher) = self.watchers.get(event) else { return };
-        let (source, place) = (watcher.source, (watcher.number, watcher.events));
-        let outside = match source {
-            Source::Wakeup => {
-                let is_from_the_pool = std::mem::take(&mut self.has_finished_job);
-                (!is_from_the_pool && self.process.loops.load(SeqCst) > 1).then_some(Outside::Thread)
-            }
-            // When a child ends makes no difference to a loop that waits for nothing else.
-            Source::Signal => (deadline.saturating_sub(self.clock.now()) < 1000 * MS
-                && deadline > self.clock.now())
-            .then_some(Outside::Child),
-            _ => source.outside(),
-        };
-        if source != Source::Wakeup {
-            self.log(Event::Delivered(self.chooser().choice(Kind::Ready, place)), &[]);
-            self.clock.advance_to(self.clock.now() + SOCKET_CALLBACK);
+    fn sleep_in_poll(&mut self, epoll: Fd, until: u64) {
+        if self.skip_unasked(until) {
+            return;
         }
-        if let Some(outside) = outside {
+        // An event that is held would end the sleep at once.
+        let held: Vec<_> = self.watchers.held(epoll).map(|(fd, watcher)| (fd, watcher.interest)).collect();
+        held.iter().for_each(|&(fd, interest)| sys::epoll_control(epoll, EPOLL_CTL_DEL, fd, interest));
+        self.sleep(until, Sleep::InPoll(epoll));
+        held.iter().for_each(|&(fd, interest)| sys::epoll_control(epoll, EPOLL_CTL_ADD, fd, interest));
+    }
+
+    fn deliver(&mut self, event: EpollEvent) {
+        let Some(watcher) = self.watchers.get(event).filter(|watcher| watcher.source != Source::Wakeup) else { return };
+        let (source, place) = (watcher.source, (watcher.number, watcher.events));
+        self.log(Event::Delivered(self.chooser().choice(Kind::Ready, place)), &[]);
+        let takes = if source == Source::Signal && self.has_spawned() { CHILD_EXIT } else { SOCKET_CALLBACK };
+        self.clock.advance_to(self.clock.now() + takes);
+        if let Some(outside @ (Outside::Socket | Outside::Input)) = source.awaited() {
             self.process.memory.note(outside);
-            self.catch_up_if_harmless(deadline);
         }
     }
+}
+
+fn take_message(fd: Fd) -> bool {
+    let Sink::Wakeup { thread, has_message: true } = Sink::of(fd) else { return false };
+    Sink::Wakeup { thread, has_message: false }.set(fd);
+    true
 }

@@ -1,0 +1,165 @@
+//! The memory that the processes of a run share. All of it is atomic, and starts as zeros.
+//!
+//! One file in memory holds the library, then the [`Memory`] and then the [`Journal`]. So a process that has the
+//! library can find the rest. Pages that are never touched take no room.
+
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::sync::atomic::Ordering::{Relaxed, SeqCst};
+use core::sync::atomic::{AtomicBool, AtomicU8, AtomicU32, AtomicU64, AtomicUsize};
+
+use super::file_times::FileTimes;
+use super::log::Record;
+use super::shared_clock::SharedClock;
+use super::timing::WALL_LAG;
+
+/// Both are multiples of any page size.
+pub const MEMORY_AT: usize = 4 << 20;
+pub const JOURNAL_AT: usize = MEMORY_AT + size_of::<Memory>().next_multiple_of(1 << 20);
+pub const FILE_LENGTH: usize = JOURNAL_AT + size_of::<Journal>();
+
+/// Linux has no higher id of a process or a thread.
+const IDS: usize = 1 << 22;
+const PORTS: usize = 1 << 16;
+const IN_LIBRARY: u32 = 1 << 31;
+
+#[repr(C)]
+pub struct Memory {
+    // Written by evloop before the command starts.
+    pub run_id: AtomicU64,
+    pub log_level: AtomicU8,
+    /// The virtual monotonic clock as the run starts, and what the wall clock adds to it.
+    pub start: AtomicU64,
+    pub wall_offset: AtomicU64,
+    /// The device of all pipes that have no name, and the inodes of what evloop itself has inherited.
+    pub pipe_device: AtomicU64,
+    pub inherited: [AtomicU64; 64],
+
+    pub clock: SharedClock,
+    /// The thread that has the turn, and how often a loop has called the library.
+    pub turn: AtomicU32,
+    pub calls: AtomicU64,
+    /// Some program of the run that is not Node may be woken by a write.
+    pub has_readers: AtomicBool,
+    pub has_ended: AtomicBool,
+    /// The version of libuv that has last passed its check.
+    pub checked_libuv: AtomicU32,
+    outside: AtomicU32,
+
+    /// How many calls of `connect` are under way.
+    pub connecting: AtomicU32,
+    /// For each TCP port, two words on the steered server there, and one on the steered client.
+    pub listeners: [[AtomicU64; 2]; PORTS],
+    pub clients: [AtomicU64; PORTS],
+    /// By its hash, an address outside the run, and the virtual and the real time at which it was last tried.
+    pub attempts: [[AtomicU64; 3]; 1 << 10],
+    /// For each thread that the library answers for, its process.
+    threads: [AtomicU32; IDS],
+    /// For each process, whether it has asked the kernel for a signal at some time.
+    alarms: [AtomicBool; IDS],
+    pub file_times: FileTimes<{ 1 << 20 }>,
+}
+
+/// Something whose timing evloop does not control.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Outside {
+    Socket,
+    Input,
+    Program,
+    Thread,
+    Job,
+    /// One so long that the clock followed the real one.
+    Turn,
+    /// These two are only ever awaited.
+    Server,
+    FileWatch,
+}
+
+impl Outside {
+    pub const ALL: [Self; 8] = [Self::Socket, Self::Input, Self::Program, Self::Thread, Self::Job, Self::Turn, Self::Server, Self::FileWatch];
+}
+
+impl Memory {
+    /// A name in the abstract namespace.
+    pub fn socket_name(&self) -> String {
+        format!("evloop-{:x}", self.run_id.load(Relaxed))
+    }
+
+    pub fn wall_time(&self, monotonic: u64) -> u64 {
+        monotonic + self.wall_offset.load(Relaxed) - WALL_LAG
+    }
+
+    pub fn is_inherited(&self, inode: u64) -> bool {
+        self.inherited.iter().any(|known| known.load(Relaxed) == inode)
+    }
+
+    pub fn note(&self, outside: Outside) {
+        self.outside.fetch_or(1 << outside as u32, SeqCst);
+    }
+
+    /// What has had a part in the run.
+    pub fn outside(&self) -> Vec<Outside> {
+        let bits = self.outside.load(SeqCst);
+        Outside::ALL.into_iter().filter(|&outside| bits >> outside as u32 & 1 != 0).collect()
+    }
+
+    /// With a `pid` of 0, the library no longer answers for the thread.
+    pub fn mark_thread(&self, thread: u32, pid: u32, is_in_library: bool) {
+        self.threads[thread as usize % IDS].store(pid | if is_in_library { IN_LIBRARY } else { 0 }, Relaxed);
+    }
+
+    pub fn is_marked(&self, thread: u32, pid: u32) -> bool {
+        self.threads[thread as usize % IDS].load(Relaxed) & !IN_LIBRARY == pid
+    }
+
+    pub fn is_steered(&self, pid: u32) -> bool {
+        self.is_marked(pid, pid)
+    }
+
+    /// If it sleeps there, it is not blocked: it will go on by itself.
+    pub fn is_in_library(&self, thread: u32) -> bool {
+        self.threads[thread as usize % IDS].load(Relaxed) & IN_LIBRARY != 0
+    }
+
+    pub fn alarm_of(&self, pid: u32) -> &AtomicBool {
+        &self.alarms[pid as usize % IDS]
+    }
+}
+
+/// What only Nodes need: the token of the plan, and the log.
+#[repr(C)]
+pub struct Journal {
+    token_length: AtomicUsize,
+    log_length: AtomicUsize,
+    token: [AtomicU8; 1 << 26],
+    log: [AtomicU64; 1 << 25],
+}
+
+impl Journal {
+    /// `None` if it is too long.
+    pub fn set_token(&self, token: &str) -> Option<()> {
+        self.token.get(..token.len())?.iter().zip(token.bytes()).for_each(|(slot, byte)| slot.store(byte, Relaxed));
+        self.token_length.store(token.len(), SeqCst);
+        Some(())
+    }
+
+    pub fn token(&self) -> String {
+        self.token.iter().take(self.token_length.load(SeqCst)).map(|byte| char::from(byte.load(Relaxed))).collect()
+    }
+
+    /// The second half of the log is kept for what `is_essential`, and the rest is dropped.
+    pub fn append(&self, record: &Record, is_essential: bool) {
+        if is_essential || self.log_length.load(SeqCst) < self.log.len() / 2 {
+            let words = record.encode();
+            let start = self.log_length.fetch_add(words.len(), SeqCst);
+            let room = self.log.get(start..start + words.len()).unwrap_or_default();
+            room.iter().zip(words).for_each(|(slot, word)| slot.store(word, Relaxed));
+        }
+    }
+
+    pub fn log(&self) -> Vec<u8> {
+        let words = self.log.iter().take(self.log_length.load(SeqCst));
+        words.flat_map(|word| word.load(Relaxed).to_ne_bytes()).collect()
+    }
+}
