@@ -3,6 +3,7 @@
 
 const fs = require("node:fs");
 const os = require("node:os");
+const tty = require("node:tty");
 
 /** As Rust names them. */
 const ARCHITECTURES = { x64: "x86_64", arm64: "aarch64" };
@@ -14,6 +15,9 @@ const isWindows = process.platform === "win32";
 const fromWindows = (path) => path.replaceAll("\\", "/").replace(/^(?=[a-z]:\/)/i, "/");
 /** @param {string} path */
 const toWindows = (path) => path.replace(/^\/([a-z]:)(\/|$)/i, "$1/");
+/** Only what is plainly a path changes, since an argument can also be a program or a line of output. @param {string} word */
+const argumentFromWindows = (word) =>
+  word.replace(/^(--[a-z-]+=)?((?:[a-z]:|\.\.?)[\\/].*|[^\s"'`\\]+(?:\\[^"'`\\]+)+\.[a-z]+)$/i, (_, flag, path) => (flag ?? "") + fromWindows(path));
 const [inward, outward] = isWindows ? [fromWindows, toWindows] : [String, String];
 
 /** Waits for a stream on which another process has set `O_NONBLOCK`. @param {() => number} call */
@@ -37,6 +41,14 @@ function readSome(descriptor, most) {
     0,
     blocking(() => fs.readSync(descriptor, chunk)),
   );
+}
+
+/** @type {tty.WriteStream[]} */
+const consoles = [];
+
+/** Windows would read plain bytes in its own code page. This stream converts UTF-8, and writes at once. @type {(descriptor: number, bytes: Uint8Array) => void} */
+function printOnConsole(descriptor, bytes) {
+  (consoles[descriptor] ??= new tty.WriteStream(descriptor)).write(Buffer.from(bytes));
 }
 
 /** A device may never end. @type {(path: string, most: number) => Buffer} */
@@ -67,7 +79,7 @@ const metadata = ({ mode, size, mtimeMs, dev, ino }) => ({
  */
 const nodeSystem = (words, columns = []) => ({
   process: () => ({
-    arguments: ["evloop", ...words],
+    arguments: ["evloop", ...words.map((word) => (isWindows ? argumentFromWindows(word) : word))],
     variables: Object.entries(process.env),
     executable: inward(process.execPath),
     id: process.pid,
@@ -75,6 +87,7 @@ const nodeSystem = (words, columns = []) => ({
   }),
   columns: (descriptor) => columns[descriptor] ?? null,
   print(descriptor, bytes) {
+    if (isWindows && columns[descriptor]) return printOnConsole(descriptor, bytes);
     for (let done = 0; done < bytes.length;) done += blocking(() => fs.writeSync(descriptor, bytes, done));
   },
   readInput: (most) => readSome(0, most),
@@ -88,4 +101,4 @@ const nodeSystem = (words, columns = []) => ({
   writeFile: (path, bytes) => fs.writeFileSync(outward(path), bytes),
 });
 
-module.exports = { nodeSystem, fromWindows, toWindows };
+module.exports = { nodeSystem, argumentFromWindows, fromWindows, toWindows };

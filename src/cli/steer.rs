@@ -49,7 +49,9 @@ pub(super) fn run(options: Options) -> Result<i32, Error> {
         Some(refusal) => streams::complain(&Error::plain(refusal)),
         None => run.unsteered.iter().chain(&run.warnings).for_each(|words| streams::remark("warning", words)),
     }
-    if let Some((cause, length)) = run.real_wait.as_ref().filter(|(_, length)| !real_time && *length >= NOTABLE_WAIT) {
+    if let Some((cause, length)) =
+        run.real_wait.as_ref().filter(|(_, length)| !real_time && *length >= NOTABLE_WAIT)
+    {
         let seconds = length.as_secs_f64();
         streams::remark("note", &format!("{seconds:.1} s were not skipped, because of {cause}"));
     }

@@ -43,10 +43,14 @@ impl Explanation {
     pub(super) fn new(delays: &Delays, passing: &[Record], failing: &[Record]) -> Self {
         let mut loops: Vec<(u32, [Callbacks; 2])> = Vec::new();
         let describe = |&(choice, length): &(Choice, u32)| {
-            let index = loops.iter().position(|(loop_name, _)| *loop_name == choice.loop_name).unwrap_or_else(|| {
-                loops.push((choice.loop_name, [passing, failing].map(|log| Callbacks::of(log, choice.loop_name))));
-                loops.len() - 1
-            });
+            let index =
+                loops.iter().position(|(loop_name, _)| *loop_name == choice.loop_name).unwrap_or_else(|| {
+                    loops.push((
+                        choice.loop_name,
+                        [passing, failing].map(|log| Callbacks::of(log, choice.loop_name)),
+                    ));
+                    loops.len() - 1
+                });
             // The failing run may have ended before it heard of it.
             let subject = loops[index].1.iter().rev().find_map(|run| run.subject_of(choice));
             let unknown = match choice.kind {

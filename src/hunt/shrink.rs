@@ -56,7 +56,10 @@ pub(super) fn alone(
     mut fails: impl FnMut(&Delays) -> Option<bool>,
 ) -> Option<Delays> {
     let renamed = |miscount: i32| {
-        Some((Choice { number: choice.number.checked_add_signed(miscount - extra_timers)?, ..choice }, length))
+        Some((
+            Choice { number: choice.number.checked_add_signed(miscount - extra_timers)?, ..choice },
+            length,
+        ))
     };
     let candidates: Vec<Delays> = match choice.kind {
         Kind::Stall | Kind::StallAtDate | Kind::EarlyTimer if extra_timers != 0 => {
@@ -136,7 +139,9 @@ mod tests {
     use super::*;
 
     fn many() -> Delays {
-        (0..500).map(|number| (Choice { loop_name: 0, kind: Kind::JobWaits, number, step: 0 }, 40_123)).collect()
+        (0..500)
+            .map(|number| (Choice { loop_name: 0, kind: Kind::JobWaits, number, step: 0 }, 40_123))
+            .collect()
     }
 
     fn of(delays: &Delays, number: u32) -> u32 {

@@ -70,7 +70,9 @@ impl Rest {
         }
         let overdue = match (self.passing_since, running) {
             (Some(since), _) => passing.filter(|_| real - since > LONGEST_PASSAGE),
-            (None, Some(_)) => running.filter(|_| real - *self.running_since.get_or_insert(real) > LONGEST_SETTLING),
+            (None, Some(_)) => {
+                running.filter(|_| real - *self.running_since.get_or_insert(real) > LONGEST_SETTLING)
+            }
             (None, None) => None,
         };
         let cause = with(Doing::AwaitsOutside).next().or(computing).or(overdue).map(|seen| seen.pid);
@@ -90,7 +92,8 @@ mod tests {
 
     use super::*;
 
-    const ALL: [Doing; 5] = [Doing::AwaitsChildren, Doing::AwaitsTheRun, Doing::Runs, Doing::Passes, Doing::AwaitsOutside];
+    const ALL: [Doing; 5] =
+        [Doing::AwaitsChildren, Doing::AwaitsTheRun, Doing::Runs, Doing::Passes, Doing::AwaitsOutside];
 
     fn looks() -> impl Strategy<Value = Vec<(u64, Vec<Seen>)>> {
         let seen = (0..4_u32, prop::sample::select(&ALL[..]), 0..100 * MS)
@@ -125,8 +128,15 @@ mod tests {
     #[test]
     fn short_work_is_waited_for_each_time_and_long_work_is_not() {
         let mut rest = Rest::default();
-        let looks = [(Doing::Runs, 900), (Doing::Runs, 940), (Doing::AwaitsTheRun, 0), (Doing::Runs, 980), (Doing::Runs, 1040)];
-        let worlds = looks.map(|(doing, ms)| rest.judge(0, &[Seen { pid: 1, doing, processor_time: ms * MS }]).world);
+        let looks = [
+            (Doing::Runs, 900),
+            (Doing::Runs, 940),
+            (Doing::AwaitsTheRun, 0),
+            (Doing::Runs, 980),
+            (Doing::Runs, 1040),
+        ];
+        let worlds =
+            looks.map(|(doing, ms)| rest.judge(0, &[Seen { pid: 1, doing, processor_time: ms * MS }]).world);
         assert_eq!(worlds, [World::Settling, World::Settling, World::AtRest, World::Settling, World::Active]);
     }
 }

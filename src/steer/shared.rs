@@ -30,7 +30,9 @@ impl Shared {
     pub fn create(setup: &Setup) -> io::Result<Self> {
         if !cfg!(all(any(target_arch = "x86_64", target_arch = "aarch64"), target_endian = "little")) {
             let own = std::env::consts::ARCH;
-            return Err(io::Error::other(format!("it knows the processors x86-64 and arm64, and this one is {own}")));
+            return Err(io::Error::other(format!(
+                "it knows the processors x86-64 and arm64, and this one is {own}"
+            )));
         }
         if fs::read_link("/proc/self").ok() != Some(std::process::id().to_string().into()) {
             return Err(io::Error::other("it needs `/proc`, mounted for this process's own namespace"));
@@ -46,7 +48,8 @@ impl Shared {
         memory.pipe_device.store(fstat(io::pipe()?.0)?.st_dev, SeqCst);
         memory.inherited.iter().zip(inherited).for_each(|(slot, inode)| slot.store(inode, SeqCst));
         // Both clocks start on a whole second, so that runs are alike in all but their date.
-        let [start, date] = [real_time(), read_clock(ClockId::Realtime)].map(|time| (time / SECOND + 1) * SECOND);
+        let [start, date] =
+            [real_time(), read_clock(ClockId::Realtime)].map(|time| (time / SECOND + 1) * SECOND);
         memory.start.store(start, SeqCst);
         memory.wall_offset.store(date.saturating_sub(start), SeqCst);
         memory.clock.advance_to(start);
@@ -62,7 +65,9 @@ impl Shared {
         let ours = format!("/proc/{pid}/fd/{}", self.file.as_raw_fd());
         let theirs = libraries_in(theirs.as_bytes()).filter(|library| !is_of_a_run(library));
         let all: Vec<&[u8]> = [ours.as_bytes()].into_iter().chain(theirs).collect();
-        command.env("LD_PRELOAD", OsStr::from_bytes(&all.join(&b':'))).env(PARENT_VARIABLE, format!("{pid}:0"));
+        command
+            .env("LD_PRELOAD", OsStr::from_bytes(&all.join(&b':')))
+            .env(PARENT_VARIABLE, format!("{pid}:0"));
     }
 
     /// Other programs may change files from now on, while the clock `runs` or stands.

@@ -16,7 +16,7 @@ import { get } from "node:http";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { after, before, test } from "node:test";
-import { fromWindows, toWindows } from "../../npm/lib/system.js";
+import { argumentFromWindows, fromWindows, toWindows } from "../../npm/lib/system.js";
 import { root } from "../support/native.mjs";
 
 const home = mkdtempSync(join(tmpdir(), "evloop-npm-"));
@@ -157,4 +157,11 @@ test("without the native binary, the command and the API still work, and hunt sa
 test("a path of Windows has a form with a root, and comes back from it", () => {
   assert.equal(fromWindows("C:\\work\\a.js"), "/C:/work/a.js");
   assert.deepEqual(["/C:/work/a.js", "/C:", "lib/a.js"].map(toWindows), ["C:/work/a.js", "C:/", "lib/a.js"]);
+});
+
+test("on Windows, an argument that is a path gets that form, and a program's text does not", () => {
+  const paths = ["C:\\my work\\b.js", ".\\b.js", "lib\\b.js", "--html=D:\\out.html"];
+  assert.deepEqual(paths.map(argumentFromWindows), ["/C:/my work/b.js", "./b.js", "lib/b.js", "--html=/D:/out.html"]);
+  const others = ["explore", 'log "a\\nb.c"', "console.log('\\t')", "--node=22"];
+  assert.deepEqual(others.map(argumentFromWindows), others);
 });

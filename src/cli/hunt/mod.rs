@@ -81,7 +81,10 @@ pub(super) fn run(options: Options) -> Result<i32, Error> {
     unsteered.iter().chain(warnings).for_each(|words| streams::remark("warning", words));
     if !ended.is_empty() {
         let (seconds, all) = (TIME_TO_FINISH.as_secs(), ended.join("`, `"));
-        streams::remark("note", &format!("still running {seconds} s after the command, and so ended: `{all}`"));
+        streams::remark(
+            "note",
+            &format!("still running {seconds} s after the command, and so ended: `{all}`"),
+        );
     }
     let code = streams::print(&if options.json { json::of(&report) } else { text::of(&report, &setup) });
     if let Some(path) = &options.html {

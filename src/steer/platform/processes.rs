@@ -16,7 +16,8 @@ static LISTS_CHILDREN: LazyLock<bool> = LazyLock::new(|| Path::new("/proc/thread
 pub(super) fn file_of(pid: u32, thread: u32, name: &str) -> String {
     // `read_to_string` would first ask for a size, which these files do not have.
     let mut bytes = Vec::with_capacity(2048);
-    _ = File::open(format!("/proc/{pid}/task/{thread}/{name}")).and_then(|file| file.take(u64::MAX).read_to_end(&mut bytes));
+    _ = File::open(format!("/proc/{pid}/task/{thread}/{name}"))
+        .and_then(|file| file.take(u64::MAX).read_to_end(&mut bytes));
     String::from_utf8_lossy(&bytes).into_owned()
 }
 
@@ -49,7 +50,8 @@ pub(in crate::steer) fn descendants() -> Vec<u32> {
         found.extend(children_of(pid, &threads_of(pid)));
         visited += 1;
     }
-    let is_alive = |&pid: &u32| threads_of(pid).into_iter().any(|thread| Status::of(pid, thread).state != State::Dead);
+    let is_alive =
+        |&pid: &u32| threads_of(pid).into_iter().any(|thread| Status::of(pid, thread).state != State::Dead);
     found.into_iter().skip(1).filter(is_alive).collect()
 }
 
@@ -79,7 +81,10 @@ impl Status {
             Some("Z" | "X") | None => State::Dead,
             Some(_) => State::Running,
         };
-        Self { state, sleeps: value("\nvoluntary_ctxt_switches:").and_then(|count| count.parse().ok()).unwrap_or(0) }
+        Self {
+            state,
+            sleeps: value("\nvoluntary_ctxt_switches:").and_then(|count| count.parse().ok()).unwrap_or(0),
+        }
     }
 }
 
@@ -104,7 +109,9 @@ pub(in crate::steer) fn program_of(pid: u32) -> String {
 pub(in crate::steer) fn command_of(pid: u32) -> String {
     let line = file_of(pid, pid, "cmdline");
     let mut words = line.split_terminator('\0');
-    let program = words.next().map_or_else(|| program_of(pid), |first| first.rsplit('/').next().unwrap_or(first).to_owned());
+    let program = words
+        .next()
+        .map_or_else(|| program_of(pid), |first| first.rsplit('/').next().unwrap_or(first).to_owned());
     let whole = words.fold(program, |whole, word| format!("{whole} {word}"));
     whole.trim_end().chars().map(|letter| if letter.is_control() { ' ' } else { letter }).take(80).collect()
 }

@@ -2,7 +2,9 @@
 
 use std::sync::atomic::Ordering::SeqCst;
 
-use super::processes::{State, Status, children_of, descendants, file_of, processor_time, program_of, threads_of};
+use super::processes::{
+    State, Status, children_of, descendants, file_of, processor_time, program_of, threads_of,
+};
 use super::waits::Sleeper;
 use crate::steer::protocol::memory::Memory;
 use crate::steer::rest::{Doing, Seen};
@@ -21,8 +23,12 @@ pub(in crate::steer) struct Survey {
     pub seen: Vec<Seen>,
     /// Those that are called `node`, have started their threads and are not steered.
     pub unsteered_nodes: Vec<u32>,
-    /// Some steered process has a thread that a loop can wake without a write.
-    pub has_foreign_threads: bool,
+    /// The threads that a loop could wake, with their process.
+    pub sleepers: Vec<(u32, u32, Status)>,
+}
+
+pub(in crate::steer) fn has_stirred(&(pid, thread, status): &(u32, u32, Status)) -> bool {
+    Status::of(pid, thread) != status
 }
 
 #[derive(PartialEq, Eq)]
@@ -40,7 +46,6 @@ pub(in crate::steer) fn survey(memory: &Memory, known: &dyn Fn(u32) -> Known) ->
         let (known, is_foreign) = (known(pid), threads.iter().any(|&(_, is_loop)| !is_loop));
         let program = if is_foreign { program_of(pid) } else { String::new() };
         let is_node = is_called_node(&program);
-        survey.has_foreign_threads |= is_foreign && matches!(known, Known::Steered(_));
         if is_node && threads.len() > 1 && !is_starting && matches!(known, Known::Nothing) {
             survey.unsteered_nodes.push(pid);
         }
@@ -48,13 +53,20 @@ pub(in crate::steer) fn survey(memory: &Memory, known: &dyn Fn(u32) -> Known) ->
             continue;
         }
         let is_passing = is_node && (threads.len() == 1 || matches!(known, Known::WasSteered));
+        let first = statuses.len();
         let doing = match doing_of(memory, process, &program, &mut statuses) {
             _ if is_starting => Doing::Passes,
             // An exiting process no longer shows its program.
-            Doing::Runs if matches!(known, Known::WasSteered) && file_of(pid, pid, "cmdline").is_empty() => Doing::Passes,
+            Doing::Runs if matches!(known, Known::WasSteered) && file_of(pid, pid, "cmdline").is_empty() => {
+                Doing::Passes
+            }
             Doing::Runs if is_passing && !matches!(known, Known::Steered(_)) => Doing::Passes,
             doing => doing,
         };
+        let looked_at = statuses[first..].iter().zip(threads);
+        survey.sleepers.extend(
+            looked_at.filter(|(_, (_, is_loop))| !is_loop && doing == Doing::AwaitsTheRun).map(|(it, _)| *it),
+        );
         let times = threads.iter().filter(|&&(_, is_loop)| !is_loop && doing == Doing::Runs);
         let processor_time = times.map(|&(thread, _)| processor_time(pid, thread)).sum();
         survey.seen.push(Seen { pid, doing, processor_time });
@@ -62,10 +74,11 @@ pub(in crate::steer) fn survey(memory: &Memory, known: &dyn Fn(u32) -> Known) ->
     }
     // Threads are looked at one after another, so one look can miss work that passes between them. If a second finds
     // that none has stirred, all were asleep together.
-    if let Some(&first) = survey.seen.first().filter(|_| survey.seen.iter().all(|seen| seen.doing < Doing::Runs)) {
-        let has_stirred = walk(memory, known) != all
-            || statuses.iter().any(|&(pid, thread, status)| Status::of(pid, thread) != status);
-        survey.seen.extend(has_stirred.then_some(Seen { doing: Doing::Runs, ..first }));
+    if let Some(&first) =
+        survey.seen.first().filter(|_| survey.seen.iter().all(|seen| seen.doing < Doing::Runs))
+    {
+        let has_changed = walk(memory, known) != all || statuses.iter().any(has_stirred);
+        survey.seen.extend(has_changed.then_some(Seen { doing: Doing::Runs, ..first }));
     }
     survey
 }
@@ -102,7 +115,12 @@ fn walk(memory: &Memory, known: &dyn Fn(u32) -> Known) -> Vec<Process> {
     all
 }
 
-fn doing_of(memory: &Memory, process: &Process, program: &str, statuses: &mut Vec<(u32, u32, Status)>) -> Doing {
+fn doing_of(
+    memory: &Memory,
+    process: &Process,
+    program: &str,
+    statuses: &mut Vec<(u32, u32, Status)>,
+) -> Doing {
     let (pid, mut most) = (process.pid, Doing::AwaitsChildren);
     for &(thread, is_loop) in &process.threads {
         let status = Status::of(pid, thread);
@@ -114,16 +132,25 @@ fn doing_of(memory: &Memory, process: &Process, program: &str, statuses: &mut Ve
             (State::Stopped, _) => Doing::AwaitsOutside,
             (State::Dead, _) | (State::Asleep, true) => Doing::AwaitsChildren,
             (State::Asleep, false) => {
-                let doing = Sleeper { pid, thread, program, is_inherited: &|inode| memory.is_inherited(inode) }.doing();
+                let doing =
+                    Sleeper { pid, thread, program, is_inherited: &|inode| memory.is_inherited(inode) }
+                        .doing();
                 // What was read is of no one call if the thread has gone on meanwhile.
-                if doing == Doing::AwaitsOutside && Status::of(pid, thread) != status { Doing::Runs } else { doing }
+                if doing == Doing::AwaitsOutside && Status::of(pid, thread) != status {
+                    Doing::Runs
+                } else {
+                    doing
+                }
             }
         });
         if most == Doing::AwaitsOutside {
             return most;
         }
     }
-    let has_a_timer = || memory.alarm_of(pid).load(SeqCst) || std::fs::read(format!("/proc/{pid}/timers")).is_ok_and(|list| !list.is_empty());
+    let has_a_timer = || {
+        memory.alarm_of(pid).load(SeqCst)
+            || std::fs::read(format!("/proc/{pid}/timers")).is_ok_and(|list| !list.is_empty())
+    };
     let is_alive = statuses.iter().any(|&(other, _, status)| other == pid && status.state != State::Dead);
     if is_alive && has_a_timer() { Doing::AwaitsOutside } else { most }
 }

@@ -45,8 +45,11 @@ enum Timeout {
 fn call_of(line: &str) -> Call {
     let mut words = line.split(' ');
     let number = words.next().and_then(|number| number.parse().ok());
-    let arguments: Vec<u64> = words.flat_map(|word| u64::from_str_radix(word.trim().trim_start_matches("0x"), 16)).collect();
-    let (Some(number), Some(&[a, b, c, d, e])) = (number, arguments.first_chunk()) else { return Call::Unknown };
+    let arguments: Vec<u64> =
+        words.flat_map(|word| u64::from_str_radix(word.trim().trim_start_matches("0x"), 16)).collect();
+    let (Some(number), Some(&[a, b, c, d, e])) = (number, arguments.first_chunk()) else {
+        return Call::Unknown;
+    };
     let ms = |argument: u64| u64::try_from(argument as i32).map_or(Timeout::None, Timeout::Milliseconds);
     let at = |address: u64| if address == 0 { Timeout::None } else { Timeout::At(address) };
     match number {
@@ -118,7 +121,8 @@ impl Sleeper<'_> {
             Timeout::Milliseconds(ms) => Some(ms * MS),
             Timeout::At(address) => {
                 let bytes = self.read(address, 16)?;
-                let [seconds, nanoseconds] = [0, 1].map(|index| u64::from_ne_bytes(bytes.as_chunks().0[index]));
+                let [seconds, nanoseconds] =
+                    [0, 1].map(|index| u64::from_ne_bytes(bytes.as_chunks().0[index]));
                 Some(seconds.saturating_mul(SECOND).saturating_add(nanoseconds))
             }
         }
@@ -130,11 +134,18 @@ impl Sleeper<'_> {
             Descriptors::One(fd) => vec![fd],
             Descriptors::Polled(address, count) => {
                 let bytes = self.read(address, count.checked_mul(8)?)?;
-                bytes.as_chunks().0.iter().step_by(2).flat_map(|&fd| u64::try_from(i32::from_ne_bytes(fd))).collect()
+                bytes
+                    .as_chunks()
+                    .0
+                    .iter()
+                    .step_by(2)
+                    .flat_map(|&fd| u64::try_from(i32::from_ne_bytes(fd)))
+                    .collect()
             }
             Descriptors::Selected(addresses, count) => {
                 let sets = addresses.into_iter().filter(|&address| address != 0);
-                let sets: Vec<_> = sets.map(|address| self.read(address, count.div_ceil(8))).collect::<Option<_>>()?;
+                let sets: Vec<_> =
+                    sets.map(|address| self.read(address, count.div_ceil(8))).collect::<Option<_>>()?;
                 let is_set = |fd: &u64| sets.iter().any(|set| set[*fd as usize / 8] >> (fd % 8) & 1 != 0);
                 (0..if sets.is_empty() { 0 } else { count }).filter(is_set).collect()
             }
@@ -153,7 +164,8 @@ impl Sleeper<'_> {
             Some(("anon_inode", "eventfd" | "signalfd" | "pidfd")) | Some(("pidfd", _)) => true,
             Some(("anon_inode", "timerfd")) => details().contains("it_value: (0, 0)"),
             Some(("anon_inode", "eventpoll")) => {
-                let watched = |line: &str| line.strip_prefix("tfd:")?.split_whitespace().next()?.parse::<u64>().ok();
+                let watched =
+                    |line: &str| line.strip_prefix("tfd:")?.split_whitespace().next()?.parse::<u64>().ok();
                 details().lines().filter_map(watched).all(|inner| inner != fd && self.is_of_the_run(inner))
             }
             _ => false,
@@ -165,7 +177,11 @@ impl Sleeper<'_> {
         let process = pidfd_open(Pid::from_raw(self.pid as i32)?, PidfdFlags::empty()).ok()?;
         let socket = pidfd_getfd(process, fd as i32, PidfdGetfdFlags::empty()).ok()?;
         let names = [getsockname(&socket).ok(), getpeername(&socket).ok().flatten()];
-        Some(names.into_iter().all(|name| name.is_some_and(|name| name.addr_len() as usize == size_of::<libc::sa_family_t>())))
+        Some(
+            names.into_iter().all(|name| {
+                name.is_some_and(|name| name.addr_len() as usize == size_of::<libc::sa_family_t>())
+            }),
+        )
     }
 }
 
@@ -184,7 +200,8 @@ mod tests {
 
     #[test]
     fn a_wait_with_a_timeout_is_no_rest_and_nor_is_one_that_cannot_be_read() {
-        let futex = |timeout: *const [u64; 2]| format!("{} 0x7ffd 0x80 0x0 {timeout:p} 0x0 0x0", libc::SYS_futex);
+        let futex =
+            |timeout: *const [u64; 2]| format!("{} 0x7ffd 0x80 0x0 {timeout:p} 0x0 0x0", libc::SYS_futex);
         assert_eq!(doing(&futex(std::ptr::null()), "python3", false), Some(Doing::AwaitsTheRun));
         assert_eq!(doing(&futex(&[60, 0]), "python3", false), None);
         assert_eq!(doing(&futex(&[60, 0]), "esbuild", false), Some(Doing::AwaitsTheRun));
@@ -194,7 +211,9 @@ mod tests {
 
     #[test]
     fn a_read_is_rest_only_if_no_one_outside_can_write() {
-        let reads = |fd: RawFd, inherits| doing(&format!("{} {fd:#x} 0x0 0x0 0x0 0x0", libc::SYS_read), "cat", inherits);
+        let reads = |fd: RawFd, inherits| {
+            doing(&format!("{} {fd:#x} 0x0 0x0 0x0 0x0", libc::SYS_read), "cat", inherits)
+        };
         let (pipe, pair) = (std::io::pipe().unwrap(), UnixStream::pair().unwrap());
         assert_eq!(reads(pipe.0.as_raw_fd(), false), Some(Doing::AwaitsTheRun));
         let pid = std::process::id();

@@ -20,8 +20,10 @@ pub enum Source {
     Wakeup,
     /// libuv's pipe for signals.
     Signal,
-    /// A loop or a program of the run, which evloop watches.
+    /// A socket to a server or a client that is steered.
     Local,
+    /// A stream between a parent and its child, both of the run.
+    Relative,
     /// A server whose address the system has picked, and that no client has come to yet. The first may be from outside.
     NewListener,
     /// A server whose address the outside may know.
@@ -36,7 +38,7 @@ pub enum Source {
 impl Source {
     pub fn awaited(self) -> Option<Outside> {
         match self {
-            Self::Wakeup | Self::Signal | Self::Local => None,
+            Self::Wakeup | Self::Signal | Self::Local | Self::Relative => None,
             Self::NewListener | Self::OpenListener => Some(Outside::Server),
             Self::Remote => Some(Outside::Socket),
             Self::Input => Some(Outside::Input),
@@ -56,7 +58,10 @@ pub enum Sink {
     /// It is written by a signal's handler.
     Signal,
     /// The `eventfd` of the loop with that thread, and whether another loop has written to it.
-    Wakeup { thread: u32, has_message: bool },
+    Wakeup {
+        thread: u32,
+        has_message: bool,
+    },
 }
 
 /// It is read in signal handlers, so it has no lock.
@@ -105,7 +110,9 @@ pub fn identify(memory: &Memory, fd: Fd) -> (u64, Source) {
     let known = KNOWN.lock().get(&fd).copied().filter(|&(inode, _)| inode == stat.inode);
     let guess = || match stat.kind {
         S_IFSOCK => of_unix_peer(memory, fd, if fd > 2 { Source::Remote } else { Source::Input }),
-        S_IFIFO if stat.device == memory.pipe_device.load(Relaxed) && !memory.is_inherited(stat.inode) => Source::Local,
+        S_IFIFO if stat.device == memory.pipe_device.load(Relaxed) && !memory.is_inherited(stat.inode) => {
+            Source::Relative
+        }
         S_IFIFO | S_IFCHR => Source::Input,
         _ => Source::FileWatch,
     };
@@ -113,7 +120,8 @@ pub fn identify(memory: &Memory, fd: Fd) -> (u64, Source) {
 }
 
 fn of_unix_peer(memory: &Memory, fd: Fd, otherwise: Source) -> Source {
-    if sockets::peer_process(fd).is_some_and(|pid| memory.is_steered(pid)) { Source::Local } else { otherwise }
+    let of_steered = |pid: u32| if pid == sys::process_id() { Source::Local } else { Source::Relative };
+    sockets::peer_process(fd).filter(|&pid| memory.is_steered(pid)).map_or(otherwise, of_steered)
 }
 
 fn contains_number(text: &[u8], digits: &str) -> bool {
@@ -158,8 +166,13 @@ pub fn note_closed(fd: Fd) {
 /// A port that has been printed, saved or sent out of the run may be called from outside.
 pub fn note_written(memory: &Memory, fd: Fd, bytes: &[u8]) {
     if HAS_PICKED_PORTS.load(Relaxed) {
-        let named: Vec<Fd> = PICKED_PORTS.lock().iter().filter(|(_, port, _)| contains_number(bytes, port)).map(|it| it.0).collect();
-        if !named.is_empty() && (fd <= 2 || identify(memory, fd).1 != Source::Local) {
+        let named: Vec<Fd> = PICKED_PORTS
+            .lock()
+            .iter()
+            .filter(|(_, port, _)| contains_number(bytes, port))
+            .map(|it| it.0)
+            .collect();
+        if !named.is_empty() && (fd <= 2 || identify(memory, fd).1.awaited().is_some()) {
             PICKED_PORTS.lock().iter_mut().for_each(|(own, _, is_told)| *is_told |= named.contains(own));
         }
     }
@@ -180,7 +193,10 @@ fn has_steered_listener(memory: &Memory, port: u16) -> bool {
 /// skipped since the last attempt is waited out. It allocates nothing, since a child may connect just after `fork`.
 pub fn wait_out_skipped_time(memory: &Memory, address: &[u8]) {
     let port = sockets::internet_address(address).map(|address| mix([address.port().into()]));
-    let Some(hash) = port.or_else(|| Some(mix(sockets::unix_path(address)?.iter().map(|&byte| byte.into())))) else { return };
+    let Some(hash) = port.or_else(|| Some(mix(sockets::unix_path(address)?.iter().map(|&byte| byte.into()))))
+    else {
+        return;
+    };
     let [known, then, really_then] = &memory.attempts[hash as usize % memory.attempts.len()];
     let now = memory.clock.read(sys::real_time());
     let end = really_then.load(SeqCst) + now.saturating_sub(then.swap(now, SeqCst));

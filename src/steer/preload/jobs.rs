@@ -77,10 +77,13 @@ pub fn hold_before_report(id: u64) {
 /// An owner that is blocked may be waiting for this very job, or for its thread.
 fn hold(mut pool: Guard, id: u64, stage: Stage) {
     let mut looks_blocked = 0;
-    while let Some(owner) = pool.job(id).filter(|job| job.stage == stage).and_then(|job| job.submission.owner.clone()) {
+    while let Some(owner) =
+        pool.job(id).filter(|job| job.stage == stage).and_then(|job| job.submission.owner.clone())
+    {
         let timed_out;
         (pool, timed_out) = gate_of(id).wait(pool, LOOK_AT_OWNER_EVERY);
-        let may_wait = process::steered().is_some_and(|it| it.is_debugged || it.memory.is_in_library(owner.thread));
+        let may_wait =
+            process::steered().is_some_and(|it| it.is_debugged || it.memory.is_in_library(owner.thread));
         if !timed_out || may_wait {
             looks_blocked = 0;
             continue;
@@ -123,7 +126,9 @@ pub fn release(owner: Option<&Arc<Owner>>) {
 /// Waits until every job that can have a thread has one.
 pub fn settled() -> Guard {
     let (mut pool, mut end) = (POOL.lock(), None);
-    while !pool.is_settled() && sys::real_time() < *end.get_or_insert_with(|| sys::real_time() + LONGEST_SETTLING) {
+    while !pool.is_settled()
+        && sys::real_time() < *end.get_or_insert_with(|| sys::real_time() + LONGEST_SETTLING)
+    {
         pool = CHANGED.wait(pool, LOOK_AT_OWNER_EVERY).0;
     }
     pool
@@ -134,7 +139,9 @@ pub fn advance(mut pool: Guard, id: u64, owner: &Arc<Owner>, now: u64) -> Option
     let number = pool.advance(id);
     gate_of(id).notify();
     let (mut looks_blocked, mut awaited, mut newest) = (0, Usage::of(id), Usage::of(id));
-    while let Some(job) = pool.job(id).filter(|job| matches!(job.stage, Stage::Running { .. } | Stage::Reporting)) {
+    while let Some(job) =
+        pool.job(id).filter(|job| matches!(job.stage, Stage::Running { .. } | Stage::Reporting))
+    {
         let (thread, timed_out);
         thread = job.thread;
         (pool, timed_out) = CHANGED.wait(pool, LOOK_AT_JOB_EVERY);

@@ -21,7 +21,9 @@ pub struct Submission<Owner> {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Stage {
     Taken,
-    Running { stops: bool },
+    Running {
+        stops: bool,
+    },
     Finished,
     /// It is telling the loop.
     Reporting,
@@ -68,7 +70,15 @@ impl<Owner: PartialEq> Job<Owner> {
 
 impl<Owner: PartialEq + Clone> Pool<Owner> {
     pub const fn new() -> Self {
-        Self { waiters: Waiters::new(), submitted: VecDeque::new(), latest: None, jobs: Vec::new(), taken: 0, thread_freed: 0, is_closing: false }
+        Self {
+            waiters: Waiters::new(),
+            submitted: VecDeque::new(),
+            latest: None,
+            jobs: Vec::new(),
+            taken: 0,
+            thread_freed: 0,
+            is_closing: false,
+        }
     }
 
     pub fn job(&self, id: u64) -> Option<&Job<Owner>> {
@@ -150,7 +160,8 @@ impl<Owner: PartialEq + Clone> Pool<Owner> {
     /// Lets a job past its next point. Gives its number if the loop will then hear of it.
     pub fn advance(&mut self, id: u64) -> Option<u32> {
         let job = self.jobs.iter_mut().find(|job| job.id == id)?;
-        let (due, stops) = (job.due()?, job.stage == Stage::Taken && job.times.is_some_and(|(effect, end)| end > effect));
+        let (due, stops) =
+            (job.due()?, job.stage == Stage::Taken && job.times.is_some_and(|(effect, end)| end > effect));
         job.stage = if job.stage == Stage::Finished { Stage::Reporting } else { Stage::Running { stops } };
         if !stops {
             self.thread_freed = self.thread_freed.max(due);
@@ -173,9 +184,17 @@ impl<Owner: PartialEq + Clone> Pool<Owner> {
     /// Lets the jobs of a loop go, or all jobs, for good.
     pub fn release(&mut self, owner: Option<&Owner>) {
         self.is_closing |= owner.is_none();
-        let is_released = |submission: &Submission<Owner>| owner.is_none() || submission.owner.as_ref() == owner;
-        self.jobs.iter_mut().filter(|job| is_released(&job.submission)).for_each(|job| job.stage = Stage::Free);
-        self.submitted.iter_mut().chain(&mut self.latest).filter(|it| is_released(it)).for_each(|it| it.owner = None);
+        let is_released =
+            |submission: &Submission<Owner>| owner.is_none() || submission.owner.as_ref() == owner;
+        self.jobs
+            .iter_mut()
+            .filter(|job| is_released(&job.submission))
+            .for_each(|job| job.stage = Stage::Free);
+        self.submitted
+            .iter_mut()
+            .chain(&mut self.latest)
+            .filter(|it| is_released(it))
+            .for_each(|it| it.owner = None);
     }
 
     /// Whether a job of this loop may end, or get a thread, at any real moment.
@@ -216,14 +235,17 @@ mod tests {
             }
             let due = [0, 1].into_iter().filter_map(|owner| pool.next_due(&owner)).min();
             let submission = planned.get(next).map(|&(owner, gap, _)| (last_submission + gap, owner));
-            if let Some((time, owner)) = submission.filter(|&(time, _)| due.is_none_or(|(due, _)| time < due)) {
+            if let Some((time, owner)) = submission.filter(|&(time, _)| due.is_none_or(|(due, _)| time < due))
+            {
                 pool.submit(Submission { owner: Some(owner), number: next as u32, time });
-                (times[next][0], next, queued, now, last_submission) = (time, next + 1, queued + 1, time, time);
+                (times[next][0], next, queued, now, last_submission) =
+                    (time, next + 1, queued + 1, time, time);
             } else if let Some((due, id)) = due {
                 assert!(due >= now, "a job falls due in the past");
                 now = due;
                 let job = pool.job(id).unwrap();
-                let (own, was_taken) = (&mut times[job.submission.number as usize], job.stage == Stage::Taken);
+                let (own, was_taken) =
+                    (&mut times[job.submission.number as usize], job.stage == Stage::Taken);
                 own[1] = if was_taken { now } else { own[1] };
                 let is_heard_of = pool.advance(id).is_some();
                 assert_eq!(pool.finish(id), !is_heard_of, "a job is held just when it is not yet heard of");
@@ -262,7 +284,9 @@ mod tests {
     #[test]
     fn a_loop_that_ends_holds_no_job_and_others_wait_for_those_in_real_time() {
         let mut pool = Pool::<u8>::new();
-        [0, 0, 1].into_iter().for_each(|owner| pool.submit(Submission { owner: Some(owner), number: 0, time: 0 }));
+        [0, 0, 1]
+            .into_iter()
+            .for_each(|owner| pool.submit(Submission { owner: Some(owner), number: 0, time: 0 }));
         let first = pool.take(0).unwrap().id;
         assert!(!pool.depends_on_a_free_job(&1));
         pool.release(Some(&0));

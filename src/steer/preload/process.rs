@@ -6,8 +6,8 @@ use core::sync::atomic::Ordering::{Relaxed, SeqCst};
 
 use crate::protocol::log::Level;
 use crate::protocol::memory::{Journal, Memory};
-use crate::protocol::plan::Plan;
 use crate::protocol::mix;
+use crate::protocol::plan::Plan;
 use crate::run::Run;
 use crate::sys;
 use crate::sys::lock::Once;
@@ -23,8 +23,10 @@ pub struct Process {
     pub is_debugged: bool,
     /// Since a loop last gave up the turn, it has started a process or a thread, or sent a signal.
     pub has_disturbed: AtomicBool,
-    /// Since then, it has done something that may wake another loop or program.
+    /// Since then, it has written to a stream or closed one, which may wake any program.
     pub has_written: AtomicBool,
+    /// Since then, it has woken another of its loops.
+    pub has_woken: AtomicBool,
 }
 
 static PROCESS: Once<Process> = Once::new();
@@ -56,6 +58,10 @@ pub fn note_write() {
     steered().inspect(|process| process.has_written.store(true, SeqCst));
 }
 
+pub fn note_waking() {
+    steered().inspect(|process| process.has_woken.store(true, SeqCst));
+}
+
 impl Process {
     pub fn join(run: &'static Run) -> Option<&'static Self> {
         let journal: &Journal = sys::map_shared(run.library)?;
@@ -78,6 +84,7 @@ impl Process {
             is_debugged: arguments.iter().copied().chain(options).any(starts_the_inspector),
             has_disturbed: false.into(),
             has_written: false.into(),
+            has_woken: false.into(),
         }))
     }
 
@@ -87,14 +94,20 @@ impl Process {
 }
 
 fn starts_the_inspector(option: &[u8]) -> bool {
-    matches!(option.split(|&byte| byte == b'=').next(), Some(b"--inspect" | b"--inspect-brk" | b"--inspect-wait"))
+    matches!(
+        option.split(|&byte| byte == b'=').next(),
+        Some(b"--inspect" | b"--inspect-brk" | b"--inspect-wait")
+    )
 }
 
 /// A shell can start several Nodes for one spawn, and those are told apart by their scripts. Other arguments
 /// often hold a port or a temporary folder, which would differ in the next run.
 fn name_of(name_of_spawn: u32, arguments: &[&[u8]]) -> u32 {
     let script = arguments.iter().skip(1).find(|argument| !argument.starts_with(b"-"));
-    letters_of(script.and_then(|script| script.rsplit(|&byte| byte == b'/').next()).unwrap_or_default(), name_of_spawn)
+    letters_of(
+        script.and_then(|script| script.rsplit(|&byte| byte == b'/').next()).unwrap_or_default(),
+        name_of_spawn,
+    )
 }
 
 fn letters_of(text: &[u8], salt: u32) -> u32 {

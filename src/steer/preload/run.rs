@@ -35,8 +35,13 @@ pub fn current() -> Option<&'static Run> {
 
 /// The program then has the environment that it would have had without evloop.
 pub fn hide_from_the_environment() {
-    if let Some(preload) = sys::variable("LD_PRELOAD").map(libraries_in).filter(|all| all.clone().any(is_of_a_run)) {
-        sys::set_variable("LD_PRELOAD", &preload.filter(|library| !is_of_a_run(library)).collect::<Vec<_>>().join(&b':'));
+    if let Some(preload) =
+        sys::variable("LD_PRELOAD").map(libraries_in).filter(|all| all.clone().any(is_of_a_run))
+    {
+        sys::set_variable(
+            "LD_PRELOAD",
+            &preload.filter(|library| !is_of_a_run(library)).collect::<Vec<_>>().join(&b':'),
+        );
         sys::set_variable(PARENT_VARIABLE, b"");
     }
 }

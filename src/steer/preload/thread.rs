@@ -32,7 +32,15 @@ pub struct Thread {
 impl Thread {
     pub fn new(role: Role, habits: Habits, creator_clock: u64) -> Self {
         let (job, spawn, steered_loop) = Default::default();
-        Self { id: sys::thread_id(), role: role.into(), habits, job, spawn, clock: (creator_clock, None.into()), steered_loop }
+        Self {
+            id: sys::thread_id(),
+            role: role.into(),
+            habits,
+            job,
+            spawn,
+            clock: (creator_clock, None.into()),
+            steered_loop,
+        }
     }
 
     /// libuv's clock on a thread that is no loop. It goes at the real pace, but from where its creator's stood, since

@@ -1,6 +1,8 @@
 //! The threads that run neither a loop nor the pool: V8's helpers, and whatever else the process starts.
 
 use alloc::vec::Vec;
+use core::sync::atomic::AtomicU32;
+use core::sync::atomic::Ordering::SeqCst;
 
 use crate::protocol::{MS, SECOND};
 use crate::sys;
@@ -13,6 +15,7 @@ const PATIENCE: u64 = 5 * SECOND;
 
 static HELPERS: Mutex<(Waiters, Vec<u32>)> = Mutex::new((Waiters::new(), Vec::new()));
 static AT_REST: Condition = Condition::new();
+static NAPPING: AtomicU32 = AtomicU32::new(0);
 /// `None` is yet to run.
 static OTHERS: Mutex<Vec<Option<u32>>> = Mutex::new(Vec::new());
 
@@ -53,9 +56,17 @@ pub fn wait_for_helpers() -> bool {
     true
 }
 
+/// A helper that backs off from a lock will go on by itself, and so counts as running.
+pub fn napping<T>(nap: impl FnOnce() -> T) -> T {
+    NAPPING.fetch_add(1, SeqCst);
+    let result = nap();
+    NAPPING.fetch_sub(1, SeqCst);
+    result
+}
+
 pub fn a_helper_is_running() -> bool {
     let threads = HELPERS.lock().1.clone();
-    threads.into_iter().any(|thread| sys::is_running(thread) == Some(true))
+    threads.into_iter().any(|thread| sys::is_running(thread) == Some(true) || NAPPING.load(SeqCst) > 0)
 }
 
 pub fn add_other(thread: Option<u32>) {
@@ -72,6 +83,7 @@ pub fn remove_other(thread: Option<u32>) {
 pub fn another_is_running() -> bool {
     let others = OTHERS.lock().clone();
     // One that has left by `pthread_exit` has not taken itself off the list.
-    let is_running = |thread: u32| sys::is_running(thread).unwrap_or_else(|| (remove_other(Some(thread)), false).1);
+    let is_running =
+        |thread: u32| sys::is_running(thread).unwrap_or_else(|| (remove_other(Some(thread)), false).1);
     others.into_iter().any(|thread| thread.is_none_or(is_running))
 }

@@ -68,7 +68,8 @@ impl<const N: usize> FileTimes<N> {
     /// and `real` the fine clock. Gives the tick from which stamps are right, which is later if this one is taken.
     pub fn note_clock(&self, tick: u64, real: u64, time: u64, runs: bool) -> u64 {
         let last = self.last();
-        if let Some(last) = last.filter(|last| last.runs == runs && last.at(real).abs_diff(time) < RESOLUTION) {
+        if let Some(last) = last.filter(|last| last.runs == runs && last.at(real).abs_diff(time) < RESOLUTION)
+        {
             return last.from;
         }
         let taken = last.map_or(0, |last| if last.runs { real } else { last.from });
@@ -100,10 +101,12 @@ impl<const N: usize> FileTimes<N> {
         let all = self.all();
         let stretch = all[..all.partition_point(|slot| slot.get().time <= time)].last().map(Slot::get);
         let stamp = stretch.map(|stretch| stretch.from + if stretch.runs { time - stretch.time } else { 0 });
-        stamp.filter(|&stamp| time <= now && self.to_virtual(stamp, real, u64::MAX) == time).unwrap_or_else(|| {
-            self.slot_for(time).store(time, SeqCst);
-            time
-        })
+        stamp.filter(|&stamp| time <= now && self.to_virtual(stamp, real, u64::MAX) == time).unwrap_or_else(
+            || {
+                self.slot_for(time).store(time, SeqCst);
+                time
+            },
+        )
     }
 
     fn slot_for(&self, stamp: u64) -> &AtomicU64 {
@@ -118,7 +121,12 @@ mod tests {
     const LATER: u64 = 1 << 50;
 
     fn table() -> FileTimes<8> {
-        FileTimes { length: 0.into(), latest_change: 0.into(), stretches: <_>::default(), set: <_>::default() }
+        FileTimes {
+            length: 0.into(),
+            latest_change: 0.into(),
+            stretches: <_>::default(),
+            set: <_>::default(),
+        }
     }
 
     #[test]
@@ -127,7 +135,8 @@ mod tests {
         for (real, time, runs) in [(1000, 9000, false), (2000, 9500, true), (3000, 9800, false)] {
             times.note_clock(real * MS, real * MS, time * MS, runs);
         }
-        let shown = [900, 1000, 1999, 2100, 2900, 3500].map(|ms| times.to_virtual(ms * MS, LATER, LATER) / MS);
+        let shown =
+            [900, 1000, 1999, 2100, 2900, 3500].map(|ms| times.to_virtual(ms * MS, LATER, LATER) / MS);
         assert_eq!(shown, [900, 9000, 9000, 9600, 9800, 9800]);
     }
 

@@ -98,7 +98,8 @@ fn records_are_read_back_up_to_a_gap() {
     let choice = Choice { loop_name: 9, kind: Kind::Ready, number: 3, step: u32::MAX };
     let events =
         [(Event::Chose(choice, 1500), ""), (Event::Note, "nine byte"), (Event::Delivered(choice), "")];
-    let records = events.map(|(event, text)| Record { loop_name: 9, time: 1 << 40, event, text: text.into() });
+    let records =
+        events.map(|(event, text)| Record { loop_name: 9, time: 1 << 40, event, text: text.into() });
     let words: Vec<u64> = records.iter().flat_map(Record::encode).chain([0; 8]).collect();
     assert_eq!(decode_all(&bytes_of(words.into_iter(), usize::MAX)), records);
 }

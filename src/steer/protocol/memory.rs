@@ -77,7 +77,16 @@ pub enum Outside {
 }
 
 impl Outside {
-    pub const ALL: [Self; 8] = [Self::Socket, Self::Input, Self::Program, Self::Thread, Self::Job, Self::Turn, Self::Server, Self::FileWatch];
+    pub const ALL: [Self; 8] = [
+        Self::Socket,
+        Self::Input,
+        Self::Program,
+        Self::Thread,
+        Self::Job,
+        Self::Turn,
+        Self::Server,
+        Self::FileWatch,
+    ];
 }
 
 impl Memory {
@@ -139,13 +148,21 @@ pub struct Journal {
 impl Journal {
     /// `None` if it is too long.
     pub fn set_token(&self, token: &str) -> Option<()> {
-        self.token.get(..token.len())?.iter().zip(token.bytes()).for_each(|(slot, byte)| slot.store(byte, Relaxed));
+        self.token
+            .get(..token.len())?
+            .iter()
+            .zip(token.bytes())
+            .for_each(|(slot, byte)| slot.store(byte, Relaxed));
         self.token_length.store(token.len(), SeqCst);
         Some(())
     }
 
     pub fn token(&self) -> String {
-        self.token.iter().take(self.token_length.load(SeqCst)).map(|byte| char::from(byte.load(Relaxed))).collect()
+        self.token
+            .iter()
+            .take(self.token_length.load(SeqCst))
+            .map(|byte| char::from(byte.load(Relaxed)))
+            .collect()
     }
 
     /// The second half of the log is kept for what `is_essential`, and the rest is dropped.

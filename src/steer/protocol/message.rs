@@ -7,13 +7,18 @@ pub const BYTES: usize = 32;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Message {
     /// A new loop, with the name that it would like. Its first wait follows.
-    Hello { name: u32, is_worker: bool },
+    Hello {
+        name: u32,
+        is_worker: bool,
+    },
     /// In place of that: this Node runs on its own timing, or is steered though evloop does not know it.
     Unknown(Unknown),
     /// The loop gives up the turn. The first that can be woken by a poll has that poll's descriptor with it.
     Wait(Wait),
     /// From another thread: the wait of that number is over.
-    Wake { number: u32 },
+    Wake {
+        number: u32,
+    },
     End,
     /// From evloop.
     Turn(Turn),
@@ -80,7 +85,11 @@ impl Message {
             }
             Self::Wait(Wait { thread, number, until, ends_by, awaits, has_disturbed, has_written }) => {
                 let awaits = awaits.map_or(u8::MAX, |outside| outside as u8);
-                ([2, has_disturbed.into(), has_written.into(), ends_by as u8, awaits], [thread, number], [until, 0])
+                (
+                    [2, has_disturbed.into(), has_written.into(), ends_by as u8, awaits],
+                    [thread, number],
+                    [until, 0],
+                )
             }
             Self::Wake { number } => ([3, 0, 0, 0, 0], [number, 0], [0; 2]),
             Self::End => ([4, 0, 0, 0, 0], [0; 2], [0; 2]),
@@ -137,7 +146,12 @@ fn every_message_survives_its_encoding() {
     };
     for message in [
         Message::Hello { name: u32::MAX, is_worker: true },
-        Message::Unknown(Unknown { v8: 14, libuv: 0x01_34_01, is_steered: false, broken_assumption: Some(0) }),
+        Message::Unknown(Unknown {
+            v8: 14,
+            libuv: 0x01_34_01,
+            is_steered: false,
+            broken_assumption: Some(0),
+        }),
         Message::Unknown(Unknown { v8: 15, libuv: 0x01_40_00, is_steered: true, broken_assumption: None }),
         Message::Wait(wait),
         Message::Wait(Wait { awaits: None, ends_by: EndsBy::Nothing, has_written: true, ..wait }),

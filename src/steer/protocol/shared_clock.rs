@@ -56,7 +56,9 @@ impl SharedClock {
     /// The same for the date in another program, which may keep only microseconds. It gets no further ahead than a
     /// loop moves as it hears from that program.
     pub fn distinct_date(&self, time: u64) -> u64 {
-        raise(&self.latest_date, |latest| time.max(latest + if latest < time + SOCKET_CALLBACK { US } else { 1 }))
+        raise(&self.latest_date, |latest| {
+            time.max(latest + if latest < time + SOCKET_CALLBACK { US } else { 1 })
+        })
     }
 
     pub fn run(&self, offset: u64, limit: u64) {

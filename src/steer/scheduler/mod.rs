@@ -28,7 +28,10 @@ pub(super) enum World {
 pub(super) enum Decision {
     Grant(Grant),
     /// The clock is the real one plus `offset`, until it gets to `limit`.
-    Run { offset: i64, limit: u64 },
+    Run {
+        offset: i64,
+        limit: u64,
+    },
     Hold,
 }
 
@@ -44,7 +47,10 @@ pub(super) struct Grant {
 #[derive(Debug, Clone, Copy)]
 enum State {
     /// `rank` orders those that start together.
-    Starting { rank: (u32, u32), takes: u64 },
+    Starting {
+        rank: (u32, u32),
+        takes: u64,
+    },
     Waiting(Waiting),
     HasTurn,
     /// It has lost the turn without giving it up, and goes on as a part of the world until it waits.
@@ -77,7 +83,15 @@ pub(super) struct Scheduler {
 impl Scheduler {
     pub fn new(start: u64, skips_time: bool) -> Self {
         let skips_before = if skips_time { start + HORIZON } else { 0 };
-        Self { now: start, skips_before, loops: BTreeMap::new(), waits: 0, offset: 0, limit: None, has_drifted: false }
+        Self {
+            now: start,
+            skips_before,
+            loops: BTreeMap::new(),
+            waits: 0,
+            offset: 0,
+            limit: None,
+            has_drifted: false,
+        }
     }
 
     pub fn skips_time(&self) -> bool {
@@ -99,7 +113,8 @@ impl Scheduler {
 
     pub fn wait(&mut self, id: LoopId, until: u64, awaits_outside: bool) {
         self.waits += 1;
-        let waiting = Waiting { until, due: until.max(self.now), order: self.waits, awaits_outside, is_woken: false };
+        let waiting =
+            Waiting { until, due: until.max(self.now), order: self.waits, awaits_outside, is_woken: false };
         self.loops.insert(id, State::Waiting(waiting));
     }
 
@@ -118,7 +133,9 @@ impl Scheduler {
     }
 
     fn waiting(&self) -> impl Iterator<Item = (LoopId, Waiting)> {
-        self.loops.iter().filter_map(|(&id, state)| if let State::Waiting(it) = state { Some((id, *it)) } else { None })
+        self.loops
+            .iter()
+            .filter_map(|(&id, state)| if let State::Waiting(it) = state { Some((id, *it)) } else { None })
     }
 
     /// Whether any loop would get a turn if time went on.

@@ -27,7 +27,13 @@ fn turns(awaits_outside: f64) -> impl Strategy<Value = Vec<Turn>> {
         prop::option::weighted(0.95, sleep),
         prop::bool::weighted(awaits_outside),
     );
-    let turn = |(uses, wakes, starts_a_loop, sleeps, awaits_outside)| Turn { uses, wakes, starts_a_loop, sleeps, awaits_outside };
+    let turn = |(uses, wakes, starts_a_loop, sleeps, awaits_outside)| Turn {
+        uses,
+        wakes,
+        starts_a_loop,
+        sleeps,
+        awaits_outside,
+    };
     prop::collection::vec(parts.prop_map(turn), 1..60)
 }
 
@@ -60,7 +66,10 @@ fn play(turns: &[Turn], machine: &[(u64, World)], skips_time: bool) -> Vec<(u64,
                 Decision::Grant(grant) if world != World::Settling => break grant,
                 Decision::Grant(_) => panic!("a turn was given while the world was settling"),
                 Decision::Run { offset, limit } => {
-                    assert!(waits.values().all(|&(until, _)| limit <= until.max(now)), "the clock runs past a loop");
+                    assert!(
+                        waits.values().all(|&(until, _)| limit <= until.max(now)),
+                        "the clock runs past a loop"
+                    );
                     assert!(real.saturating_add_signed(offset) < limit, "a loop that is due is kept waiting");
                 }
                 Decision::Hold => assert_eq!(world, World::Settling),
@@ -170,5 +179,8 @@ fn loops_that_start_together_go_by_rank_and_an_overtaken_one_lets_others_go_on()
     scheduler.add(1, (3, 0), 0);
     assert!(matches!(scheduler.decide(0, World::AtRest), Decision::Grant(Grant { id: 1, .. })));
     scheduler.overtake(1);
-    assert!(matches!(scheduler.decide(0, World::AtRest), Decision::Grant(Grant { id: 0, is_only_loop: false, .. })));
+    assert!(matches!(
+        scheduler.decide(0, World::AtRest),
+        Decision::Grant(Grant { id: 0, is_only_loop: false, .. })
+    ));
 }

@@ -8,8 +8,8 @@ use std::os::fd::OwnedFd;
 use rustix::io::Errno;
 use rustix::net::sockopt::socket_peercred;
 use rustix::net::{
-    AddressFamily, RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendFlags, SocketAddrUnix, SocketFlags, SocketType,
-    accept_with, bind, listen, recvmsg, send, socket_with,
+    AddressFamily, RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendFlags, SocketAddrUnix,
+    SocketFlags, SocketType, accept_with, bind, listen, recvmsg, send, socket_with,
 };
 use rustix::process::geteuid;
 
@@ -38,9 +38,15 @@ pub(super) struct Connection {
 impl Connection {
     /// `End` also stands for a socket that has been closed.
     pub fn receive(&mut self) -> Option<Message> {
-        let (mut bytes, mut space) = ([0; message::BYTES], [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(1))]);
+        let (mut bytes, mut space) =
+            ([0; message::BYTES], [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(1))]);
         let mut attached = RecvAncillaryBuffer::new(&mut space);
-        let length = match recvmsg(&self.socket, &mut [IoSliceMut::new(&mut bytes)], &mut attached, RecvFlags::CMSG_CLOEXEC) {
+        let length = match recvmsg(
+            &self.socket,
+            &mut [IoSliceMut::new(&mut bytes)],
+            &mut attached,
+            RecvFlags::CMSG_CLOEXEC,
+        ) {
             Err(Errno::AGAIN | Errno::INTR) => return None,
             received => received.map_or(0, |received| received.bytes),
         };
@@ -57,7 +63,9 @@ impl Connection {
 
     /// The descriptor that ends its wait by being ready.
     pub fn polled(&self) -> Option<&OwnedFd> {
-        self.epoll.as_ref().filter(|_| self.wait.is_some_and(|it| it.ends_by == EndsBy::WakeOrPoll && it.number != self.woken))
+        self.epoll.as_ref().filter(|_| {
+            self.wait.is_some_and(|it| it.ends_by == EndsBy::WakeOrPoll && it.number != self.woken)
+        })
     }
 }
 
@@ -87,7 +95,10 @@ impl Connections {
             if peer.uid == geteuid() || self.has_process(pid) {
                 self.accepted += 1;
                 let (name, thread, wait, epoll) = Default::default();
-                self.all.insert(self.accepted, Connection { socket, pid, name, has_had_a_turn: false, thread, wait, woken: 0, epoll });
+                self.all.insert(
+                    self.accepted,
+                    Connection { socket, pid, name, has_had_a_turn: false, thread, wait, woken: 0, epoll },
+                );
             }
         }
     }
@@ -99,8 +110,9 @@ impl Connections {
     /// A loop that is not waiting counts as overtaken, unless it `has_the_turn`.
     pub fn loops_of(&self, pid: u32, has_the_turn: Option<LoopId>) -> Option<Known> {
         let own = self.all.iter().filter(|(_, each)| each.pid == pid);
-        let loops: Vec<_> =
-            own.filter_map(|(&id, each)| Some((each.thread?, each.wait.is_none() && Some(id) != has_the_turn))).collect();
+        let loops: Vec<_> = own
+            .filter_map(|(&id, each)| Some((each.thread?, each.wait.is_none() && Some(id) != has_the_turn)))
+            .collect();
         (!loops.is_empty()).then_some(Known::Steered(loops))
     }
 }

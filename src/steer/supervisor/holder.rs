@@ -33,24 +33,40 @@ pub(super) struct Holder {
 
 impl Holder {
     pub fn new(real: u64) -> Self {
-        Self { next_look: real + SOONEST_LOOK, between_looks: SOONEST_LOOK, asleep: None, first: None, last_call: None }
+        Self {
+            next_look: real + SOONEST_LOOK,
+            between_looks: SOONEST_LOOK,
+            asleep: None,
+            first: None,
+            last_call: None,
+        }
     }
 
     /// Each time that loops were `overtaken` for computing halves the patience, so that a spin lock stays usable.
-    pub fn look(&mut self, memory: &Memory, (pid, thread): (u32, u32), real: u64, overtaken: u32) -> Option<Stuck> {
+    pub fn look(
+        &mut self,
+        memory: &Memory,
+        (pid, thread): (u32, u32),
+        real: u64,
+        overtaken: u32,
+    ) -> Option<Stuck> {
         let status = Status::of(pid, thread);
-        let is_asleep = status.state == State::Stopped || (status.state == State::Asleep && !memory.is_in_library(thread));
+        let is_asleep = status.state == State::Stopped
+            || (status.state == State::Asleep && !memory.is_in_library(thread));
         let since = self.asleep.filter(|&(before, _)| before == status).map(|(_, since)| since);
         self.asleep = is_asleep.then_some((status, since.unwrap_or(real)));
-        self.between_looks = if is_asleep && since.is_none() { SOONEST_LOOK } else { LATEST_LOOK.min(2 * self.between_looks) };
+        self.between_looks =
+            if is_asleep && since.is_none() { SOONEST_LOOK } else { LATEST_LOOK.min(2 * self.between_looks) };
         self.next_look = real + self.between_looks;
         if is_asleep {
-            let is_helping = |other: u32| memory.is_marked(other, pid) && Status::of(pid, other).state == State::Running;
+            let is_helping =
+                |other: u32| memory.is_marked(other, pid) && Status::of(pid, other).state == State::Running;
             let is_helped = real - since? < LONGEST_HELP && threads_of(pid).into_iter().any(is_helping);
             return (!is_helped).then_some(Stuck::Blocked);
         }
         let (used, calls) = (processor_time(pid, thread), memory.calls.load(Relaxed));
-        let (silent_since, _) = *self.last_call.insert(self.last_call.filter(|last| last.1 == calls).unwrap_or((used, calls)));
+        let (silent_since, _) =
+            *self.last_call.insert(self.last_call.filter(|last| last.1 == calls).unwrap_or((used, calls)));
         let is_long = used.saturating_sub(*self.first.get_or_insert(used)) > LONGEST_TURN >> overtaken.min(4)
             || used.saturating_sub(silent_since) > LONGEST_SILENCE >> overtaken.min(4);
         (is_long && !memory.is_in_library(thread)).then_some(Stuck::Computing)

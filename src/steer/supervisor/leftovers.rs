@@ -22,7 +22,9 @@ pub(super) fn end(signals: &mut Signals, may_finish: bool) -> Vec<String> {
                 return left;
             }
             again.into_iter().for_each(|again| left.iter().for_each(|&pid| signal(pid, again)));
-            std::thread::sleep((started.elapsed() / 4).clamp(Duration::from_millis(1), Duration::from_millis(50)));
+            std::thread::sleep(
+                (started.elapsed() / 4).clamp(Duration::from_millis(1), Duration::from_millis(50)),
+            );
         }
     };
     let left = left_after(if may_finish { TIME_TO_FINISH } else { Duration::ZERO }, None);

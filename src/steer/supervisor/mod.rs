@@ -93,7 +93,8 @@ impl<'a> Supervisor<'a> {
     pub fn supervise(&mut self, command: u32) -> io::Result<Option<ExitStatus>> {
         let (started, mut last_message, mut next_look) = (real_time(), real_time(), 0_u64);
         loop {
-            let news = self.take_news(next_look.saturating_sub(real_time()).min(HEARTBEAT), self.running.is_some())?;
+            let news =
+                self.take_news(next_look.saturating_sub(real_time()).min(HEARTBEAT), self.running.is_some())?;
             if news.has_signals {
                 self.surveyor.disturb();
                 if let ControlFlow::Break(status) = self.signals.take(command) {
@@ -120,16 +121,26 @@ impl<'a> Supervisor<'a> {
     /// Waits for at most `longest`, and takes the messages that have come.
     fn take_news(&mut self, longest: u64, watches_polls: bool) -> io::Result<News> {
         let loops = &self.connections.all;
-        let polls = loops.iter().filter(|_| watches_polls).filter_map(|(&id, each)| Some((id, each.polled()?.as_fd())));
-        let (ids, descriptors): (Vec<_>, Vec<_>) = loops.iter().map(|(&id, each)| (id, each.socket.as_fd())).chain(polls).unzip();
+        let polls = loops
+            .iter()
+            .filter(|_| watches_polls)
+            .filter_map(|(&id, each)| Some((id, each.polled()?.as_fd())));
+        let (ids, descriptors): (Vec<_>, Vec<_>) =
+            loops.iter().map(|(&id, each)| (id, each.socket.as_fd())).chain(polls).unzip();
         let own = [self.signals.descriptor(), self.connections.listener.as_fd()];
-        let mut all: Vec<_> = own.into_iter().chain(descriptors).map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN)).collect();
+        let mut all: Vec<_> = own
+            .into_iter()
+            .chain(descriptors)
+            .map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN))
+            .collect();
         match poll(&mut all, Timespec::try_from(Duration::from_nanos(longest)).ok().as_ref()) {
             Err(rustix::io::Errno::INTR) => return Ok(News { has_signals: true, ..News::default() }),
             result => result?,
         };
         let is_ready: Vec<bool> = all.iter().map(|each| !each.revents().is_empty()).collect();
-        let ready_in = |range: std::ops::Range<usize>| range.filter(|at| is_ready[at + 2]).map(|at| ids[at]).collect::<Vec<_>>();
+        let ready_in = |range: std::ops::Range<usize>| {
+            range.filter(|at| is_ready[at + 2]).map(|at| ids[at]).collect::<Vec<_>>()
+        };
         let (speaking, ready) = (ready_in(0..loops.len()), ready_in(loops.len()..ids.len()));
         if is_ready[1] {
             self.connections.accept()?;
@@ -170,7 +181,7 @@ impl<'a> Supervisor<'a> {
                 if self.computing.remove(&id) {
                     self.surveyor.disturb();
                 }
-                self.surveyor.note(wait);
+                self.surveyor.note(pid, wait);
             }
             Message::Wake { number } => connection.woken = number,
             Message::End | Message::Turn(_) => {
@@ -181,7 +192,9 @@ impl<'a> Supervisor<'a> {
                 return;
             }
         }
-        let is_woken = |each: &connections::Connection| each.wait.is_some_and(|it| it.number == each.woken && it.ends_by != EndsBy::Nothing);
+        let is_woken = |each: &connections::Connection| {
+            each.wait.is_some_and(|it| it.number == each.woken && it.ends_by != EndsBy::Nothing)
+        };
         if self.connections.all.get(&id).is_some_and(is_woken) {
             self.scheduler.wake(id);
         }
@@ -206,7 +219,8 @@ impl<'a> Supervisor<'a> {
         memory.turn.store(0, SeqCst);
         let Self { connections, mut signals, mut unsteered, .. } = self;
         drop(connections);
-        let ended = if self.patience.is_some() { leftovers::end(&mut signals, status.is_some()) } else { Vec::new() };
+        let ended =
+            if self.patience.is_some() { leftovers::end(&mut signals, status.is_some()) } else { Vec::new() };
         while real_time() < started + TIME_TO_LOAD && super::platform::survey::is_any_running() {
             std::thread::sleep(Duration::from_millis(1));
         }

@@ -40,7 +40,8 @@ impl Signals {
     /// Breaks with the status of the command once it has ended, or with none if a signal ends the run.
     pub fn take(&mut self, command: u32) -> ControlFlow<Option<ExitStatus>> {
         for signal in self.delivery.pending().filter(|signal| signal.si_signo != SIGCHLD) {
-            let is_echo = |(number, time): (i32, Instant)| number == signal.si_signo && time.elapsed() < LONGEST_ECHO;
+            let is_echo =
+                |(number, time): (i32, Instant)| number == signal.si_signo && time.elapsed() < LONGEST_ECHO;
             if self.ends_the_run {
                 return ControlFlow::Break(None);
             } else if signal.si_code == libc::SI_KERNEL {

@@ -27,6 +27,9 @@ impl Supervisor<'_> {
             self.surveyor.expires = if is_surveyed { 0 } else { self.surveyor.expires };
             return Ok(0);
         }
+        if !news.ready.is_empty() && !is_surveyed && self.surveyor.note_waking(real_time()) {
+            return Ok(0);
+        }
         let world = if self.computing.is_empty() { self.surveyor.world } else { World::Active };
         if world != World::Settling {
             news.ready.into_iter().for_each(|id| self.wake(id));
@@ -37,7 +40,10 @@ impl Supervisor<'_> {
     fn wake(&mut self, id: LoopId) {
         self.scheduler.wake(id);
         // Its poll stays ready until it has had its turn, and must not be watched meanwhile.
-        self.connections.all.entry(id).and_modify(|each| each.woken = each.wait.map_or(each.woken, |wait| wait.number));
+        self.connections
+            .all
+            .entry(id)
+            .and_modify(|each| each.woken = each.wait.map_or(each.woken, |wait| wait.number));
     }
 
     fn decide(&mut self, world: World) -> u64 {
@@ -62,7 +68,9 @@ impl Supervisor<'_> {
             self.shared.note_clock_for_files(false);
         }
         let Decision::Grant(grant) = decision else { return self.surveyor.expires };
-        if let Some((outside, _)) = self.surveyor.cause.as_ref().filter(|_| grant.has_drifted && self.names.len() > 0) {
+        if let Some((outside, _)) =
+            self.surveyor.cause.as_ref().filter(|_| grant.has_drifted && !self.names.is_empty())
+        {
             self.shared.memory.note(*outside);
         }
         self.grant(grant);
@@ -99,7 +107,9 @@ impl Supervisor<'_> {
 
     pub(super) fn watch_holder(&mut self, id: LoopId, real: u64) -> io::Result<u64> {
         let thread = self.connections.all.get(&id).and_then(|each| Some((each.pid, each.thread?)));
-        let Some(thread) = thread.filter(|_| real >= self.holder.next_look) else { return Ok(self.holder.next_look) };
+        let Some(thread) = thread.filter(|_| real >= self.holder.next_look) else {
+            return Ok(self.holder.next_look);
+        };
         let Some(stuck) = self.holder.look(self.shared.memory, thread, real, self.times_overtaken) else {
             return Ok(self.holder.next_look);
         };
@@ -109,7 +119,9 @@ impl Supervisor<'_> {
         let is_overtaken = match stuck {
             // It may be waiting for just what is settling, as `spawn` does for its child.
             Stuck::Blocked => world != World::Settling && self.holder.is_still_asleep(thread),
-            Stuck::Computing => world == World::Active || self.scheduler.is_anything_due() || !news.ready.is_empty(),
+            Stuck::Computing => {
+                world == World::Active || self.scheduler.is_anything_due() || !news.ready.is_empty()
+            }
         };
         if !is_overtaken || self.scheduler.holder() != Some(id) {
             return Ok(if news.has_messages { 0 } else { self.holder.next_look });

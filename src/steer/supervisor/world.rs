@@ -6,8 +6,8 @@ use rustc_hash::FxHashSet;
 use rustix::time::ClockId;
 
 use super::connections::Connections;
-use crate::steer::platform::processes::{command_of, program_of};
-use crate::steer::platform::survey::{Known, survey};
+use crate::steer::platform::processes::{Status, command_of, program_of};
+use crate::steer::platform::survey::{Known, has_stirred, survey};
 use crate::steer::platform::{read_clock, real_time};
 use crate::steer::protocol::memory::{Memory, Outside};
 use crate::steer::protocol::message::Wait;
@@ -30,7 +30,10 @@ pub(super) struct Surveyor<'a> {
     /// The real time at which the verdict is out of date.
     pub expires: u64,
     between_surveys: u64,
-    has_foreign_threads: bool,
+    /// How long the last survey took, and when one may next be made because a loop has been woken.
+    cost: u64,
+    next_on_waking: u64,
+    sleepers: Vec<(u32, u32, Status)>,
     /// The processes that have ever said something, steered or not.
     pub have_spoken: FxHashSet<u32>,
     /// The commands of the Nodes that the library has not reached.
@@ -39,9 +42,21 @@ pub(super) struct Surveyor<'a> {
 
 impl<'a> Surveyor<'a> {
     pub fn new(memory: &'a Memory) -> Self {
-        let (rest, cause, have_spoken, unreached) = Default::default();
+        let (rest, cause, sleepers, have_spoken, unreached) = Default::default();
         let (world, between_surveys) = (World::Settling, SOONEST_SURVEY);
-        Self { memory, rest, world, cause, expires: 0, between_surveys, has_foreign_threads: false, have_spoken, unreached }
+        Self {
+            memory,
+            rest,
+            world,
+            cause,
+            expires: 0,
+            between_surveys,
+            cost: 0,
+            next_on_waking: 0,
+            sleepers,
+            have_spoken,
+            unreached,
+        }
     }
 
     pub fn disturb(&mut self) {
@@ -49,16 +64,28 @@ impl<'a> Surveyor<'a> {
     }
 
     /// A loop has given up the turn.
-    pub fn note(&mut self, wait: Wait) {
-        let may_have_woken = self.has_foreign_threads || (wait.has_written && self.memory.has_readers.load(SeqCst));
-        if wait.has_disturbed || (may_have_woken && self.world == World::AtRest) {
+    pub fn note(&mut self, pid: u32, wait: Wait) {
+        // It can wake a thread of its own process in many ways, and one of another only through a stream.
+        let mut reachable = self.sleepers.iter().filter(|&&(own, ..)| own == pid || wait.has_written);
+        if wait.has_disturbed || (self.expires == NEVER && reachable.any(has_stirred)) {
             self.disturb();
         }
     }
 
+    /// A program that has woken a loop may be about to exit, and then the loop should hear of both. Tells whether the
+    /// world must be surveyed first.
+    pub fn note_waking(&mut self, real: u64) -> bool {
+        let is_due = self.world == World::Active && real >= self.next_on_waking;
+        if is_due {
+            self.next_on_waking = real + MS.max(SHARE_OF_SURVEYS * self.cost);
+            self.disturb();
+        }
+        is_due
+    }
+
     /// Whether only a new process, a new thread or a signal can end the rest.
     pub fn is_inert(&self) -> bool {
-        self.world == World::AtRest && !self.has_foreign_threads && !self.memory.has_readers.load(SeqCst)
+        self.world == World::AtRest && self.sleepers.is_empty()
     }
 
     pub fn survey(&mut self, connections: &Connections, holder: Option<LoopId>) {
@@ -73,7 +100,7 @@ impl<'a> Surveyor<'a> {
             self.unreached.extend((!self.unreached.contains(&command)).then_some(command));
         }
         let (real, verdict) = (real_time(), self.rest.judge(started, &found.seen));
-        (self.world, self.has_foreign_threads) = (verdict.world, found.has_foreign_threads);
+        (self.world, self.sleepers) = (verdict.world, found.sleepers);
         self.cause = verdict.cause.map(|pid| match connections.has_process(pid) {
             true => (Outside::Thread, format!("a thread of `{}`", command_of(pid))),
             false => (Outside::Program, format!("`{}`", program_of(pid))),
@@ -81,10 +108,11 @@ impl<'a> Surveyor<'a> {
         self.memory.has_readers.store(verdict.has_readers, SeqCst);
         // Whatever has run since the last survey may have changed a file.
         self.memory.file_times.note_change(read_clock(ClockId::Realtime));
+        self.cost = real - started;
         self.expires = match verdict.world {
             World::AtRest => NEVER,
             World::Settling => real + self.between_surveys,
-            World::Active => real + self.between_surveys.max(SHARE_OF_SURVEYS * (real - started)),
+            World::Active => real + self.between_surveys.max(SHARE_OF_SURVEYS * self.cost),
         };
         self.between_surveys = LATEST_SURVEY.min(2 * self.between_surveys);
     }

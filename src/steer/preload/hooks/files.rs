@@ -48,7 +48,7 @@ pub(super) fn writing<T>(fd: Fd, write: impl FnOnce() -> T) -> T {
             if steered_thread().is_some_and(|own| own.role.get() == Role::Loop && own.id != thread) {
                 with_loop(|_| ());
                 Sink::Wakeup { thread, has_message: true }.set(fd);
-                process::note_write();
+                process::note_waking();
             }
             write()
         }
@@ -129,7 +129,10 @@ hook! {
 
 // The times of files are translated in every program of the run.
 
-unsafe fn setting_times(times: *const [Timespec; 2], set: impl FnOnce(*const [Timespec; 2]) -> c_int) -> c_int {
+unsafe fn setting_times(
+    times: *const [Timespec; 2],
+    set: impl FnOnce(*const [Timespec; 2]) -> c_int,
+) -> c_int {
     let Some((run, times)) = run::current().zip(times.as_ref()) else { return changing(|| set(times)) };
     let (real, now) = (sys::read_clock(CLOCK_REALTIME), run.wall_time());
     let stored = |time: u64| Timespec::of(run.memory.file_times.to_stored(time, real, now));
@@ -150,7 +153,9 @@ unsafe fn translate(has_succeeded: bool, stamps: usize, count: usize) {
     let Some(run) = run::current().filter(|_| has_succeeded) else { return };
     let (real, now) = (sys::read_clock(CLOCK_REALTIME), run.wall_time());
     for stamp in core::slice::from_raw_parts_mut(stamps as *mut Timespec, count) {
-        *stamp = stamp.time().map_or(*stamp, |time| Timespec::of(run.memory.file_times.to_virtual(time, real, now)));
+        *stamp = stamp
+            .time()
+            .map_or(*stamp, |time| Timespec::of(run.memory.file_times.to_virtual(time, real, now)));
     }
 }
 

@@ -33,12 +33,21 @@ hook! {
 }
 
 /// An addon's own poll is left alone.
-unsafe fn poll(caller: usize, epoll: Fd, events: *mut EpollEvent, most: c_int, timeout: c_int) -> Option<c_int> {
+unsafe fn poll(
+    caller: usize,
+    epoll: Fd,
+    events: *mut EpollEvent,
+    most: c_int,
+    timeout: c_int,
+) -> Option<c_int> {
     let thread = steered_thread().filter(|_| libuv::is_in_libuv(caller))?;
     libuv::note(Assumption::Epoll);
     threading::note_poll(thread);
     let events = core::slice::from_raw_parts_mut(events, usize::try_from(most).ok()?);
-    Some(with_loop(|own| own.poll(epoll, events, timeout))?.map_or_else(sys::fail, |count| count as c_int))
+    Some(
+        with_loop(|own| own.poll(epoll, events, timeout, &thread.habits))?
+            .map_or_else(sys::fail, |count| count as c_int),
+    )
 }
 
 hook! {
@@ -91,7 +100,7 @@ hook! {
     /// The streams of a child are made this way.
     fn socketpair(family: c_int, kind: c_int, protocol: c_int, ends: *mut [Fd; 2]) -> c_int, |real| {
         let result = real(family, kind, protocol, ends);
-        note(if result == 0 { &*ends } else { &[] }, Source::Local, Sink::Stream);
+        note(if result == 0 { &*ends } else { &[] }, Source::Relative, Sink::Stream);
         result
     }
 }

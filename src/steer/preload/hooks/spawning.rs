@@ -52,17 +52,20 @@ impl Write for Text<'_> {
 /// Calls `start` with `theirs`, or with a copy that has the right variables.
 unsafe fn with_variables<T>(theirs: Environment, start: impl FnOnce(Environment) -> T) -> T {
     let Some(run) = run::current() else { return start(theirs) };
-    let (ours, value) = (run.library.to_bytes(), |name| entries(theirs).find_map(|entry| value_of(entry, name)));
+    let (ours, value) =
+        (run.library.to_bytes(), |name| entries(theirs).find_map(|entry| value_of(entry, name)));
     let (preload, joins) = (value("LD_PRELOAD").unwrap_or_default(), run.can_be_joined());
     let others = libraries_in(preload).filter(|&library| library != ours);
     let libraries = joins.then_some(ours).into_iter().chain(others.clone());
     let parent = this_thread().and_then(|thread| thread.spawn.take()).or(run.parent).filter(|_| joins);
-    let is_right = libraries.clone().eq(libraries_in(preload)) && value(PARENT_VARIABLE).and_then(Parent::parse) == parent;
+    let is_right = libraries.clone().eq(libraries_in(preload))
+        && value(PARENT_VARIABLE).and_then(Parent::parse) == parent;
     // Another evloop within this run has a run of its own.
     if is_right || others.clone().any(is_of_a_run) {
         return start(theirs);
     }
-    let kept = entries(theirs).filter(|entry| value_of(entry, "LD_PRELOAD").or(value_of(entry, PARENT_VARIABLE)).is_none());
+    let kept = entries(theirs)
+        .filter(|entry| value_of(entry, "LD_PRELOAD").or(value_of(entry, PARENT_VARIABLE)).is_none());
     let count = kept.clone().count() + 3;
     sys::with_scratch(count + (preload.len() + ours.len() + 128) / 8, |words| {
         let Some((list, words)) = words.map(|words| words.split_at_mut(count)) else { return start(theirs) };

@@ -3,8 +3,8 @@
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::ffi::{c_int, c_void};
-use core::sync::atomic::Ordering::SeqCst;
 use core::sync::atomic::AtomicU32;
+use core::sync::atomic::Ordering::SeqCst;
 
 use super::{blocking, set_thread, steered_thread, waiting, with_loop};
 use crate::libuv::{self, Assumption, Habits};
@@ -42,6 +42,9 @@ hook! {
         // Its creator announces a worker, so that each run hears of it at the same point.
         let socket = name.and_then(|name| steered_loop::announce(process, name, true, None));
         let creator_clock = with_loop(|own| own.now()).or(creator.map(Thread::coarse_clock)).unwrap_or(0);
+        if socket.is_some() {
+            with_loop(SteeredLoop::note_company);
+        }
         if socket.is_some() || !is_of_node {
             process::note_disturbance();
         }
@@ -90,7 +93,8 @@ pub(super) fn note_poll(thread: &Thread) {
     static FIRST: AtomicU32 = AtomicU32::new(0);
     if thread.role.get() == Role::Other
         && FIRST.compare_exchange(0, thread.id, SeqCst, SeqCst).is_err_and(|first| first != thread.id)
-        && let Some(process) = process::steered().filter(|it| !it.is_debugged && it.memory.is_marked(thread.id, it.pid))
+        && let Some(process) =
+            process::steered().filter(|it| !it.is_debugged && it.memory.is_marked(thread.id, it.pid))
     {
         process.memory.mark_thread(thread.id, 0, false);
         process::note_disturbance();

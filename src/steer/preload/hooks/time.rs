@@ -5,12 +5,12 @@ use core::ffi::{c_int, c_void};
 
 use super::{this_thread, with_loop};
 use crate::libuv::{self, Assumption};
+use crate::process;
 use crate::protocol::{MS, SECOND, US};
 use crate::run::{self, Run};
 use crate::sys::Timespec;
 use crate::sys::numbers::{CLOCK_MONOTONIC, CLOCK_MONOTONIC_COARSE, CLOCK_REALTIME, CLOCK_REALTIME_COARSE};
 use crate::thread::{Role, Thread};
-use crate::process;
 
 /// V8's helpers time their own work, and would never be done by a clock that stands.
 fn keeps_real_time(thread: &Thread) -> bool {
@@ -28,13 +28,15 @@ fn read_fine_clock(frame: usize) -> Option<u64> {
 }
 
 fn read_wall_clock(date_frame: Option<usize>) -> Option<u64> {
-    let without_a_turn = || run::current().map(|run| run.memory.wall_time(run.memory.clock.distinct_date(run.now())));
+    let without_a_turn =
+        || run::current().map(|run| run.memory.wall_time(run.memory.clock.distinct_date(run.now())));
     with_loop(|own| own.read_wall_clock(date_frame)).or_else(without_a_turn)
 }
 
 fn read_loop_clock(frame: usize) -> Option<u64> {
     libuv::note(Assumption::CoarseClock);
-    let of_another_thread = || this_thread().filter(|thread| keeps_real_time(thread)).map(Thread::coarse_clock);
+    let of_another_thread =
+        || this_thread().filter(|thread| keeps_real_time(thread)).map(Thread::coarse_clock);
     with_loop(|own| own.read_loop_clock(frame)).or_else(of_another_thread)
 }
 

@@ -10,27 +10,30 @@ use crate::protocol::{MS, NEVER, SECOND, US};
 use crate::sys::numbers::*;
 use crate::sys::{self, Timespec, real};
 use crate::thread::Role;
-use crate::{libuv, owner, process, run};
+use crate::{libuv, owner, process, run, threads};
 
 /// No monotonic clock gets this far, and the wall clock is past it.
 const YEAR_2001: u64 = 1_000_000_000 * SECOND;
 
 /// Calls `wait` with the same deadline by the real clock.
 unsafe fn with_real_deadline<T>(deadline: *const Timespec, wait: impl FnOnce(*const Timespec) -> T) -> T {
-    let real = deadline.as_ref().and_then(|deadline| deadline.time()).filter(|&time| time != 0).and_then(|time| {
-        let (now, clock) = match time > YEAR_2001 {
-            true => (run::current()?.wall_time(), CLOCK_REALTIME),
-            false => (run_with_monotonic_clock()?.now(), CLOCK_MONOTONIC),
-        };
-        Some(Timespec::of(sys::read_clock(clock).saturating_add(time.saturating_sub(now))))
-    });
+    let real =
+        deadline.as_ref().and_then(|deadline| deadline.time()).filter(|&time| time != 0).and_then(|time| {
+            let (now, clock) = match time > YEAR_2001 {
+                true => (run::current()?.wall_time(), CLOCK_REALTIME),
+                false => (run_with_monotonic_clock()?.now(), CLOCK_MONOTONIC),
+            };
+            Some(Timespec::of(sys::read_clock(clock).saturating_add(time.saturating_sub(now))))
+        });
     wait(real.as_ref().map_or(deadline, core::ptr::from_ref))
 }
 
 /// A deadline of either clock, by the virtual monotonic one.
 unsafe fn monotonic(deadline: *const Timespec) -> u64 {
     let time = deadline.as_ref().and_then(|deadline| deadline.time());
-    let of_the_wall = |time: u64| time.saturating_sub(run::current().map_or(0, |run| run.memory.wall_time(SECOND) - SECOND));
+    let of_the_wall = |time: u64| {
+        time.saturating_sub(run::current().map_or(0, |run| run.memory.wall_time(SECOND) - SECOND))
+    };
     time.map_or(NEVER, |time| if time > YEAR_2001 { of_the_wall(time) } else { time })
 }
 
@@ -45,10 +48,15 @@ fn wait_for_the_clock(until: u64) {
 
 /// `sleep` tells whether it has lasted its whole length. Node itself sleeps only when a lock is contended, which must
 /// not change a run.
-fn sleeping<T>(caller: usize, length: Option<u64>, sleep: impl FnOnce() -> T, has_lasted: impl FnOnce(&T) -> bool) -> T {
-    let counts = |length: &u64| *length > 0 && !libuv::is_in_node(caller);
+fn sleeping<T>(
+    caller: usize,
+    length: Option<u64>,
+    sleep: impl FnOnce() -> T,
+    has_lasted: impl FnOnce(&T) -> bool,
+) -> T {
+    let counts = |length: &u64| *length > 0 && libuv::is_in_an_addon(caller);
     let until = length.filter(counts).and_then(|length| Some(run::current()?.now().saturating_add(length)));
-    let result = sleep();
+    let result = if role() == Some(Role::Helper) { threads::napping(sleep) } else { sleep() };
     until.filter(|_| has_lasted(&result)).map(wait_for_the_clock);
     result
 }
@@ -150,7 +158,11 @@ hook! {
     }
 }
 
-unsafe fn setting_timer(flags: c_int, timer: *const [Timespec; 2], set: impl FnOnce(*const [Timespec; 2]) -> c_int) -> c_int {
+unsafe fn setting_timer(
+    flags: c_int,
+    timer: *const [Timespec; 2],
+    set: impl FnOnce(*const [Timespec; 2]) -> c_int,
+) -> c_int {
     match timer.as_ref().filter(|_| flags & TIMER_ABSTIME != 0) {
         Some([interval, deadline]) => with_real_deadline(deadline, |deadline| set(&[*interval, *deadline])),
         None => set(timer),
@@ -175,7 +187,7 @@ hook! {
 pub(super) fn signal(address: usize) -> usize {
     let woken = owner::signal(address, || role() == Some(Role::Loop));
     if woken > 0 && role() == Some(Role::Loop) {
-        process::note_write();
+        process::note_waking();
     }
     woken
 }
@@ -195,7 +207,8 @@ pub(super) unsafe fn on_condition(
     let is_shared = || (*(condition as *const [AtomicU32; 9]))[8].load(SeqCst) & 1 != 0;
     let unlock = || real!(pthread_mutex_unlock: fn(usize) -> c_int)(mutex) == 0;
     let is_steered = role() == Some(Role::Loop) && !is_for_a_debugger(monotonic(deadline)) && !is_shared();
-    let was_woken = is_steered.then(|| with_loop(|own| own.wait_for_signal(condition, monotonic(deadline), unlock)));
+    let was_woken =
+        is_steered.then(|| with_loop(|own| own.wait_for_signal(condition, monotonic(deadline), unlock)));
     let Some(was_woken) = was_woken.flatten() else { return with_real_deadline(deadline, wait) };
     real!(pthread_mutex_lock: fn(usize) -> c_int)(mutex);
     if was_woken { 0 } else { ETIMEDOUT }

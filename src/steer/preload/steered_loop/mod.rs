@@ -1,5 +1,6 @@
 //! A thread that runs JavaScript: its readings of the clock, its stalls and its jobs.
 
+mod extra_turn;
 mod long_turn;
 mod poll;
 mod turn;
@@ -8,6 +9,7 @@ use alloc::sync::Arc;
 use core::sync::atomic::Ordering::{Relaxed, SeqCst};
 
 use crate::clock::Clock;
+use crate::descriptors::Source;
 use crate::owner::Owner;
 use crate::process::{self, Process};
 use crate::protocol::log::{Event, Level, Record};
@@ -18,6 +20,7 @@ use crate::protocol::{NEVER, US, mix};
 use crate::sys::{self, Fd, sockets};
 use crate::watchers::Watchers;
 use crate::{descriptors, jobs};
+use extra_turn::ExtraTurn;
 use long_turn::LongTurn;
 use turn::Lease;
 
@@ -39,6 +42,8 @@ pub struct SteeredLoop {
     has_just_polled: bool,
     /// The reading that a worker makes as it sets its loop up is no choice.
     is_setting_up: bool,
+    is_worker: bool,
+    extra_turn: ExtraTurn,
 }
 
 /// Tells evloop of a new loop, or that there will be none. Gives the socket for that loop.
@@ -70,6 +75,8 @@ impl SteeredLoop {
             waits_for_helpers: 0,
             has_just_polled: false,
             is_setting_up: is_worker,
+            is_worker,
+            extra_turn: ExtraTurn::new(is_worker),
         };
         own.enter(|own| own.begin_turn());
         (own.clock.now() != 0).then_some(own)
@@ -96,6 +103,11 @@ impl SteeredLoop {
         mix([self.name.into(), number.into()]) as u32
     }
 
+    /// It has started a worker.
+    pub fn note_company(&mut self) {
+        self.extra_turn.is_hidden = true;
+    }
+
     fn has_spawned(&self) -> bool {
         self.descendants & 0xFFFF != 0
     }
@@ -111,13 +123,18 @@ impl SteeredLoop {
         } else if !core::mem::take(&mut self.is_setting_up) {
             self.follow_long_turn();
             let is_for_a_timer = self.clock.is_for_a_timer(frame);
-            let place = if is_for_a_timer { self.clock.next_timer_reading() } else { self.clock.next_place() };
+            if self.extra_turn.covers_reading(is_for_a_timer) {
+                return self.clock.now();
+            }
+            let place =
+                if is_for_a_timer { self.clock.next_timer_reading() } else { self.clock.next_place() };
             self.stall(Kind::Stall, place);
             self.catch_up();
             if is_for_a_timer {
                 self.clock.note_timer_reading();
             }
         }
+        self.extra_turn.loop_time = self.clock.now();
         self.clock.now()
     }
 
@@ -185,7 +202,7 @@ impl SteeredLoop {
     }
 
     fn stall_before_a_message(&mut self) -> bool {
-        self.messages = self.messages.wrapping_add(1);
+        (self.messages, self.extra_turn.has_news) = (self.messages.wrapping_add(1), true);
         self.stall(Kind::Message, (self.messages, 0))
     }
 
@@ -204,10 +221,13 @@ impl SteeredLoop {
     fn run_due_jobs(&mut self) -> u64 {
         while self.submitted != 0 {
             let (chooser, mut pool) = (self.chooser(), jobs::settled());
-            pool.time_jobs(&self.owner, |job| [Kind::JobWaits, Kind::JobTakes].map(|kind| chooser.delay(kind, (job, 0))));
+            pool.time_jobs(&self.owner, |job| {
+                [Kind::JobWaits, Kind::JobTakes].map(|kind| chooser.delay(kind, (job, 0)))
+            });
             match pool.next_due(&self.owner) {
                 Some((due, id)) if due <= chooser.now => {
                     if let Some(number) = jobs::advance(pool, id, &self.owner, chooser.now) {
+                        self.extra_turn.has_news = true;
                         self.log(Event::Delivered(chooser.choice(Kind::JobTakes, (number, 0))), &[]);
                     }
                 }
@@ -219,6 +239,7 @@ impl SteeredLoop {
 
     pub fn watch(&mut self, epoll: Fd, fd: Fd, interest: sys::EpollEvent) {
         let (inode, source) = descriptors::identify(self.process.memory, fd);
+        self.extra_turn.is_hidden |= source == Source::Relative;
         self.watchers.add(epoll, fd, interest, inode, source);
     }
 }

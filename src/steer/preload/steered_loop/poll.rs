@@ -6,10 +6,11 @@ use core::ffi::c_int;
 use super::SteeredLoop;
 use super::turn::Sleep;
 use crate::descriptors::{Sink, Source};
+use crate::libuv::Habits;
 use crate::protocol::log::Event;
 use crate::protocol::memory::Outside;
 use crate::protocol::plan::Kind;
-use crate::protocol::timing::{CHILD_EXIT, SOCKET_CALLBACK, TURN};
+use crate::protocol::timing::{CHILD_EXIT, QUANTUM, SOCKET_CALLBACK, TURN};
 use crate::protocol::{MS, NEVER};
 use crate::sys::numbers::{EINTR, EPOLL_CTL_ADD, EPOLL_CTL_DEL};
 use crate::sys::{self, EpollEvent, Fd};
@@ -20,19 +21,37 @@ const MOST_WAITS_FOR_HELPERS: u32 = 100;
 
 impl SteeredLoop {
     /// As `epoll_wait`, but with the error number in the result.
-    pub fn poll(&mut self, epoll: Fd, events: &mut [EpollEvent], timeout_ms: i32) -> Result<usize, c_int> {
-        let place = self.clock.next_place();
-        self.stall(Kind::Stall, place);
-        // A port that keeps posting to itself never sleeps, and never asks for a poll without a timeout.
-        if timeout_ms == 0 || self.clock.is_repeating(self.clock.now()) {
-            self.clock.advance_to(self.clock.now() + TURN);
+    pub fn poll(
+        &mut self,
+        epoll: Fd,
+        events: &mut [EpollEvent],
+        timeout_ms: i32,
+        habits: &Habits,
+    ) -> Result<usize, c_int> {
+        let ms = u64::try_from(timeout_ms).ok();
+        let is_early = self.extra_turn.covers_poll(ms == Some(0)).unwrap_or_else(|| {
+            let place = self.clock.next_place();
+            self.stall(Kind::Stall, place);
+            self.clock.advance_to(self.clock.now() + if ms == Some(0) { TURN } else { 0 });
+            ms > Some(0) && self.chooser().delay(Kind::EarlyTimer, place) > 0
+        });
+        // A port that keeps posting to itself never lets the loop sleep.
+        if self.clock.is_repeating(self.clock.now()) {
+            self.clock.advance_to(self.clock.now() + QUANTUM);
         }
-        let deadline = match u64::try_from(timeout_ms) {
-            Err(_) => NEVER,
-            Ok(0) => self.clock.now(),
-            Ok(ms) => self.clock.end_of_sleep(ms, self.chooser().delay(Kind::EarlyTimer, place) > 0),
-        };
+        let deadline =
+            ms.map_or(
+                NEVER,
+                |ms| if ms == 0 { self.clock.now() } else { self.clock.end_of_sleep(ms, is_early) },
+            );
         let count = self.poll_until(epoll, events, deadline);
+        let coming_sleep = || habits.coming_sleep(epoll, self.is_worker);
+        self.extra_turn.after_poll(
+            count.is_ok_and(|count| count > 0),
+            (ms != Some(0)).then_some(is_early),
+            self.clock.now(),
+            coming_sleep,
+        );
         self.has_just_polled = true;
         self.begin_turn();
         count
@@ -63,7 +82,8 @@ impl SteeredLoop {
                 return Ok(due);
             }
             let next = deadline.min(next_job).min(next_event);
-            if next - chooser.now < MS / 2 || !threads::wait_for_helpers() || !threads::helpers_are_at_rest() {
+            if next - chooser.now < MS / 2 || !threads::wait_for_helpers() || !threads::helpers_are_at_rest()
+            {
                 self.sleep_in_poll(epoll, next);
             }
         }
@@ -83,8 +103,12 @@ impl SteeredLoop {
     }
 
     fn deliver(&mut self, event: EpollEvent) {
-        let Some(watcher) = self.watchers.get(event).filter(|watcher| watcher.source != Source::Wakeup) else { return };
+        let Some(watcher) = self.watchers.get(event).filter(|watcher| watcher.source != Source::Wakeup)
+        else {
+            return;
+        };
         let (source, place) = (watcher.source, (watcher.number, watcher.events));
+        self.extra_turn.has_news = true;
         self.log(Event::Delivered(self.chooser().choice(Kind::Ready, place)), &[]);
         let takes = if source == Source::Signal && self.has_spawned() { CHILD_EXIT } else { SOCKET_CALLBACK };
         self.clock.advance_to(self.clock.now() + takes);

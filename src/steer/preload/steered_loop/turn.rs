@@ -48,15 +48,18 @@ impl SteeredLoop {
     }
 
     fn awaited(&self) -> Option<Outside> {
-        let has_free_job = || self.submitted != 0 && jobs::with_pool(|pool| pool.depends_on_a_free_job(&self.owner));
-        let own = self.watchers.awaited().or_else(|| descriptors::has_told_a_port().then_some(Outside::Server));
+        let has_free_job =
+            || self.submitted != 0 && jobs::with_pool(|pool| pool.depends_on_a_free_job(&self.owner));
+        let own =
+            self.watchers.awaited().or_else(|| descriptors::has_told_a_port().then_some(Outside::Server));
         own.or_else(|| has_free_job().then_some(Outside::Job))
     }
 
     /// Moves the clock, if nobody else can have anything to do before then.
     pub(super) fn skip_unasked(&mut self, until: u64) -> bool {
         let Self { process, lease, .. } = &*self;
-        let is_leased = until <= lease.until && (lease.is_alone || !process.has_written.load(SeqCst));
+        let may_have_woken = process.has_written.load(SeqCst) || process.has_woken.load(SeqCst);
+        let is_leased = until <= lease.until && (lease.is_alone || !may_have_woken);
         let is_free = || {
             lease.is_alone
                 && until < process.memory.start.load(Relaxed) + HORIZON
@@ -100,7 +103,8 @@ impl SteeredLoop {
     pub(super) fn sleep(&mut self, until: u64, sleep: Sleep) {
         let (process, started) = (self.process, sys::real_time());
         // evloop does not see V8's helpers, so one that is still busy is given real time, a little at once.
-        let is_helped = sleep != Sleep::Stall && until > self.clock.now() + QUANTUM && !threads::helpers_are_at_rest();
+        let is_helped =
+            sleep != Sleep::Stall && until > self.clock.now() + QUANTUM && !threads::helpers_are_at_rest();
         let until = if is_helped { self.clock.now() + QUANTUM } else { until };
         self.lease.waits = self.lease.waits.wrapping_add(1).max(1);
         self.owner.wait.store(self.lease.waits, SeqCst);
@@ -109,7 +113,9 @@ impl SteeredLoop {
             let (ends_by, epoll) = match sleep {
                 Sleep::Stall => (EndsBy::Nothing, None),
                 Sleep::OnACondition => (EndsBy::Wake, None),
-                Sleep::InPoll(epoll) => (EndsBy::WakeOrPoll, Some(epoll).filter(|&it| self.lease.epoll.replace(it) != Some(it))),
+                Sleep::InPoll(epoll) => {
+                    (EndsBy::WakeOrPoll, Some(epoll).filter(|&it| self.lease.epoll.replace(it) != Some(it)))
+                }
             };
             // A loop that is new or has been overtaken leaves these to the one that has the turn.
             let has_turn = process.memory.turn.load(SeqCst) == self.owner.thread;
@@ -134,6 +140,7 @@ impl SteeredLoop {
 
     fn take_turn(&mut self, Turn { name, now, lease, is_alone, has_drifted }: Turn) {
         self.process.memory.turn.store(self.owner.thread, SeqCst);
+        self.process.has_woken.store(false, SeqCst);
         (self.name, self.lease.from, self.lease.until, self.lease.is_alone) = (name, now, lease, is_alone);
         if has_drifted { self.clock.drift_to(now) } else { self.clock.advance_to(now) }
     }
@@ -182,7 +189,11 @@ impl SteeredLoop {
                 return;
             }
             if sys::wait_while(signal, NOT_SIGNALLED, LOOK_AT_THREADS_EVERY) {
-                looks_idle = if threads::a_helper_is_running() || threads::another_is_running() { 0 } else { looks_idle + 1 };
+                looks_idle = if threads::a_helper_is_running() || threads::another_is_running() {
+                    0
+                } else {
+                    looks_idle + 1
+                };
             }
         }
     }

@@ -146,8 +146,13 @@ pub struct Stat {
 fn stat_at(folder: usize, path: &CStr, flags: usize) -> Option<Stat> {
     let mut words = [0_u64; 18];
     // SAFETY: the array is as large as a `stat`, and the path ends in a NUL.
-    let result = unsafe { call(SYS_NEWFSTATAT, [folder, address_of(path), address_of(&raw mut words), flags]) };
-    (result == 0).then(|| Stat { device: words[0], inode: words[1], kind: words[WORD_OF_MODE] as u32 & S_IFMT })
+    let result =
+        unsafe { call(SYS_NEWFSTATAT, [folder, address_of(path), address_of(&raw mut words), flags]) };
+    (result == 0).then(|| Stat {
+        device: words[0],
+        inode: words[1],
+        kind: words[WORD_OF_MODE] as u32 & S_IFMT,
+    })
 }
 
 pub fn stat(fd: Fd) -> Option<Stat> {
@@ -171,7 +176,10 @@ pub fn wait_while(word: &AtomicU32, value: u32, longest: u64) -> bool {
     let length = Timespec::of(longest);
     let length = if longest == NEVER { 0 } else { address_of(&raw const length) };
     // SAFETY: both pointers are valid for the call.
-    unsafe { call(SYS_FUTEX, [address_of(word), FUTEX_WAIT | FUTEX_PRIVATE, value as usize, length]) == -ETIMEDOUT as isize }
+    unsafe {
+        call(SYS_FUTEX, [address_of(word), FUTEX_WAIT | FUTEX_PRIVATE, value as usize, length])
+            == -ETIMEDOUT as isize
+    }
 }
 
 pub fn wake_all(word: &AtomicU32) {
@@ -182,18 +190,22 @@ pub fn wake_all(word: &AtomicU32) {
 /// Gives how many are ready now, or an error number.
 pub fn epoll_now(epoll: Fd, events: &mut [EpollEvent]) -> Result<usize, c_int> {
     // SAFETY: the kernel writes no more events than the slice holds.
-    let count = unsafe { call(SYS_EPOLL_PWAIT, [epoll as usize, address_of(events.as_mut_ptr()), events.len()]) };
+    let count =
+        unsafe { call(SYS_EPOLL_PWAIT, [epoll as usize, address_of(events.as_mut_ptr()), events.len()]) };
     usize::try_from(count).map_err(|_| -count as c_int)
 }
 
 pub fn epoll_control(epoll: Fd, operation: c_int, fd: Fd, event: EpollEvent) {
     // SAFETY: the pointer is to an `epoll_event`.
-    unsafe { call(SYS_EPOLL_CTL, [epoll as usize, operation as usize, fd as usize, address_of(&raw const event)]) };
+    unsafe {
+        call(SYS_EPOLL_CTL, [epoll as usize, operation as usize, fd as usize, address_of(&raw const event)])
+    };
 }
 
 /// Fresh memory with no file, or a part of a file that is shared.
 fn map(length: usize, file: Option<(Fd, usize)>) -> Option<*mut u8> {
-    let (flags, (fd, offset)) = (if file.is_some() { MAP_SHARED } else { MAP_PRIVATE_ANONYMOUS }, file.unwrap_or((-1, 0)));
+    let (flags, (fd, offset)) =
+        (if file.is_some() { MAP_SHARED } else { MAP_PRIVATE_ANONYMOUS }, file.unwrap_or((-1, 0)));
     // SAFETY: the kernel picks a place that is free.
     let start = unsafe { call(SYS_MMAP, [0, length, PROT_READ_AND_WRITE, flags, fd as usize, offset]) };
     (start > 0).then(|| core::ptr::with_exposed_provenance_mut(start as usize))
@@ -267,7 +279,9 @@ pub fn fail<T: From<i8>>(number: c_int) -> T {
 /// The entries of a list that ends in a null pointer, as an environment does.
 pub unsafe fn entries<'a>(list: *const *const c_char) -> impl Iterator<Item = &'a CStr> + Clone {
     // SAFETY: the caller answers for the list, and it is not read past its end.
-    let entry = move |index: usize| unsafe { list.as_ref().and_then(|_| (*list.add(index)).as_ref()).map(|it| CStr::from_ptr(it)) };
+    let entry = move |index: usize| unsafe {
+        list.as_ref().and_then(|_| (*list.add(index)).as_ref()).map(|it| CStr::from_ptr(it))
+    };
     (0..).map_while(entry)
 }
 

@@ -37,7 +37,9 @@ pub fn send(socket: Fd, bytes: &[u8], attached: Option<Fd>) {
     let control_length = if attached.is_some() { size_of_val(&control) } else { 0 };
     let header = [0, 0, address_of(&part), 1, address_of(&control), control_length, 0];
     // SAFETY: the three arrays are an `iovec`, a `cmsghdr` with one descriptor, and a `msghdr`.
-    while unsafe { call(SYS_SENDMSG, [socket as usize, address_of(&header), MSG_NOSIGNAL]) } == -EINTR as isize {}
+    while unsafe { call(SYS_SENDMSG, [socket as usize, address_of(&header), MSG_NOSIGNAL]) }
+        == -EINTR as isize
+    {}
 }
 
 /// `None` once the other end is gone.

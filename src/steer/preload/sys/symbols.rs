@@ -85,7 +85,8 @@ fn find_object<T>(mut visit: impl FnMut(Object) -> Option<T>) -> Option<T> {
             let segments = core::slice::from_raw_parts(info.segments, info.count.into());
             let of = |kind: u32| segments.iter().filter(move |it| it.kind == kind);
             let start = |segment: &Segment| info.base.wrapping_add(segment.address);
-            let addresses = of(PT_LOAD).map(start).min().unwrap_or(0)..of(PT_LOAD).map(|it| start(it) + it.size).max().unwrap_or(0);
+            let addresses = of(PT_LOAD).map(start).min().unwrap_or(0)
+                ..of(PT_LOAD).map(|it| start(it) + it.size).max().unwrap_or(0);
             let name = if info.name.is_null() { c"" } else { CStr::from_ptr(info.name) };
             let table = Table(info.base, of(PT_DYNAMIC).next().map_or(0, start));
             (*data)(Object { name, addresses, table }).into()
@@ -110,7 +111,8 @@ impl Table {
         // SAFETY: a dynamic section ends with a tag of 0.
         let mut all = (0..).map(|index| unsafe { *entries.add(index) }).take_while(|entry| entry[0] != 0);
         // glibc adds the base to these where it can, and musl does not.
-        all.find(|entry| entry[0] == tag).map(|[_, at]| with_exposed_provenance(if at < self.0 { self.0 + at } else { at }))
+        all.find(|entry| entry[0] == tag)
+            .map(|[_, at]| with_exposed_provenance(if at < self.0 { self.0 + at } else { at }))
     }
 
     fn find(self, name: &str) -> Option<usize> {
@@ -121,18 +123,23 @@ impl Table {
                 let symbol = &*symbols.add(index);
                 let is_wanted = symbol.section != 0
                     && CStr::from_ptr(names.add(symbol.name as usize)).to_bytes() == name.as_bytes()
-                    && self.entry::<u16>(DT_VERSYM).is_none_or(|versions| *versions.add(index) & VERSYM_HIDDEN == 0);
+                    && self
+                        .entry::<u16>(DT_VERSYM)
+                        .is_none_or(|versions| *versions.add(index) & VERSYM_HIDDEN == 0);
                 let address = is_wanted.then(|| self.0.wrapping_add(symbol.value))?;
-                let choose = || core::mem::transmute::<usize, extern "C" fn(usize, usize) -> usize>(address)(0, 0);
+                let choose =
+                    || core::mem::transmute::<usize, extern "C" fn(usize, usize) -> usize>(address)(0, 0);
                 Some(if symbol.info & 0xF == STT_GNU_IFUNC { choose() } else { address })
             };
             let Some(table) = self.entry::<u32>(DT_GNU_HASH) else {
                 return (0..*self.entry::<u32>(DT_HASH)?.add(1) as usize).find_map(address_if_wanted);
             };
             let [buckets, first_hashed, filter_words] = [0, 1, 2].map(|index| *table.add(index) as usize);
-            let hash = name.bytes().fold(5381_u32, |hash, byte| hash.wrapping_mul(33).wrapping_add(byte.into()));
+            let hash =
+                name.bytes().fold(5381_u32, |hash, byte| hash.wrapping_mul(33).wrapping_add(byte.into()));
             let starts = table.add(4 + 2 * filter_words);
-            let start = Some(*starts.add((hash as usize).checked_rem(buckets)?) as usize).filter(|&start| start != 0)?;
+            let start = Some(*starts.add((hash as usize).checked_rem(buckets)?) as usize)
+                .filter(|&start| start != 0)?;
             let end = (start..).find(|index| *starts.add(buckets + index - first_hashed) & 1 != 0)?;
             (start..=end).find_map(address_if_wanted)
         }
@@ -142,6 +149,11 @@ impl Table {
 /// The first definition, and the object that has it.
 pub fn find(name: &str) -> Option<(usize, Object)> {
     find_object(|object| Some((object.table.find(name)?, object)))
+}
+
+/// Calls `visit` with where each object lies.
+pub fn each_object(mut visit: impl FnMut(Range<usize>)) {
+    find_object(|object| (visit(object.addresses), None::<()>).1);
 }
 
 pub fn this_library() -> Option<Object> {
@@ -171,11 +183,17 @@ pub fn resolve(name: &str, is_last: bool, kept: &AtomicUsize) -> usize {
     if LENGTH.load(SeqCst) == 0 {
         let mut slots = TABLES.iter();
         find_after_this_library(|Table(base, dynamic)| {
-            slots.next().map(|slot| [slot[0].store(base, SeqCst), slot[1].store(dynamic, SeqCst)]).is_none().then_some(())
+            slots
+                .next()
+                .map(|slot| [slot[0].store(base, SeqCst), slot[1].store(dynamic, SeqCst)])
+                .is_none()
+                .then_some(())
         });
         LENGTH.store(TABLES.len() - slots.len(), SeqCst);
     }
-    let tables = TABLES[..LENGTH.load(SeqCst)].iter().map(|[base, dynamic]| Table(base.load(SeqCst), dynamic.load(SeqCst)));
+    let tables = TABLES[..LENGTH.load(SeqCst)]
+        .iter()
+        .map(|[base, dynamic]| Table(base.load(SeqCst), dynamic.load(SeqCst)));
     let mut all = tables.filter_map(|table| table.find(name));
     let found = if is_last { all.next_back() } else { all.next() };
     let found = found.or_else(|| find_after_this_library(|table| table.find(name)));
@@ -189,7 +207,9 @@ fn it_finds_the_definition_that_the_loader_does() {
         fn pthread_cond_wait();
         fn strlen();
     }
-    let found = ["getpid", "pthread_cond_wait", "strlen", "no_such_function"].map(|name| find(name).map(|(at, _)| at));
-    let [plain, versioned, chosen] = [getpid as *const (), pthread_cond_wait as _, strlen as _].map(|it| Some(it.addr()));
+    let found = ["getpid", "pthread_cond_wait", "strlen", "no_such_function"]
+        .map(|name| find(name).map(|(at, _)| at));
+    let [plain, versioned, chosen] =
+        [getpid as *const (), pthread_cond_wait as _, strlen as _].map(|it| Some(it.addr()));
     assert_eq!(found, [plain, versioned, chosen, None]);
 }
