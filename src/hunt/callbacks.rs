@@ -13,6 +13,7 @@ use crate::trace;
 #[serde(rename_all = "lowercase")]
 enum Note {
     Node(u8),
+    Worker(bool),
     Init(Resource),
     Run(u64),
 }
@@ -55,6 +56,7 @@ pub(super) struct Callback {
 #[derive(Default)]
 pub(super) struct Callbacks {
     pub node: u8,
+    pub is_worker: bool,
     pub resources: Vec<Resource>,
     pub all: Vec<Callback>,
     /// What the main script printed.
@@ -135,6 +137,7 @@ impl Callbacks {
             match record.event {
                 Event::Note => match serde_json::from_slice(&record.text) {
                     Ok(Note::Node(version)) => own.node = version,
+                    Ok(Note::Worker(is_worker)) => own.is_worker = is_worker,
                     Ok(Note::Init(resource)) => {
                         by_id.insert(resource.id, *fresh.insert(own.resources.len()));
                         latest = if resource.calls.is_empty() { latest } else { fresh };

@@ -32,6 +32,7 @@ pub(crate) struct Delay {
     pub callback: String,
     pub place: Option<(String, u32)>,
     pub ms: f64,
+    pub is_in_a_worker: bool,
 }
 
 pub(crate) struct Racer {
@@ -69,6 +70,7 @@ impl Explanation {
                 callback: subject.map_or(unknown.to_owned(), Resource::callback),
                 place: subject.and_then(Resource::place),
                 ms: f64::from(length) / 1000.0,
+                is_in_a_worker: loops[index].1.iter().any(|run| run.is_worker),
             }
         };
         let delays = delays.iter().map(describe).collect();

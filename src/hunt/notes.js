@@ -116,6 +116,7 @@ function start(log) {
   const note = (record) => writeSync(log, JSON.stringify(record));
   try {
     note({ node: parseInt(process.versions.node) });
+    note({ worker: !require("worker_threads").isMainThread });
   } catch {
     // This process is not steered.
     return;

@@ -79,6 +79,8 @@ pub(crate) fn steer(setup: &Setup) -> Result<Run, Error> {
         };
         Error::plain(format!("cannot run `{}`: {why}", setup.command[0].display()))
     })?;
+    // Each loop takes two descriptors here. The command has kept the limit that it was given.
+    _ = rlimit::increase_nofile_limit(u64::MAX);
     let status = supervisor.supervise(child.id());
     let run = supervisor.finish(status.as_ref().ok().copied().flatten());
     status.map(|_| run).map_err(cannot)
@@ -104,7 +106,7 @@ pub(crate) fn name_all(outside: &[Outside]) -> String {
         Outside::Socket => "a socket to another program",
         Outside::Input => "a terminal or a pipe",
         Outside::Program => "a program that is not Node",
-        Outside::Thread => "a thread that runs no JavaScript",
+        Outside::Thread => "a thread that was blocked or runs no JavaScript",
         Outside::Job => "a pool job that blocked or took long",
         Outside::Turn => "a long computation that read the clock or kept others waiting",
         Outside::Server => "a server that a client from outside could reach",

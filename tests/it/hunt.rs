@@ -217,3 +217,32 @@ fn against_node_the_example_gives_the_report_in_the_readme() {
     let report = outcome.stdout.split_once(" replays,").unwrap().1;
     assert!(outcome.exit == Some(1) && text_of(&project_path("README.md")).contains(report), "{outcome:?}");
 }
+
+#[test]
+#[ignore = "needs real Nodes: see scripts/install-peers"]
+fn against_node_a_race_with_a_worker_has_a_token_that_always_fails() {
+    let folder = project_path("benches/races/worker-dies-before-hello");
+    for version in VERSIONS {
+        let report = report_of(&on_node(version, &mut hunt(&["--json"]), &["node", "racy.js"], &folder));
+        assert_eq!(
+            (&report["failure"]["verdict"], &report["failure"]["outside"]),
+            (&json!("race"), &json!([])),
+            "{report:#}"
+        );
+        let mut replay = steer(&["--schedule", report["failure"]["schedule"].as_str().unwrap()]);
+        with_node_on_the_path(replay.args(["node", "racy.js"]).current_dir(&folder), version);
+        for _ in 0..20 {
+            assert!(outcome_of(&mut replay).stderr.contains("AssertionError"), "{report:#}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs real Nodes: see scripts/install-peers"]
+fn against_node_clocks_that_meet_raise_no_alarm() {
+    for name in ["worker-clock.js", "log-from-a-child.js"] {
+        let (code, report) =
+            hunt_in(&text_of(&project_path("tests/steer/passing").join(name)), &["--runs", "12"]);
+        assert_eq!((code, &report["set_aside"]), (0, &json!([])), "{report:#}");
+    }
+}

@@ -11,7 +11,7 @@ use tempfile::TempDir;
 use crate::support::{Outcome, assert_none, evloop, outcome_of, project_path, text_of};
 use crate::terminal::Terminal;
 
-fn fixture<T: DeserializeOwned>(name: &str) -> T {
+pub fn fixture<T: DeserializeOwned>(name: &str) -> T {
     serde_json::from_str(&text_of(&project_path("tests/released").join(name))).unwrap()
 }
 

@@ -118,7 +118,7 @@ fn explanation(Explanation { delays, race, .. }: &Explanation) -> String {
     text
 }
 
-pub(super) fn delay(Delay { kind, what, callback, place, ms }: &Delay) -> String {
+pub(super) fn delay(Delay { kind, what, callback, place, ms, is_in_a_worker }: &Delay) -> String {
     let at = |word: &str| {
         place.as_ref().map(|(file, line)| format!(" {word} {}:{line}", harmless(file))).unwrap_or_default()
     };
@@ -126,6 +126,9 @@ pub(super) fn delay(Delay { kind, what, callback, place, ms }: &Delay) -> String
         Kind::JobWaits => format!("{what}{} takes {ms} ms", at("at")),
         Kind::JobTakes => format!("{what}{} takes effect at once, and is heard of {ms} ms later", at("at")),
         Kind::Ready => format!("{callback}{} comes {ms} ms late", at("from")),
+        Kind::Stall | Kind::StallAtSubmit if *is_in_a_worker => {
+            format!("a worker stalls for {ms} ms{}", at("near"))
+        }
         Kind::Stall | Kind::StallAtSubmit => format!("the main thread stalls for {ms} ms{}", at("near")),
         Kind::Message => format!("{callback}{} is taken up {ms} ms late", at("from")),
         Kind::StallAtDate => format!("{ms} ms pass just before `Date` is read{}", at("near")),

@@ -43,6 +43,8 @@ pub struct Memory {
     /// Some program of the run that is not Node may be woken by a write.
     pub has_readers: AtomicBool,
     pub has_ended: AtomicBool,
+    /// The sum of the delays that the plan has given.
+    pub delayed: AtomicU64,
     /// The version of libuv that has last passed its check.
     pub checked_libuv: AtomicU32,
     outside: AtomicU32,

@@ -18,6 +18,8 @@ const LONGEST_HELP: u64 = 250 * MS;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Stuck {
     Blocked,
+    /// Only another loop of its process can end that.
+    Spinning,
     Computing,
 }
 
@@ -67,9 +69,12 @@ impl Holder {
         let (used, calls) = (processor_time(pid, thread), memory.calls.load(Relaxed));
         let (silent_since, _) =
             *self.last_call.insert(self.last_call.filter(|last| last.1 == calls).unwrap_or((used, calls)));
-        let is_long = used.saturating_sub(*self.first.get_or_insert(used)) > LONGEST_TURN >> overtaken.min(4)
-            || used.saturating_sub(silent_since) > LONGEST_SILENCE >> overtaken.min(4);
-        (is_long && !memory.is_in_library(thread)).then_some(Stuck::Computing)
+        let has_passed = |since: u64, longest: u64| used.saturating_sub(since) > longest >> overtaken.min(4);
+        let stuck = match has_passed(*self.first.get_or_insert(used), LONGEST_TURN) {
+            true => Some(Stuck::Computing),
+            false => has_passed(silent_since, LONGEST_SILENCE).then_some(Stuck::Spinning),
+        };
+        stuck.filter(|_| !memory.is_in_library(thread))
     }
 
     /// Whether it has stayed asleep since the last look.

@@ -108,8 +108,10 @@ impl<'a> Supervisor<'a> {
                 Some(id) => self.watch_holder(id, real)?,
                 None => self.hand_on_the_turn()?,
             };
+            // Delays are waited out while anything real is awaited, and are no sign of a hang.
+            let undelayed = (real - started).saturating_sub(self.shared.memory.delayed.load(SeqCst));
             if let Some(patience) = self.patience
-                && (Duration::from_nanos(real - started) > patience.real
+                && (Duration::from_nanos(undelayed) > patience.real
                     || Duration::from_nanos(self.shared.virtual_time()) > patience.simulated
                     || (real - last_message > DEADLOCK && self.is_deadlocked()))
             {

@@ -113,13 +113,18 @@ impl Supervisor<'_> {
         let Some(stuck) = self.holder.look(self.shared.memory, thread, real, self.times_overtaken) else {
             return Ok(self.holder.next_look);
         };
+        if stuck == Stuck::Spinning
+            && self.connections.all.values().filter(|each| each.pid == thread.0).count() == 1
+        {
+            return Ok(self.holder.next_look);
+        }
         self.surveyor.survey(&self.connections, Some(id));
         let (world, news) = (self.surveyor.world, self.take_news(0, true)?);
         self.surveyor.disturb();
         let is_overtaken = match stuck {
             // It may be waiting for just what is settling, as `spawn` does for its child.
             Stuck::Blocked => world != World::Settling && self.holder.is_still_asleep(thread),
-            Stuck::Computing => {
+            Stuck::Spinning | Stuck::Computing => {
                 world == World::Active || self.scheduler.is_anything_due() || !news.ready.is_empty()
             }
         };
@@ -128,7 +133,7 @@ impl Supervisor<'_> {
         }
         self.shared.memory.turn.store(0, SeqCst);
         self.scheduler.overtake(id);
-        if stuck == Stuck::Computing {
+        if stuck != Stuck::Blocked {
             self.shared.memory.note(Outside::Turn);
             self.computing.insert(id);
             self.times_overtaken += 1;

@@ -1,46 +1,18 @@
 //! Steered Node. A program here that sleeps for hours ends within the tests' deadline only if time is skipped.
 
 use std::collections::BTreeSet;
-use std::io::{BufRead, BufReader, Read, Write};
-use std::net::{TcpListener, TcpStream};
-use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
 
-use super::steer;
-use crate::against_node::{VERSIONS, node, peer, with_node_on_the_path};
+use super::{setting, steer};
+use crate::against_node::{VERSIONS, node, with_node_on_the_path};
 use crate::explore::Listing;
 use crate::generator::{self, racy};
-use crate::support::{
-    Outcome, Scratch, assert_none, files_in, folder_of, outcome_of, project_path, to_javascript,
-};
-
-fn setting(name: &str, default: u32) -> u32 {
-    std::env::var(name).map_or(default, |value| value.parse().unwrap())
-}
+use crate::support::{Outcome, Scratch, assert_none, folder_of, outcome_of, project_path, to_javascript};
 
 fn evaluate(options: &[&str], text: &str) -> Outcome {
     outcome_of(steer(options).arg(node("26")).args(["-e", text]))
-}
-
-#[test]
-#[ignore = "needs real Nodes: see scripts/install-peers"]
-fn programs_that_check_themselves_pass() {
-    let mut complaints = Vec::new();
-    for program in files_in("tests/steer/passing", "js") {
-        for (version, options) in
-            VERSIONS.into_iter().flat_map(|version| [(version, vec![]), (version, vec!["--seed", version])])
-        {
-            let folder = TempDir::new().unwrap();
-            let outcome = outcome_of(steer(&options).arg(node(version)).arg(&program).current_dir(&folder));
-            if (outcome.exit, outcome.stdout.as_str()) != (Some(0), "ok\n") {
-                complaints
-                    .push(format!("{} on Node {version} with {options:?}: {outcome:?}", program.display()));
-            }
-        }
-    }
-    assert_none(&complaints);
 }
 
 #[test]
@@ -58,6 +30,34 @@ fn a_seed_gives_the_same_run_every_time() {
         assert_eq!(outputs.len(), 1, "on Node {version}: {outputs:#?}");
         assert!(!outputs.contains(&run("2")), "two seeds give one order");
     }
+}
+
+/// The programs take their number for their seed too. `EVLOOP_RUNS` is how often each runs.
+#[test]
+#[ignore = "needs real Nodes: see scripts/install-peers"]
+fn loops_that_talk_pass_and_repeat() {
+    let mut complaints = Vec::new();
+    for number in generator::seeds(12) {
+        let run = |_| {
+            let (folder, seed) = (TempDir::new().unwrap(), number.to_string());
+            let mut command = steer(&["--seed", &seed]);
+            command
+                .arg(node(VERSIONS[number as usize / 3 % 3]))
+                .arg(project_path("tests/steer/generated.js"));
+            outcome_of(command.arg(seed).current_dir(&folder))
+        };
+        let outcomes: Vec<Outcome> = (0..setting("EVLOOP_RUNS", 2)).map(run).collect();
+        let is_right = |it: &&Outcome| {
+            it.exit == Some(0)
+                && it.stderr.is_empty()
+                && it.stdout.ends_with("main ok\n")
+                && it.stdout == outcomes[0].stdout
+        };
+        let wrong = outcomes.iter().find(|outcome| !is_right(outcome));
+        complaints
+            .extend(wrong.map(|wrong| format!("program {number}: {wrong:?}, and first {:?}", outcomes[0])));
+    }
+    assert_none(&complaints);
 }
 
 /// Users keep tokens, so no release may change a row.
@@ -91,87 +91,9 @@ fn real_time_waits_out_timers_and_delays() {
 
 #[test]
 #[ignore = "needs real Nodes: see scripts/install-peers"]
-fn input_from_outside_is_awaited_and_noted() {
-    let text = "const late = setTimeout(process.exit, 60000, 1); process.stdin.on('end', () => clearTimeout(late)).pipe(process.stdout)";
-    let mut command = steer(&[]);
-    command
-        .arg(node("26"))
-        .args(["-e", text])
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped());
-    let mut child = command.spawn().unwrap();
-    std::thread::sleep(Duration::from_millis(500));
-    child.stdin.take().unwrap().write_all(b"typed").unwrap();
-    let output = child.wait_with_output().unwrap();
-    assert_eq!((output.status.code(), &output.stdout[..]), (Some(0), &b"typed"[..]));
-    assert!(String::from_utf8_lossy(&output.stderr).contains("may not repeat"));
-}
-
-#[test]
-#[ignore = "needs real Nodes: see scripts/install-peers"]
 fn a_turn_that_follows_real_time_is_noted() {
     let text = "for (const end = Date.now() + 60000; process.cpuUsage().user < 1e6 && Date.now() < end; );";
     assert!(evaluate(&[], text).stderr.contains("a long computation that read the clock"));
-}
-
-#[test]
-#[ignore = "needs real Nodes: see scripts/install-peers"]
-fn an_unknown_node_is_named() {
-    let outcome = outcome_of(steer(&[]).arg(node("10")).args(["-p", "1"]));
-    assert!(
-        outcome.stderr.contains("has V8 6") && outcome.stderr.contains("knows Node 18 to 26"),
-        "{outcome:?}"
-    );
-    assert_eq!((outcome.exit, outcome.stdout.as_str()), (Some(2), "1\n"));
-}
-
-#[test]
-#[ignore = "needs real Nodes: see scripts/install-peers"]
-fn a_database_gets_its_real_time() {
-    let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port().to_string();
-    let mut redis = Command::new("timeout");
-    redis.arg("600").arg(peer("redis-server")).args(["--bind", "127.0.0.1", "--save", "", "--port", &port]);
-    let mut redis = redis.stdout(Stdio::piped()).spawn().unwrap();
-    let mut log = BufReader::new(redis.stdout.take().unwrap()).lines();
-    assert!(log.any(|line| line.unwrap().contains("Ready to accept")));
-    let run = |seed: u32| {
-        let mut command = steer(&["--seed", &seed.to_string()]);
-        outcome_of(
-            command
-                .arg(node(VERSIONS[seed as usize % 3]))
-                .arg(project_path("tests/steer/redis-client.js"))
-                .arg(&port),
-        )
-    };
-    let outcomes: Vec<Outcome> = (0..setting("EVLOOP_SEEDS", 6)).map(run).collect();
-    TcpStream::connect(format!("127.0.0.1:{port}")).unwrap().write_all(b"SHUTDOWN\r\n").unwrap();
-    redis.wait().unwrap();
-    for outcome in outcomes {
-        assert!(
-            outcome.stdout == "ok\n" && outcome.stderr.contains("a socket to another program"),
-            "{outcome:?}"
-        );
-    }
-}
-
-#[test]
-#[ignore = "needs real Nodes: see scripts/install-peers"]
-fn a_server_waits_for_a_client_from_outside() {
-    for seed in 0..setting("EVLOOP_SEEDS", 6) {
-        let mut command = steer(&["--seed", &seed.to_string()]);
-        command.arg(node(VERSIONS[seed as usize % 3])).arg(project_path("tests/steer/lonely-server.js"));
-        let mut server = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
-        let port = BufReader::new(server.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-        std::thread::sleep(Duration::from_millis(20));
-        let (mut client, mut answer) =
-            (TcpStream::connect(format!("127.0.0.1:{port}")).unwrap(), String::new());
-        std::thread::sleep(Duration::from_millis(20));
-        client.write_all(b"hello").unwrap();
-        client.read_to_string(&mut answer).unwrap();
-        drop(client);
-        assert_eq!((answer.as_str(), server.wait().unwrap().code()), ("hello", Some(0)), "seed {seed}");
-    }
 }
 
 #[test]
@@ -186,6 +108,7 @@ fn suites_pass_on_each_runner_without_waiting() {
         let outcome = outcome_of(with_node_on_the_path(&mut command, "22"));
         let printed = format!("{}{}", outcome.stdout, outcome.stderr);
         assert!(outcome.exit == Some(0) && printed.contains("sleeps for an hour"), "{runner}: {outcome:?}");
+        assert!(runner != "node-test" || !printed.contains("note:"), "{outcome:?}");
     }
 }
 

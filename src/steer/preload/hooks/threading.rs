@@ -53,7 +53,7 @@ hook! {
         threads::add_other(None);
         let error = real(thread, attributes, run_thread, start.cast());
         if error != 0 {
-            Box::from_raw(start).socket.map(sys::close);
+            Box::from_raw(start).socket.into_iter().for_each(sys::close);
             threads::remove_other(None);
         }
         error

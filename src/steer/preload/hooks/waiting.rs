@@ -57,7 +57,7 @@ fn sleeping<T>(
     let counts = |length: &u64| *length > 0 && libuv::is_in_an_addon(caller);
     let until = length.filter(counts).and_then(|length| Some(run::current()?.now().saturating_add(length)));
     let result = if role() == Some(Role::Helper) { threads::napping(sleep) } else { sleep() };
-    until.filter(|_| has_lasted(&result)).map(wait_for_the_clock);
+    until.filter(|_| has_lasted(&result)).into_iter().for_each(wait_for_the_clock);
     result
 }
 

@@ -78,6 +78,8 @@ impl SteeredLoop {
             is_worker,
             extra_turn: ExtraTurn::new(is_worker),
         };
+        // The program that this one has replaced had the same id.
+        _ = process.memory.turn.compare_exchange(own.owner.thread, 0, SeqCst, SeqCst);
         own.enter(|own| own.begin_turn());
         (own.clock.now() != 0).then_some(own)
     }
@@ -273,6 +275,9 @@ impl Chooser {
         let choice = self.choice(kind, place);
         let delay = self.process.plan.delay(choice);
         self.log(Level::Choices, Event::Chose(choice, delay), &[]);
+        if delay > 0 {
+            self.process.memory.delayed.fetch_add(u64::from(delay) * US, Relaxed);
+        }
         u64::from(delay) * US
     }
 

@@ -96,7 +96,7 @@ impl SteeredLoop {
 
     pub(super) fn regain_turn(&mut self) {
         self.sleep(self.clock.now(), Sleep::Stall);
-        self.owner.last_poll.store(sys::real_time(), SeqCst);
+        self.run_due_jobs();
     }
 
     /// Gives up the turn. It may come back before `until`, unless this is a stall.
