@@ -49,6 +49,7 @@ pub struct Node {
     default_loop: extern "C" fn() -> usize,
     backend_fd: OfALoop,
     backend_timeout: OfALoop,
+    cond_wait: usize,
     v8_version: u32,
     libuv_version: u32,
 }
@@ -94,6 +95,7 @@ impl Node {
             default_loop,
             backend_fd,
             backend_timeout,
+            cond_wait: symbols::find("uv_cond_wait")?.0,
             node: node.addresses,
             libuv: symbols::find("uv_run")?.1.addresses,
             // Its first two words come before the functions.
@@ -159,6 +161,11 @@ pub fn is_in_libuv(address: usize) -> bool {
 /// As against an addon, an allocator or another library.
 pub fn is_in_node(address: usize) -> bool {
     NODE.get().is_some_and(|own| own.node.contains(&address) || own.libuv.contains(&address))
+}
+
+/// Node's own waits, such as the one at a breakpoint, go through this short function. V8's do not.
+pub fn is_in_uv_cond_wait(address: usize) -> bool {
+    NODE.get().is_some_and(|own| (own.cond_wait..own.cond_wait + 64).contains(&address))
 }
 
 pub fn is_in_an_addon(address: usize) -> bool {

@@ -72,9 +72,11 @@ impl<const N: usize> FileTimes<N> {
         {
             return last.from;
         }
-        let taken = last.map_or(0, |last| if last.runs { real } else { last.from });
-        let from = (if runs { real } else { tick }).max(taken.max(self.latest_change.load(SeqCst)) + 1);
-        if let Some(slot) = self.stretches.get(self.length.fetch_add(1, SeqCst)) {
+        let earliest = last.map_or(0, |last| if last.runs { real } else { last.from });
+        let from = (if runs { real } else { tick }).max(earliest).max(self.latest_change.load(SeqCst) + 1);
+        // A stretch in which nothing has been stamped gives way.
+        let unused = self.all().last().filter(|slot| slot.get().from == from);
+        if let Some(slot) = unused.or_else(|| self.stretches.get(self.length.fetch_add(1, SeqCst))) {
             slot.time.store(time, SeqCst);
             slot.runs.store(runs, SeqCst);
             slot.from.store(from, SeqCst);
@@ -143,6 +145,7 @@ mod tests {
     #[test]
     fn a_tick_that_has_stamped_a_file_keeps_its_time() {
         let times = table();
+        assert_eq!(times.note_clock(1000 * MS, 1001 * MS, 8000 * MS, false), 1000 * MS);
         assert_eq!(times.note_clock(1000 * MS, 1001 * MS, 9000 * MS, false), 1000 * MS);
         times.note_change(1002 * MS);
         assert_eq!(times.note_clock(1000 * MS, 1003 * MS, 9001 * MS, false), 1000 * MS);

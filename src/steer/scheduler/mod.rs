@@ -144,6 +144,11 @@ impl Scheduler {
             || self.waiting().any(|(_, waiting)| waiting.is_woken || waiting.due != NEVER)
     }
 
+    /// Whether the next turn would begin with a jump of the clock, as against a step.
+    pub fn would_jump(&self) -> bool {
+        self.waiting().all(|(_, waiting)| !waiting.is_woken && waiting.due > self.now + QUANTUM)
+    }
+
     pub fn awaits_outside(&self) -> bool {
         self.waiting().any(|(_, waiting)| waiting.awaits_outside)
     }

@@ -30,6 +30,11 @@ impl Supervisor<'_> {
         if !news.ready.is_empty() && !is_surveyed && self.surveyor.note_waking(real_time()) {
             return Ok(0);
         }
+        let would_skip =
+            self.surveyor.world == World::AtRest && news.ready.is_empty() && self.scheduler.would_jump();
+        if would_skip && !is_surveyed && !self.surveyor.is_still_at_rest() {
+            return Ok(0);
+        }
         let world = if self.computing.is_empty() { self.surveyor.world } else { World::Active };
         if world != World::Settling {
             news.ready.into_iter().for_each(|id| self.wake(id));

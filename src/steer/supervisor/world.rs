@@ -72,6 +72,14 @@ impl<'a> Surveyor<'a> {
         }
     }
 
+    /// Before time is skipped, rest is not taken on trust: the library does not see every way to wake a program.
+    pub fn is_still_at_rest(&mut self) -> bool {
+        if self.sleepers.iter().any(has_stirred) {
+            self.disturb();
+        }
+        self.expires != 0
+    }
+
     /// A program that has woken a loop may be about to exit, and then the loop should hear of both. Tells whether the
     /// world must be surveyed first.
     pub fn note_waking(&mut self, real: u64) -> bool {

@@ -1,6 +1,7 @@
 //! Steered Node. A program here that sleeps for hours ends within the tests' deadline only if time is skipped.
 
 use std::collections::BTreeSet;
+use std::process::Command;
 use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
@@ -9,7 +10,9 @@ use super::{setting, steer};
 use crate::against_node::{VERSIONS, node, with_node_on_the_path};
 use crate::explore::Listing;
 use crate::generator::{self, racy};
-use crate::support::{Outcome, Scratch, assert_none, folder_of, outcome_of, project_path, to_javascript};
+use crate::support::{
+    Outcome, Scratch, assert_none, evloop, folder_of, outcome_of, project_path, to_javascript,
+};
 
 fn evaluate(options: &[&str], text: &str) -> Outcome {
     outcome_of(steer(options).arg(node("26")).args(["-e", text]))
@@ -58,6 +61,15 @@ fn loops_that_talk_pass_and_repeat() {
             .extend(wrong.map(|wrong| format!("program {number}: {wrong:?}, and first {:?}", outcomes[0])));
     }
     assert_none(&complaints);
+}
+
+#[test]
+#[ignore = "needs real Nodes: see scripts/install-peers"]
+fn time_stands_still_at_a_breakpoint() {
+    let outcome = outcome_of(
+        Command::new(node("22")).arg(project_path("tests/steer/debugger.js")).arg(evloop().get_program()),
+    );
+    assert_eq!(outcome.stdout, "0\n", "{outcome:?}");
 }
 
 /// Users keep tokens, so no release may change a row.

@@ -146,9 +146,10 @@ fn against_node_a_hunt_lets_processes_finish_and_names_those_that_it_ends() {
 #[test]
 #[ignore = "needs real Nodes: see scripts/install-peers"]
 fn against_node_ctrl_c_reaches_the_command_once() {
-    let script = "let count = 0; process.stdin.resume(); console.log('ready');
+    let script = "let count = 0; process.stdin.resume();
         process.on('SIGINT', () => ++count === 1 && ['SIGINT', 'SIGTERM'].forEach((name) => process.kill(process.ppid, name)));
-        process.on('SIGTERM', () => process.exit(count))";
+        process.on('SIGTERM', () => process.exit(count));
+        console.log('ready')";
     let (pty, mut command) = (openpty(None, None).unwrap(), Command::new("setsid"));
     command
         .args(["--ctty", "--wait"])

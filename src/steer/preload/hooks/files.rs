@@ -96,13 +96,18 @@ pass_on!(chmod fchmod chown fchown lchown ftruncate ftruncate64, |_, call| chang
 pass_on!(writev pwrite pwrite64 pwritev pwritev64 sendfile sendfile64, |[fd, ..], call| writing(fd as Fd, call));
 pass_on!(sendmsg shutdown, |_, call| waking(call));
 
-hook! {
-    /// A handler of a signal reads nothing, but libuv's pipe for them may be read as a lock.
-    fn read(fd: Fd, bytes: usize, length: usize) -> isize, |real| {
-        let call = || real(fd, bytes, length);
-        if Sink::of(fd) == Sink::Signal { call() } else { blocking(call) }
+/// Reading makes room in a pipe, which wakes a program that waits to write.
+fn reading<T>(fd: Fd, read: impl FnOnce() -> T) -> T {
+    let Some(process) = process::steered() else { return read() };
+    match Sink::of(fd) {
+        // libuv takes a lock in its handler of signals by reading one of these.
+        Sink::Signal => read(),
+        Sink::Stream if process.memory.has_readers.load(SeqCst) => (blocking(read), process::note_write()).0,
+        _ => blocking(read),
     }
 }
+
+pass_on!(read recvmsg, |[fd, ..], call| reading(fd as Fd, call));
 
 hook! {
     fn write(fd: Fd, bytes: *const u8, length: usize) -> isize, |real| {

@@ -172,7 +172,7 @@ hook! {
 }
 
 hook! {
-    fn pthread_cond_wait(condition: usize, mutex: usize) -> c_int, |real| {
+    fn pthread_cond_wait(condition: usize, mutex: usize) -> c_int, |real, caller in "rdx" "x2"| {
         let Some(thread) = steered_thread() else { return real(condition, mutex) };
         if thread.role.get() == Role::Other && libuv::is_wait_for_a_task(condition) {
             thread.role.set(Role::Helper);
@@ -191,6 +191,10 @@ hook! {
                 let error = real(condition, mutex);
                 threads::change_helpers(Waiters::end_wait);
                 error
+            }
+            // At a breakpoint the loop keeps the turn, so that time stands still.
+            Role::Loop if process::steered().is_some_and(|it| it.is_debugged) && libuv::is_in_uv_cond_wait(caller) => {
+                with_loop(|_| real(condition, mutex)).unwrap_or_else(|| real(condition, mutex))
             }
             _ => waiting::on_condition(condition, mutex, core::ptr::null(), |_| real(condition, mutex)),
         }

@@ -7,6 +7,7 @@ use core::sync::atomic::Ordering::SeqCst;
 use super::time::run_with_monotonic_clock;
 use super::{blocking, role, with_loop};
 use crate::protocol::{MS, NEVER, SECOND, US};
+use crate::steered_loop::SteeredLoop;
 use crate::sys::numbers::*;
 use crate::sys::{self, Timespec, real};
 use crate::thread::Role;
@@ -192,11 +193,6 @@ pub(super) fn signal(address: usize) -> usize {
     woken
 }
 
-/// A debugger holds the main thread in a wait with no deadline.
-fn is_for_a_debugger(until: u64) -> bool {
-    until == NEVER && process::steered().is_some_and(|process| process.is_debugged)
-}
-
 pub(super) unsafe fn on_condition(
     condition: usize,
     mutex: usize,
@@ -206,7 +202,7 @@ pub(super) unsafe fn on_condition(
     // glibc keeps in this bit of `__wrefs` that other processes share it. Their signals would not be seen.
     let is_shared = || (*(condition as *const [AtomicU32; 9]))[8].load(SeqCst) & 1 != 0;
     let unlock = || real!(pthread_mutex_unlock: fn(usize) -> c_int)(mutex) == 0;
-    let is_steered = role() == Some(Role::Loop) && !is_for_a_debugger(monotonic(deadline)) && !is_shared();
+    let is_steered = role() == Some(Role::Loop) && !is_shared();
     let was_woken =
         is_steered.then(|| with_loop(|own| own.wait_for_signal(condition, monotonic(deadline), unlock)));
     let Some(was_woken) = was_woken.flatten() else { return with_real_deadline(deadline, wait) };
@@ -240,17 +236,15 @@ pub(super) unsafe fn futex(
         return call(timeout) + woken as c_long;
     }
     let mut has_changed = false;
-    let wait = |own: &mut crate::steered_loop::SteeredLoop| {
+    let wait = |own: &mut SteeredLoop| {
         let after = || length_of(timeout).map_or(NEVER, |length| own.now().saturating_add(length));
         let until = if command == FUTEX_WAIT { after() } else { monotonic(timeout) };
-        (!is_for_a_debugger(until)).then(|| {
-            own.wait_for_signal(address, until, || {
-                has_changed = (*(address as *const AtomicU32)).load(SeqCst) != value;
-                !has_changed
-            })
+        own.wait_for_signal(address, until, || {
+            has_changed = (*(address as *const AtomicU32)).load(SeqCst) != value;
+            !has_changed
         })
     };
-    match is_private.then(|| with_loop(wait)).flatten().flatten() {
+    match is_private.then(|| with_loop(wait)).flatten() {
         Some(_) if has_changed => sys::fail(EAGAIN),
         Some(true) => 0,
         Some(false) => sys::fail(ETIMEDOUT),
