@@ -10,8 +10,8 @@ use crate::sys::lock::Mutex;
 use crate::sys::{self, Fd, sockets};
 
 pub const NOT_SIGNALLED: u32 = 0;
-const BY_A_THREAD: u32 = 1;
-pub const BY_A_LOOP: u32 = 2;
+const SIGNALLED: u32 = 1;
+pub const MESSAGED: u32 = 2;
 
 pub struct Owner {
     pub thread: u32,
@@ -21,7 +21,7 @@ pub struct Owner {
     pub wait: AtomicU32,
     /// On the real clock, without the time that it has waited for its turn since.
     pub last_poll: AtomicU64,
-    /// Whether the condition or futex that it waits on has been signalled, and by whom.
+    /// Whether the condition or futex that it waits on has been signalled, and whether that is a message.
     pub signal: AtomicU32,
 }
 
@@ -58,12 +58,12 @@ impl Owner {
 }
 
 /// Wakes all the loops that wait there, since a wait may end without cause. Gives how many they are.
-pub fn signal(address: usize, is_from_a_loop: impl Fn() -> bool) -> usize {
+pub fn signal(address: usize, is_a_message: impl Fn() -> bool) -> usize {
     if HOW_MANY_WAIT.load(SeqCst) == 0 {
         return 0;
     }
     let wake = |(_, owner): &(usize, Arc<Owner>)| {
-        owner.signal.fetch_max(if is_from_a_loop() { BY_A_LOOP } else { BY_A_THREAD }, SeqCst);
+        owner.signal.fetch_max(if is_a_message() { MESSAGED } else { SIGNALLED }, SeqCst);
         sys::wake_all(&owner.signal);
         owner.wake();
     };

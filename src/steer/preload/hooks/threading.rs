@@ -210,7 +210,7 @@ fn note_signal(condition: usize, threads: u32) {
     } else if libuv::is_helpers_condition(condition) {
         threads::change_helpers(|waiters| waiters.signal(threads));
     } else {
-        waiting::signal(condition);
+        waiting::signal(condition, true);
     }
 }
 

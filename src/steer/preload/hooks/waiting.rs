@@ -185,8 +185,10 @@ hook! {
 
 // A loop's waits on a condition or a futex are made by the library, since another loop may be the one to end them.
 
-pub(super) fn signal(address: usize) -> usize {
-    let woken = owner::signal(address, || role() == Some(Role::Loop));
+/// A signal on a condition is a message if a loop gives it. One on a futex is not: Abseil has a loop pass on the
+/// wake-ups that V8's helpers ask for, and those differ from run to run.
+pub(super) fn signal(address: usize, is_a_condition: bool) -> usize {
+    let woken = owner::signal(address, || is_a_condition && role() == Some(Role::Loop));
     if woken > 0 && role() == Some(Role::Loop) {
         process::note_waking();
     }
@@ -232,7 +234,7 @@ pub(super) unsafe fn futex(
 ) -> c_long {
     let (command, is_private) = (operation & FUTEX_COMMAND, operation & FUTEX_PRIVATE != 0);
     if !matches!(command, FUTEX_WAIT | FUTEX_WAIT_BITSET) {
-        let woken = if process::steered().is_some() { signal(address) } else { 0 };
+        let woken = if process::steered().is_some() { signal(address, false) } else { 0 };
         return call(timeout) + woken as c_long;
     }
     let mut has_changed = false;

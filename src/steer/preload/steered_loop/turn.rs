@@ -4,10 +4,10 @@
 use core::sync::atomic::Ordering::{Relaxed, SeqCst};
 
 use super::SteeredLoop;
-use crate::owner::{BY_A_LOOP, NOT_SIGNALLED};
+use crate::owner::{MESSAGED, NOT_SIGNALLED};
 use crate::protocol::memory::Outside;
 use crate::protocol::message::{EndsBy, Message, Turn, Wait};
-use crate::protocol::timing::{CONTENDED_STEP, QUANTUM};
+use crate::protocol::timing::QUANTUM;
 use crate::protocol::{HORIZON, MS, US};
 use crate::sys::{self, Fd, sockets};
 use crate::{descriptors, jobs, process, threads};
@@ -27,9 +27,9 @@ pub(super) struct Lease {
 }
 
 impl Lease {
-    /// Whether it has run out at once, because another loop is due.
+    /// Whether it has run out at once, because another loop is in a busy wait too.
     pub fn is_contended_at(&self, time: u64) -> bool {
-        time > self.until && self.until < self.from + CONTENDED_STEP
+        time > self.until && self.until <= self.from + US
     }
 }
 
@@ -157,6 +157,8 @@ impl SteeredLoop {
     /// Takes the place of a wait on a condition or a futex, which no other loop could end while this one has the turn.
     /// `begin` is called once a signal cannot be missed, and tells whether to wait. Gives false if the time has run out.
     pub fn wait_for_signal(&mut self, address: usize, until: u64, begin: impl FnOnce() -> bool) -> bool {
+        // The nanoseconds of a deadline tell how often V8 has read the clock, which must not get into the run.
+        let until = if until > self.clock.now() { (until - until % US).saturating_add(US) } else { until };
         self.owner.wait_on(Some(address));
         let waits = begin();
         if waits && until > self.clock.now() {
@@ -174,7 +176,7 @@ impl SteeredLoop {
         }
         let (signal, has_time_left) = (self.owner.signal.load(SeqCst), self.clock.now() < until);
         self.owner.wait_on(None);
-        if signal == BY_A_LOOP {
+        if signal == MESSAGED {
             self.stall_before_a_message();
         }
         signal != NOT_SIGNALLED || has_time_left
