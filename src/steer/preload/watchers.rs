@@ -28,6 +28,8 @@ pub struct Watchers {
     all: BTreeMap<Fd, Watcher>,
     outside: BTreeSet<Fd>,
     held: BTreeSet<Fd>,
+    /// For each poll, the event of libuv's `eventfd`.
+    wakeups: BTreeMap<Fd, EpollEvent>,
     numbered: u32,
     seen: u64,
 }
@@ -42,7 +44,12 @@ impl Watchers {
         }
         self.modify(fd, interest);
         self.outside.extend(source.awaited().is_some().then_some(fd));
+        self.wakeups.extend((source == Source::Wakeup).then_some((epoll, interest)));
         self.set_source(fd, source);
+    }
+
+    pub fn wakeup(&self, epoll: Fd) -> Option<EpollEvent> {
+        self.wakeups.get(&epoll).copied()
     }
 
     pub fn modify(&mut self, fd: Fd, interest: EpollEvent) {

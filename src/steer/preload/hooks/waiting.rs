@@ -191,6 +191,10 @@ pub(super) fn signal(address: usize, is_a_condition: bool) -> usize {
     let woken = owner::signal(address, || is_a_condition && role() == Some(Role::Loop));
     if woken > 0 && role() == Some(Role::Loop) {
         process::note_waking();
+        // Until the woken loop has run, Abseil wakes nobody else who waits for that lock. So no helper may take it.
+        if !is_a_condition {
+            with_loop(|_| threads::wait_for_helpers());
+        }
     }
     woken
 }

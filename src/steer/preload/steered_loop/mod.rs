@@ -171,7 +171,8 @@ impl SteeredLoop {
         let before = self.clock.now();
         step(&mut self.clock);
         if self.clock.now() > before && self.lease.is_contended_at(self.clock.now()) {
-            self.clock.advance_to(before + CONTENDED_STEP);
+            // It lands just after each millisecond begins, as the small steps do.
+            self.clock.advance_to((before + 1).next_multiple_of(CONTENDED_STEP) + US);
         }
         self.catch_up();
         if self.clock.now() / RUN_JOBS_EVERY != before / RUN_JOBS_EVERY {

@@ -79,7 +79,7 @@ impl SteeredLoop {
             if due > 0 || chooser.now >= deadline {
                 ready[..due].iter().for_each(|&event| self.deliver(event));
                 self.catch_up();
-                return Ok(due);
+                return Ok(self.add_late_messages(epoll, events, due));
             }
             let next = deadline.min(next_job).min(next_event);
             if next - chooser.now < MS / 2 || !threads::wait_for_helpers() || !threads::helpers_are_at_rest()
@@ -89,6 +89,20 @@ impl SteeredLoop {
         }
         // The run has ended, and libuv will poll again by itself.
         Err(EINTR)
+    }
+
+    /// Another loop may have posted while the events took their time. libuv would take that up in this turn only if it
+    /// had been woken anyway, as by V8, and so it is always told. Gives the new count of events.
+    fn add_late_messages(&mut self, epoll: Fd, events: &mut [EpollEvent], mut count: usize) -> usize {
+        let Some(wakeup) = self.watchers.wakeup(epoll) else { return count };
+        while count < events.len() && take_message(wakeup.data as Fd) {
+            if events[..count].iter().all(|event| event.data as Fd != wakeup.data as Fd) {
+                events.copy_within(..count, 1);
+                (events[0], count) = (wakeup, count + 1);
+            }
+            self.stall_before_a_message();
+        }
+        count
     }
 
     fn sleep_in_poll(&mut self, epoll: Fd, until: u64) {
