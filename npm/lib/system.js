@@ -17,7 +17,10 @@ const fromWindows = (path) => path.replaceAll("\\", "/").replace(/^(?=[a-z]:\/)/
 const toWindows = (path) => path.replace(/^\/([a-z]:)(\/|$)/i, "$1/");
 /** Only what is plainly a path changes, since an argument can also be a program or a line of output. @param {string} word */
 const argumentFromWindows = (word) =>
-  word.replace(/^(--[a-z-]+=)?((?:[a-z]:|\.\.?)[\\/].*|[^\s"'`\\]+(?:\\[^"'`\\]+)+\.[a-z]+)$/i, (_, flag, path) => (flag ?? "") + fromWindows(path));
+  word.replace(
+    /^(--[a-z-]+=)?((?:[a-z]:|\.\.?)[\\/].*|[^\s"'`\\]+(?:\\[^"'`\\]+)+\.[a-z]+)$/i,
+    (_, flag, path) => (flag ?? "") + fromWindows(path),
+  );
 const [inward, outward] = isWindows ? [fromWindows, toWindows] : [String, String];
 
 /** Waits for a stream on which another process has set `O_NONBLOCK`. @param {() => number} call */

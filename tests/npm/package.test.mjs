@@ -161,7 +161,12 @@ test("a path of Windows has a form with a root, and comes back from it", () => {
 
 test("on Windows, an argument that is a path gets that form, and a program's text does not", () => {
   const paths = ["C:\\my work\\b.js", ".\\b.js", "lib\\b.js", "--html=D:\\out.html"];
-  assert.deepEqual(paths.map(argumentFromWindows), ["/C:/my work/b.js", "./b.js", "lib/b.js", "--html=/D:/out.html"]);
+  assert.deepEqual(paths.map(argumentFromWindows), [
+    "/C:/my work/b.js",
+    "./b.js",
+    "lib/b.js",
+    "--html=/D:/out.html",
+  ]);
   const others = ["explore", 'log "a\\nb.c"', "console.log('\\t')", "--node=22"];
   assert.deepEqual(others.map(argumentFromWindows), others);
 });

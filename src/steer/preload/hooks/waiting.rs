@@ -15,6 +15,8 @@ use crate::{libuv, owner, process, run, threads};
 
 /// No monotonic clock gets this far, and the wall clock is past it.
 const YEAR_2001: u64 = 1_000_000_000 * SECOND;
+/// No lock of Node's sleeps for longer before it tries again.
+const LONGEST_BACK_OFF: u64 = 100 * MS;
 
 /// Calls `wait` with the same deadline by the real clock.
 unsafe fn with_real_deadline<T>(deadline: *const Timespec, wait: impl FnOnce(*const Timespec) -> T) -> T {
@@ -52,12 +54,23 @@ fn wait_for_the_clock(until: u64) {
 fn sleeping<T>(
     caller: usize,
     length: Option<u64>,
-    sleep: impl FnOnce() -> T,
+    sleep: impl Fn() -> T,
     has_lasted: impl FnOnce(&T) -> bool,
 ) -> T {
-    let counts = |length: &u64| *length > 0 && libuv::is_in_an_addon(caller);
-    let until = length.filter(counts).and_then(|length| Some(run::current()?.now().saturating_add(length)));
-    let result = if role() == Some(Role::Helper) { threads::napping(sleep) } else { sleep() };
+    if !libuv::is_in_an_addon(caller) {
+        return match role() {
+            Some(Role::Helper) => threads::napping(&sleep),
+            // Within the library, a loop is not taken for blocked.
+            _ if length.is_some_and(|length| length <= LONGEST_BACK_OFF) => {
+                with_loop(|_| sleep()).unwrap_or_else(&sleep)
+            }
+            _ => sleep(),
+        };
+    }
+    let until = length
+        .filter(|&length| length > 0)
+        .and_then(|length| Some(run::current()?.now().saturating_add(length)));
+    let result = sleep();
     until.filter(|_| has_lasted(&result)).into_iter().for_each(wait_for_the_clock);
     result
 }

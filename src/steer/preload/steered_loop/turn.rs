@@ -15,6 +15,8 @@ use crate::{descriptors, jobs, process, threads};
 /// A loop that waits on a condition keeps the turn while another thread of its process runs, but no longer than this.
 const LONGEST_HELP: u64 = 250 * MS;
 const LOOK_AT_THREADS_EVERY: u64 = 200 * US;
+/// One look can miss work that passes between threads.
+const LOOKS_AT_A_BLOCKED_THREAD: u32 = 50;
 
 #[derive(Default)]
 pub(super) struct Lease {
@@ -186,7 +188,10 @@ impl SteeredLoop {
     fn wait_for_own_threads(&self) {
         let (end, signal) = (sys::real_time() + LONGEST_HELP, &self.owner.signal);
         let mut looks_idle = 0;
-        while signal.load(SeqCst) == NOT_SIGNALLED && looks_idle < 2 && sys::real_time() < end {
+        while signal.load(SeqCst) == NOT_SIGNALLED
+            && looks_idle < LOOKS_AT_A_BLOCKED_THREAD
+            && sys::real_time() < end
+        {
             if threads::helpers_are_at_rest() && !threads::another_is_running() {
                 return;
             }
