@@ -12,7 +12,7 @@ use signal_hook::low_level::emulate_default_handler;
 use super::{REFUSED, streams};
 use crate::hunt::serve_trial;
 use crate::source::error::Error;
-use crate::steer::{Level, Plan, Random, Setup, name_all, steer};
+use crate::steer::{Event, Level, Plan, Random, Settings, Setup, name_all, steer};
 
 const NOTABLE_WAIT: Duration = Duration::from_secs(1);
 
@@ -42,13 +42,25 @@ pub(super) fn run(options: Options) -> Result<i32, Error> {
     let seeded = || Plan { random: options.seed.map(Random::Seed), ..Plan::default() };
     let plan = options.schedule.clone().unwrap_or_else(seeded);
     let Options { command, real_time, .. } = options;
-    let setup = Setup { command, plan: Some(plan), real_time, log_level: Level::Nothing, patience: None };
+    let log_level = if plan.delays.is_empty() { Level::Nothing } else { Level::Delays };
+    let setup = Setup {
+        command,
+        plan: Some(plan.clone()),
+        real_time,
+        log_level,
+        script: Settings::default(),
+        patience: None,
+    };
     let run = steer(&setup)?;
     let refusal = run.refusal(&setup.command);
     match &refusal {
         Some(refusal) => streams::complain(&Error::plain(refusal)),
         None => run.unsteered.iter().chain(&run.warnings).for_each(|words| streams::remark("warning", words)),
     }
+    let met = run
+        .log()
+        .filter_map(|record| if let Event::Chose(choice, _) = record.event { Some(choice) } else { None });
+    plan.words_on_unmet(met).filter(|_| refusal.is_none()).inspect(|words| streams::remark("warning", words));
     if let Some((cause, length)) =
         run.real_wait.as_ref().filter(|(_, length)| !real_time && *length >= NOTABLE_WAIT)
     {
@@ -67,7 +79,7 @@ pub(super) fn run(options: Options) -> Result<i32, Error> {
         return Ok(128 + signal);
     }
     let code = run.status.and_then(|status| status.code()).unwrap_or(1);
-    if code == 0 && options.schedule.is_some() && std::io::stdout().is_terminal() {
+    if code == 0 && options.schedule.is_some() && !plan.is_by_test && std::io::stdout().is_terminal() {
         let advice = "`evloop hunt` runs a command with no terminal, and some runners time things otherwise on one. \
                       Add `2>&1 | cat` to replay that";
         streams::remark("note", advice);

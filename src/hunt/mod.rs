@@ -1,238 +1,244 @@
-//! Runs a command under one schedule after another until it fails, and then finds out why.
+//! Finds the flaky tests of a command: runs it under one schedule after another, and looks into each failure.
 
-mod callbacks;
-mod diagnosis;
+mod baseline;
+mod events;
 mod explanation;
-mod shrink;
-mod shrink_runs;
-mod strategy;
-mod symptom;
+mod inquiry;
+mod leftovers;
+mod narrow;
+mod pass;
+mod report;
+mod runs;
+mod search;
+mod token;
 mod trial;
 
 use std::ffi::OsString;
 use std::path::Path;
-use std::time::{Duration, Instant};
+use std::sync::LazyLock;
+use std::time::Duration;
 
-use rustc_hash::FxHashMap;
-
-pub(crate) use explanation::{Delay, Explanation, Racer};
-pub(crate) use symptom::Symptom;
-pub(crate) use trial::{Ending, Trial, serve_trial};
+pub(crate) use baseline::Baseline;
+pub(crate) use events::{Event, Finding, Standing, Stop, Verdict};
+pub(crate) use explanation::{Delay, Race, RaceKind, Racer};
+pub(crate) use report::Report;
+pub(crate) use trial::{Ending, Key, Place, Test, serve_trial};
 
 use crate::limits::Interrupt;
 use crate::source::error::Error;
-use crate::steer::{Patience, Plan};
-use strategy::Strategies;
-use trial::Request;
+use crate::steer::{Plan, TIME_TO_FINISH};
+use inquiry::Inquiry;
+use leftovers::Files;
+use pass::{Pass, Tally};
+use runs::{Halt, Runs};
+use search::Search;
+use trial::{Delays, Failure, Scope, ScopeKind, Trial};
 
-/// What the calm run is given, of which nothing is known yet.
-const FIRST_PATIENCE: Patience =
-    Patience { real: Duration::from_secs(3600), simulated: Duration::from_secs(30 * 24 * 3600) };
-/// After this many failures that did not come again, the command is taken to fail at random.
-const MOST_UNREPEATED: usize = 5;
+pub(crate) const DEFAULT_RUNS: u32 = 100;
+/// A user who names a test or an error knows that it fails, so delays grow to these if shorter ones find nothing.
+const LONGER_DELAYS: [Duration; 2] = [Duration::from_millis(750), Duration::from_secs(2)];
 
 pub(crate) struct Setup {
     pub command: Vec<OsString>,
+    /// Of the search. Those that only look into a failure do not count.
     pub runs: u32,
+    /// The search goes on at random once its aims are used up.
+    pub makes_all_runs: bool,
     pub time_limit: Option<Duration>,
+    pub is_limited_by_the_user: bool,
     pub seed: u64,
     pub longest_delay: Duration,
     pub jobs: u32,
     /// Output that differs from the calm run's is a failure too.
     pub same_output: bool,
+    /// Texts that a test's name and a failure's error must have.
+    pub test: Option<String>,
+    pub error: Option<String>,
+    pub stops_at_first: bool,
+    /// A token to search around.
+    pub schedule: Option<Plan>,
+    pub baseline: Baseline,
+    /// A script for the shell, to run before each run.
+    pub reset: Option<OsString>,
     pub interrupt: Interrupt,
 }
 
-pub(crate) struct Report {
-    /// Up to the first failure, without those that look into it.
-    pub runs: u32,
-    /// Until the last of those had ended.
-    pub search_time: Duration,
-    pub finding: Option<Finding>,
-    /// Failures that were not taken for races, and why.
-    pub set_aside: Vec<Finding>,
-    pub calm: Trial,
-}
-
-pub(crate) struct Finding {
-    pub verdict: Verdict,
-    pub plan: Plan,
-    pub trial: Trial,
-    pub symptom: Symptom,
-    /// How many replays failed, and how many were made.
-    pub replays: (u32, u32),
-    pub explanation: Option<Explanation>,
-    /// It was found, and has to be replayed, with real waiting.
-    pub needs_real_time: bool,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Verdict {
-    /// It depends on the schedule, and also happens with real waiting.
-    Race,
-    /// The calm schedule fails, and a slower run passes.
-    ReliesOnSlowness,
-    AlwaysFails,
-    /// One schedule both passes and fails.
-    Random,
-    OnlyWhenSkipped,
-    /// Its delays add up to more than is allowed.
-    TooUnlucky,
-}
-
-/// A hunt under way.
-struct Hunt<'a> {
-    setup: &'a Setup,
-    progress: &'a (dyn Fn(&str) + Sync),
-    patience: Patience,
-    /// Skipping time has proved unsafe for this command.
-    real_time: bool,
-    /// Of a run that passes.
-    usual_output: String,
-    usual_timers: FxHashMap<u32, u32>,
-}
-
-/// `progress` is told, in a few words, what is being done.
-pub(crate) fn hunt(setup: &Setup, progress: &(dyn Fn(&str) + Sync)) -> Result<Report, Error> {
-    let started = Instant::now();
-    let deadline = setup.time_limit.and_then(|limit| started.checked_add(limit));
-    let (usual_output, usual_timers) = Default::default();
-    let mut hunt =
-        Hunt { setup, progress, patience: FIRST_PATIENCE, real_time: false, usual_output, usual_timers };
-    progress("run 1, on the calm schedule");
-    let unfinished = || Error::plain("the command had not ended even once when the hunt was stopped");
-    let mut calm = hunt.run(&hunt.request(&Plan::default()), deadline)?.ok_or_else(unfinished)?;
-    if let Some(refusal) = calm.refusal.take() {
-        return Err(Error::plain(refusal));
+/// Gives all its results to `emit`. An error means that there is nothing to hunt.
+pub(crate) fn hunt(setup: &Setup, emit: &dyn Fn(Event)) -> Result<(), Error> {
+    match make_passes(&mut Runs::new(setup, emit)) {
+        Err(Halt::Failed(error)) => return Err(error),
+        Err(Halt::Stopped(stop)) => emit(Event::Stopped(stop)),
+        Ok(()) => {}
     }
-    let (mut finding, mut set_aside, mut search_time) = (None, Vec::new(), started.elapsed());
-    if let Some((failure, passing)) = hunt.check_calm(&calm)? {
-        match (failure.verdict, passing) {
-            (Verdict::OnlyWhenSkipped, Some(passing)) => {
-                (calm, hunt.real_time) = (passing, true);
-                set_aside.push(failure);
-            }
-            _ => finding = Some(failure),
+    Ok(())
+}
+
+fn make_passes(runs: &mut Runs) -> Result<(), Halt> {
+    let (setup, files) = (runs.setup, Files::now());
+    let mut calm = run_calmly(runs, &setup.command)?;
+    tell_of_the_command(runs, &calm)?;
+    let near: Delays =
+        setup.schedule.iter().filter(|plan| plan.is_by_test).flat_map(|plan| plan.delays.clone()).collect();
+    let tests = choose_tests(setup, &calm, &near)?;
+    (runs.emit)(Event::Listed(tests.clone()));
+    let mut command = setup.command.clone();
+    if tests.len() < calm.timeline.scopes.values().filter(|scope| scope.is_counted).count() {
+        narrow_down(runs, &mut command, &mut calm, &tests, false)?;
+    }
+    let whole = setup.schedule.as_ref().filter(|plan| !plan.is_by_test && calm.failures.is_empty());
+    let still_fails = whole.map(|plan| token::replay_whole(runs, plan)).transpose()? == Some(true);
+
+    let of_the_token = setup.schedule.iter().flat_map(|plan| plan.delays.values()).max();
+    let mut longest = setup.longest_delay.max(Duration::from_micros(of_the_token.map_or(0, |&us| us.into())));
+    let mut tally = make_pass(runs, &command, &calm, &files, (&tests, longest, &near), Tally::default())?;
+    for longer in LONGER_DELAYS.into_iter().filter(|_| setup.test.is_some() || setup.error.is_some()) {
+        if tally.settled.is_empty() && longer > longest {
+            longest = longer;
+            tally = make_pass(runs, &command, &calm, &files, (&tests, longest, &Delays::new()), tally)?;
         }
     }
-    hunt.learn_from(&calm);
-    let longest = u32::try_from(setup.longest_delay.as_micros()).unwrap_or(u32::MAX);
-    let (mut strategies, mut runs) = (Strategies::new(setup.seed, longest, std::mem::take(&mut calm.log)), 1);
-    let mut unrepeated = Vec::new();
-    'search: while finding.is_none() && runs < setup.runs && unrepeated.len() < MOST_UNREPEATED {
-        progress(&format!("run {} of {}", runs + 1, setup.runs));
-        let plans: Vec<Plan> = (0..setup.jobs.min(setup.runs - runs)).map(|_| strategies.next()).collect();
-        for trial in hunt.run_all(&plans, deadline) {
-            let Some(trial) = trial? else { break 'search };
-            (runs, search_time) = (runs + 1, started.elapsed());
-            if !hunt.fails(&trial) {
-                strategies.learn(trial.log);
-                continue;
-            }
-            if let Some(known) = set_aside.iter().find(|known| hunt.is_as_unlucky(known, &trial)) {
-                strategies.ease_off(known.plan.kinds());
-                continue;
-            }
-            let failure = hunt.diagnose(trial, longest)?;
-            match failure.verdict {
-                Verdict::TooUnlucky => strategies.ease_off(failure.plan.kinds()),
-                Verdict::OnlyWhenSkipped => hunt.real_time = true,
-                // The collector or a part that keeps its own time may have moved the delays. Others may stay in place.
-                Verdict::Random if !failure.plan.delays.is_empty() => {
-                    unrepeated.push((failure, runs, search_time));
-                    continue;
-                }
-                _ => {
-                    finding = Some(failure);
-                    break 'search;
-                }
-            }
-            set_aside.push(failure);
-        }
-    }
-    if let Some((failure, runs, search_time)) = unrepeated.into_iter().next().filter(|_| finding.is_none()) {
-        return Ok(Report { runs, search_time, finding: Some(failure), set_aside, calm });
-    }
-    Ok(Report { runs, search_time, finding, set_aside, calm })
-}
-
-impl Hunt<'_> {
-    fn request(&self, plan: &Plan) -> Request {
-        Request {
-            schedule: Some(plan.to_string()),
-            real_time: self.real_time,
-            explains: false,
-            patience: self.patience,
-        }
-    }
-
-    fn run(&self, request: &Request, deadline: Option<Instant>) -> Result<Option<Trial>, Error> {
-        let mut request = request.clone();
-        if request.real_time || request.schedule.is_none() {
-            // The allowance for skipped time is generous, since it costs little to use up.
-            request.patience.real += request.patience.simulated.saturating_sub(SPARE_VIRTUAL_TIME);
-        }
-        trial::run(&self.setup.command, &request, &self.setup.interrupt, deadline)
-    }
-
-    fn run_all(&self, plans: &[Plan], deadline: Option<Instant>) -> Vec<Result<Option<Trial>, Error>> {
-        std::thread::scope(|scope| {
-            let threads: Vec<_> = plans
-                .iter()
-                .map(|plan| scope.spawn(move || self.run(&self.request(plan), deadline)))
-                .collect();
-            threads
-                .into_iter()
-                .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-                .collect()
-        })
-    }
-
-    /// A run that takes many times as long as this one hangs.
-    fn learn_from(&mut self, passing: &Trial) {
-        let delays = self.setup.longest_delay.saturating_mul(passing.log.len() as u32) / 4;
-        self.usual_output.clone_from(&passing.output);
-        self.usual_timers = trial::timers_set(&passing.log);
-        self.patience = Patience {
-            real: 10 * passing.real_time
-                + Duration::from_secs(10)
-                + if passing.outside.is_empty() { Duration::ZERO } else { delays },
-            simulated: 3 * passing.virtual_time + delays + SPARE_VIRTUAL_TIME,
+    let keys = std::mem::take(&mut tally.need_real_time);
+    if !(keys.is_empty() || tally.has_finding && setup.stops_at_first) {
+        let is_one = |id: u32| {
+            keys.iter().any(|key| {
+                key.scope == id || calm.timeline.scopes.get(&key.scope).is_none_or(|it| !it.is_counted)
+            })
         };
+        let tests: Vec<_> = tests.into_iter().filter(|&(id, _)| is_one(id)).collect();
+        runs.real_time = true;
+        if !narrow_down(runs, &mut command, &mut calm, &tests, true)? {
+            calm = run_calmly(runs, &command)?;
+        }
+        tally = make_pass(runs, &command, &calm, &files, (&tests, longest, &Delays::new()), tally)?;
     }
-
-    fn fails(&self, trial: &Trial) -> bool {
-        trial.ending != Ending::Exit(0)
-            || (self.setup.same_output && !symptom::is_same_output(&trial.output, &self.usual_output))
+    if still_fails && tally.has_finding {
+        (runs.emit)(Event::Withdrawn(Key::COMMAND));
     }
+    Ok(())
+}
 
-    /// Delays of another kind may give the same failure with far less bad luck.
-    fn is_as_unlucky(&self, known: &Finding, trial: &Trial) -> bool {
-        let kinds = known.plan.kinds();
-        known.verdict == Verdict::TooUnlucky
-            && trial.delays().any(|(choice, _)| kinds & choice.kind.bit() != 0)
-            && self.is_like(&known.trial, trial)
+fn run_calmly(runs: &mut Runs, command: &[OsString]) -> Result<Trial, Halt> {
+    runs.tell("a run on the calm schedule");
+    let is_first = runs.forget_calm_run();
+    let calm = runs.run_all(command, &[runs.request(&Delays::new())], is_first)?.remove(0);
+    runs.learn_from(&calm);
+    Ok(calm)
+}
+
+fn tell_of_the_command(runs: &Runs, calm: &Trial) -> Result<(), Halt> {
+    calm.refusal.as_ref().map_or(Ok(()), |refusal| Err(Halt::Failed(Error::plain(refusal))))?;
+    calm.unsteered.iter().cloned().map(Event::Unsteered).for_each(runs.emit);
+    calm.warnings.iter().cloned().map(Event::Warning).for_each(runs.emit);
+    if !calm.ended.is_empty() {
+        let (seconds, all) = (TIME_TO_FINISH.as_secs(), calm.ended.join("`, `"));
+        (runs.emit)(Event::Note(format!(
+            "still running {seconds} s after the command, and so ended: `{all}`"
+        )));
     }
+    Ok(())
+}
 
-    /// Whether `trial` has a failure that `first` had.
-    fn is_like(&self, first: &Trial, trial: &Trial) -> bool {
-        // Some runners exit with the number of tests that failed.
-        let ends_alike = match (first.ending, trial.ending) {
-            (Ending::Exit(first), Ending::Exit(code)) => (first == 0) == (code == 0),
-            (first, ending) => first == ending,
-        };
-        let only_by_ending = matches!(trial.ending, Ending::Hang | Ending::Exit(0));
-        self.fails(trial)
-            && ends_alike
-            && (only_by_ending || Symptom::of(&trial.output, &self.usual_output).is_among(&first.output))
+fn choose_tests(setup: &Setup, calm: &Trial, near: &Delays) -> Result<Vec<(u32, Test)>, Halt> {
+    let counted = || calm.timeline.scopes.iter().filter(|(_, scope)| scope.is_counted);
+    let has_delay = |id: u32| near.iter().any(|(choice, _)| choice.origin.scope == id);
+    let is_token_in_tests = !near.is_empty()
+        && near.iter().all(|(choice, _)| counted().any(|(&id, _)| id == choice.origin.scope));
+    // The tests of a process that has no adapter are known only once they fail.
+    let is_named = |scope: &Scope| scope.kind == ScopeKind::Process || setup.names(&scope.test);
+    let mut chosen: Vec<_> =
+        counted().filter(|&(&id, scope)| is_named(scope) && (!is_token_in_tests || has_delay(id))).collect();
+    chosen.sort_by_key(|(_, scope)| (&scope.test.file, scope.start));
+    match &setup.test {
+        Some(text) if chosen.is_empty() => {
+            Err(Halt::Failed(Error::plain(format!("no test that ran has `{text}` in its name"))))
+        }
+        _ => Ok(chosen.into_iter().map(|(&id, scope)| (id, scope.test.clone())).collect()),
     }
 }
 
-/// Longer than any ordinary timeout of a test.
-const SPARE_VIRTUAL_TIME: Duration = Duration::from_secs(300);
+/// Has the runner leave out other files, or `by_name` all other tests. Tells whether `tests` then still run.
+fn narrow_down(
+    runs: &mut Runs,
+    command: &mut Vec<OsString>,
+    calm: &mut Trial,
+    tests: &[(u32, Test)],
+    by_name: bool,
+) -> Result<bool, Halt> {
+    let all: Vec<&Test> = tests.iter().map(|(_, test)| test).collect();
+    let Some(narrowed) = narrow::command_for(&calm.timeline, &all, by_name) else { return Ok(false) };
+    let trial = run_calmly(runs, &narrowed)?;
+    let is_as_good = |&(id, _): &(u32, Test)| {
+        let own = trial.fails(&Key::of(id));
+        trial.timeline.scopes.contains_key(&id) && (own == Some(false) || own == calm.fails(&Key::of(id)))
+    };
+    let holds = tests.iter().all(is_as_good);
+    if holds {
+        (*command, *calm) = (narrowed, trial);
+    }
+    runs.learn_from(calm);
+    Ok(holds)
+}
+
+fn make_pass(
+    runs: &Runs,
+    command: &[OsString],
+    calm: &Trial,
+    files: &Files,
+    (tests, longest, near): (&[(u32, Test)], Duration, &Delays),
+    tally: Tally,
+) -> Result<Tally, Halt> {
+    let (setup, scopes) = (runs.setup, &calm.timeline.scopes);
+    let ids: rustc_hash::FxHashSet<u32> = tests.iter().map(|&(id, _)| id).collect();
+    let is_all = ids.len() == scopes.values().filter(|scope| scope.is_counted).count();
+    // Hooks and the rest of a file's code belong to each of its tests.
+    let is_around = |scope: &Scope| {
+        !scope.is_counted
+            && (scope.test.file.is_none() || tests.iter().any(|(_, it)| it.file == scope.test.file))
+    };
+    let is_hunted = |id: u32, scope: &Scope| is_all || ids.contains(&id) || is_around(scope);
+    let is_wanted = |key: &Key, failure: &Failure| {
+        let has_error = |text: &String| failure.error.as_ref().is_some_and(|error| has_words(error, text));
+        let is_named = setup.names(&failure.test) || failure.test.is_suite || failure.test.names.is_empty();
+        scopes.get(&key.scope).is_none_or(|scope| is_hunted(key.scope, scope))
+            && is_named
+            && setup.error.as_ref().is_none_or(has_error)
+    };
+    let search = Search::new(calm, is_hunted, longest, near, setup.seed);
+    let inquiry = Inquiry {
+        runs,
+        command,
+        calm,
+        longest: u32::try_from(longest.as_micros()).unwrap_or(u32::MAX),
+        files,
+    };
+    let mut pass = Pass::new(inquiry, search, &is_wanted, tally);
+    pass.run(near).map(|()| pass.tally)
+}
+
+impl Setup {
+    /// Runners print a test's full name in different ways.
+    fn names(&self, test: &Test) -> bool {
+        let has = |text: &String| {
+            [" > ", " ", " › "].iter().any(|separator| test.names.join(separator).contains(text))
+        };
+        self.test.as_ref().is_none_or(has)
+    }
+}
+
+/// A log wraps and indents an error, and Node adds its code.
+fn has_words(error: &str, text: &str) -> bool {
+    let plain = |text: &str| {
+        text.split_whitespace()
+            .filter(|word| !word.starts_with("[ERR_"))
+            .map(|word| word.trim_end_matches(':'))
+            .collect::<Vec<_>>()
+            .join(" ")
+    };
+    plain(error).contains(&plain(text))
+}
 
 /// From the current folder, if it is inside that.
 fn relative(file: &str) -> String {
-    let here = std::env::current_dir().unwrap_or_default();
-    Path::new(file).strip_prefix(here).map_or(file.to_owned(), |inside| inside.display().to_string())
+    static HERE: LazyLock<std::path::PathBuf> = LazyLock::new(|| std::env::current_dir().unwrap_or_default());
+    Path::new(file).strip_prefix(&*HERE).map_or(file.to_owned(), |inside| inside.display().to_string())
 }

@@ -7,6 +7,7 @@ mod platform;
 mod protocol;
 mod rest;
 mod scheduler;
+mod script;
 mod shared;
 mod supervisor;
 
@@ -14,12 +15,17 @@ use std::ffi::OsString;
 use std::process::{Command, ExitStatus};
 use std::time::Duration;
 
-pub(crate) use protocol::log::{Event, Level, NOTES, Record, decode_all};
+pub(crate) use protocol::log::{Event, Level, Record};
 pub(crate) use protocol::memory::Outside;
-pub(crate) use protocol::plan::{Choice, Kind, Plan, Random, Scatter};
+pub(crate) use protocol::note::{Note, Origin};
+pub(crate) use protocol::plan::{Choice, Kind, Plan, Random};
+pub(crate) use protocol::{MS, US};
+pub(crate) use script::Settings;
 pub(crate) use supervisor::TIME_TO_FINISH;
 
 use crate::source::error::Error;
+use protocol::memory::Journal;
+use script::Script;
 use shared::Shared;
 use supervisor::Supervisor;
 
@@ -30,6 +36,8 @@ pub(crate) struct Setup {
     /// Waits out every delay and every sleep.
     pub real_time: bool,
     pub log_level: Level,
+    /// For the script that tells of tests, which a token of version 2 and a run with no plan load.
+    pub script: Settings,
     /// A run that takes longer than this, or that nothing can wake, is ended as a hang. A signal ends it too,
     /// and processes that outlive the command are ended.
     pub patience: Option<Patience>,
@@ -57,19 +65,24 @@ pub(crate) struct Run {
     /// The commands of the processes that outlived the command, and were ended.
     pub ended: Vec<String>,
     pub virtual_time: Duration,
-    /// For [`decode_all`].
-    pub log: Vec<u8>,
+    /// A signal has ended it, as it does only a run with patience.
+    pub was_stopped: bool,
+    journal: &'static Journal,
 }
 
 /// It takes over this process's children and signals, so a process makes one run.
 pub(crate) fn steer(setup: &Setup) -> Result<Run, Error> {
     let cannot = |error: std::io::Error| Error::plain(format!("cannot set up steering: {error}"));
-    let shared = Shared::create(setup).map_err(cannot)?;
+    let needs_script = setup.plan.as_ref().is_none_or(|plan| plan.is_by_test);
+    let script = needs_script.then(|| Script::write(&setup.script)).transpose().map_err(cannot)?;
+    let shared = Shared::create(setup, script.as_ref()).map_err(cannot)?;
     let mut supervisor = Supervisor::new(&shared, setup).map_err(cannot)?;
     let mut command = Command::new(&setup.command[0]);
     command.args(&setup.command[1..]);
     if setup.plan.is_some() {
         shared.preload_into(&mut command);
+    } else if let Some(script) = &script {
+        script.load_into(&mut command);
     }
     let child = command.spawn().map_err(|error| {
         let why = if error.kind() == std::io::ErrorKind::NotFound {
@@ -87,6 +100,11 @@ pub(crate) fn steer(setup: &Setup) -> Result<Run, Error> {
 }
 
 impl Run {
+    pub fn log(&self) -> impl Iterator<Item = Record> {
+        let mut words = self.journal.log();
+        std::iter::from_fn(move || Record::decode(&mut words))
+    }
+
     /// Why nothing was steered, if so.
     pub fn refusal(&self, command: &[OsString]) -> Option<String> {
         let why = self.unsteered.first().cloned().unwrap_or_else(|| {
@@ -97,6 +115,24 @@ impl Run {
             )
         });
         (self.loops == 0).then(|| format!("nothing was steered: {why}"))
+    }
+}
+
+impl Plan {
+    /// A sentence on the delays that are not among those which a run has `met`.
+    pub fn words_on_unmet(&self, met: impl Iterator<Item = Choice>) -> Option<String> {
+        let mut unmet = Self { random: None, ..self.clone() };
+        met.for_each(|choice| _ = unmet.delays.remove(&choice));
+        let which = match (unmet.delays.len(), self.delays.len()) {
+            (0, _) => return None,
+            (_, 1) => "the delay of this token".to_owned(),
+            (count @ ..=4, all) => format!("{count} of the {all} delays of this token ({unmet})"),
+            (count, all) => format!("{count} of the {all} delays of this token"),
+        };
+        Some(format!(
+            "{which} found no place in the run. Its test did not run, or the code has changed, so a pass does not show \
+             that the race is gone"
+        ))
     }
 }
 

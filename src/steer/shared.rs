@@ -16,6 +16,7 @@ use super::Setup;
 use super::platform::{mapping, read_clock, real_time};
 use super::protocol::memory::{Journal, MEMORY_AT, Memory};
 use super::protocol::{PARENT_VARIABLE, SECOND, is_of_a_run, libraries_in};
+use super::script::Script;
 
 const LIBRARY: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/libevloop_preload.so"));
 const _: () = assert!(LIBRARY.len() <= MEMORY_AT);
@@ -27,7 +28,7 @@ pub(super) struct Shared {
 }
 
 impl Shared {
-    pub fn create(setup: &Setup) -> io::Result<Self> {
+    pub fn create(setup: &Setup, script: Option<&Script>) -> io::Result<Self> {
         if !cfg!(all(any(target_arch = "x86_64", target_arch = "aarch64"), target_endian = "little")) {
             let own = std::env::consts::ARCH;
             return Err(io::Error::other(format!(
@@ -42,7 +43,12 @@ impl Shared {
         file.write_all(LIBRARY)?;
         let (memory, journal) = mapping::map(&file)?;
         let token = setup.plan.clone().unwrap_or_default().to_string();
-        journal.set_token(&token).ok_or_else(|| io::Error::other("the schedule has too many delays"))?;
+        journal.token.set(&token).ok_or_else(|| io::Error::other("the schedule has too many delays"))?;
+        let option = script.map(Script::option).unwrap_or_default();
+        journal
+            .script_option
+            .set(option)
+            .ok_or_else(|| io::Error::other("the path of the temporary folder is too long"))?;
         memory.run_id.store(fastrand::u64(..) ^ u64::from(std::process::id()), SeqCst);
         memory.log_level.store(setup.log_level as u8, SeqCst);
         memory.pipe_device.store(fstat(io::pipe()?.0)?.st_dev, SeqCst);

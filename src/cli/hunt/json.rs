@@ -2,57 +2,94 @@
 
 use serde_json::{Value, json};
 
-use crate::hunt::{Delay, Ending, Finding, Racer, Report, Verdict};
+use super::words;
+use crate::hunt::{Delay, Ending, Finding, Place, Racer, Report, Setup, Standing, Stop, Verdict};
 use crate::steer::{Kind, name_all};
 
-pub(super) fn of(report: &Report) -> String {
-    let verdict = report.finding.as_ref().map(|finding| finding.verdict);
+/// The first had no such key.
+const VERSION: u32 = 2;
+
+pub(super) fn of(report: &Report, setup: &Setup, found: bool) -> String {
+    let all =
+        |standing| report.all(standing).into_iter().map(|it| failure(it, setup)).collect::<Vec<Value>>();
+    let [findings, broken, unsettled] = [Standing::Flaky, Standing::Broken, Standing::Unsettled].map(all);
+    let ((runs, search_time), (swapped, possible)) = (report.search(), report.coverage.pairs);
     let whole = json!({
-        "found": matches!(verdict, Some(Verdict::Race | Verdict::ReliesOnSlowness)),
-        "runs": report.runs,
-        "search_ms": report.search_time.as_millis() as u64,
-        "failure": report.finding.as_ref().map(failure),
-        "set_aside": report.set_aside.iter().map(failure).collect::<Value>(),
+        "version": VERSION,
+        "found": found,
+        "runs": runs,
+        "search_ms": search_time.as_millis() as u64,
+        "total_runs": report.total.0,
+        "total_ms": report.total.1.as_millis() as u64,
+        "stopped": report.stopped.map(|stop| if stop == Stop::Signal { "signal" } else { "time" }),
+        "tests": { "seen": report.tests.len(), "hunted": report.hunted_count() },
+        "pairs": { "swapped": swapped, "possible": possible },
+        "failure": findings.iter().chain(&broken).chain(&unsettled).next(),
+        "findings": findings,
+        "broken": broken,
+        "unsettled": unsettled,
+        "set_aside": all(Standing::SetAside),
     });
     format!("{whole:#}\n")
 }
 
-fn failure(finding: &Finding) -> Value {
-    let explanation = finding.explanation.as_ref();
+pub(super) fn verdict(finding: &Finding) -> &'static str {
+    match finding.verdict {
+        Verdict::Race => "race",
+        Verdict::ReliesOnSlowness => "relies-on-slowness",
+        Verdict::AlwaysFails => "always-fails",
+        Verdict::CannotRunTwice => "cannot-run-twice",
+        Verdict::Random => "random",
+        Verdict::Unsettled => "unsettled",
+        Verdict::OnlyWhenSkipped => "only-when-skipped",
+        Verdict::TooUnlucky => "too-unlucky",
+    }
+}
+
+fn failure(finding: &Finding, setup: &Setup) -> Value {
+    let (test, race) = (&finding.failure.test, finding.explanation.race.as_ref());
     json!({
-        "verdict": match finding.verdict {
-            Verdict::Race => "race",
-            Verdict::ReliesOnSlowness => "relies-on-slowness",
-            Verdict::AlwaysFails => "always-fails",
-            Verdict::Random => "random",
-            Verdict::OnlyWhenSkipped => "only-when-skipped",
-            Verdict::TooUnlucky => "too-unlucky",
-        },
+        "verdict": verdict(finding),
+        "cause": (finding.verdict.standing() == Standing::Flaky).then_some("timing"),
+        "test": test.name(),
+        "file": test.file,
+        "error": words::error(finding),
+        "error_at": finding.failure.place.as_ref().map(|Place { file, line }| json!({ "file": file, "line": line })),
+        "needs_ms": number(finding.needs_ms()),
         "schedule": finding.plan.to_string(),
+        "passing_schedule": finding.passing_plan.as_ref().map(ToString::to_string),
+        "replay": finding.replay(),
         "real_time": finding.needs_real_time,
-        "exit": match finding.trial.ending {
+        "exit": match finding.ending {
             Ending::Exit(code) => Some(code),
             Ending::Signal(signal) => Some(128 + signal),
             Ending::Hang => None,
         },
-        "output": finding.trial.output,
-        "test": finding.symptom.test,
-        "error": finding.symptom.error,
+        "output": finding.output,
         "replays": { "failed": finding.replays.0, "made": finding.replays.1 },
-        "outside": finding.trial.outside.iter().map(|&part| name_all(&[part])).collect::<Value>(),
-        "delays": explanation.iter().flat_map(|explanation| &explanation.delays).map(delay).collect::<Value>(),
-        "race": explanation.iter().flat_map(|explanation| explanation.race.iter().flatten()).map(racer).collect::<Value>(),
+        "with_real_waiting": finding.is_confirmed_by_waiting,
+        "retried": finding.failure.has_recovered,
+        "in_baseline": setup.baseline.contains(test),
+        "outside": finding.outside.iter().map(|&part| name_all(&[part])).collect::<Value>(),
+        "delays": finding.explanation.delays.iter().map(delay).collect::<Value>(),
+        "race": race.iter().flat_map(|race| &race.racers).map(racer).collect::<Value>(),
+        "shared": race.and_then(|race| race.shared.as_ref()),
+        "cure": words::cure(finding),
+        "notes": finding.remarks,
     })
 }
 
+fn number(ms: f64) -> Value {
+    if ms.fract() == 0.0 { json!(ms as u64) } else { json!(ms) }
+}
+
 fn delay(delay: &Delay) -> Value {
-    let (file, line) = delay.place.clone().unzip();
-    let ms = if delay.kind == Kind::EarlyTimer { 0.0 } else { delay.ms };
-    let ms = if ms.fract() == 0.0 { json!(ms as u64) } else { json!(ms) };
-    json!({ "what": delay.what, "file": file, "line": line, "ms": ms, "text": super::text::delay(delay) })
+    let (file, line) = delay.place.as_ref().map(|place| (&place.file, place.line)).unzip();
+    let ms = number(if delay.kind == Kind::EarlyTimer { 0.0 } else { delay.ms });
+    json!({ "what": delay.what, "file": file, "line": line, "ms": ms, "text": words::delay(delay) })
 }
 
 fn racer(racer: &Racer) -> Value {
-    let (file, line) = racer.place.clone().unzip();
-    json!({ "what": racer.name, "file": file, "line": line })
+    let (file, line) = racer.place.as_ref().map(|place| (&place.file, place.line)).unzip();
+    json!({ "what": racer.name, "file": file, "line": line, "timer_ms": racer.length_ms })
 }

@@ -1,137 +1,120 @@
 //! The report of a hunt, for people.
 
-use crate::hunt::{Delay, Ending, Explanation, Finding, Racer, Report, Setup, Verdict};
-use crate::limits::Count;
-use crate::source::diagnostic::harmless;
-use crate::steer::{Kind, name_all};
+use unicode_width::UnicodeWidthStr;
 
-const MOST_DELAYS_SHOWN: usize = 8;
+use super::words;
+use crate::hunt::{Finding, Report, Setup, Standing, Stop};
+use crate::limits::Count;
+
+/// A longer name is not padded for, so that one does not push every place off the screen.
+const WIDEST_NAME: usize = 60;
 
 pub(super) fn of(report: &Report, setup: &Setup) -> String {
-    let words = setup.command.iter().map(|word| word.to_string_lossy());
-    let command = words
-        .map(|word| shlex::try_quote(&word).map_or_else(|_| word.to_string(), Into::into))
-        .collect::<Vec<_>>()
-        .join(" ");
-    let outcome = match &report.finding {
-        Some(finding) => describe(finding, report.runs, &command),
-        None => nothing_found(report, setup),
-    };
-    let mut set_aside: Vec<_> = report
-        .set_aside
-        .iter()
-        .map(|finding| format!("\n{}", describe(finding, report.runs, &command)))
-        .collect();
-    // Delays of another kind can make the same test too slow.
-    set_aside.dedup();
-    outcome + &set_aside.concat()
-}
-
-fn nothing_found(report: &Report, setup: &Setup) -> String {
-    let (runs, longest) = (Count(report.runs.into()), setup.longest_delay.as_millis());
-    let tried = match report.runs {
-        1 => "Nothing failed in 1 run, on the calm schedule.".to_owned(),
-        _ => format!(
-            "No race found in {runs} runs: the calm schedule, and then delays of up to {longest} ms to pool jobs, \
-             sockets and the main thread."
-        ),
-    };
-    format!("{tried}\nThat is a sample, and no proof. `--runs`, `--seed` and `--max-stall` try more.\n")
-}
-
-fn describe(finding: &Finding, run: u32, command: &str) -> String {
-    let (symptom, (failed, made)) = (symptom(finding), finding.replays);
-    let waiting = if finding.needs_real_time { " --real-time" } else { "" };
-    let replay = format!("evloop steer{waiting} --schedule {} -- {command}\n", finding.plan);
-    let parts = name_all(&finding.trial.outside);
-    let outside = match parts.is_empty() {
-        true => String::new(),
-        false => format!("The run had parts outside evloop's control, so a replay may differ: {parts}.\n"),
-    };
-    match finding.verdict {
-        Verdict::Race => {
-            let why = finding.explanation.as_ref().map(explanation).unwrap_or_default();
-            format!(
-                "Failed on run {run}, on {failed} of {made} replays, and with real waiting.\n{symptom}{why}{outside}{replay}"
-            )
+    let mut parts = vec![summary(report, setup)];
+    let flaky = report.all(Standing::Flaky);
+    parts.extend((flaky.len() > 1).then(|| table(&flaky)));
+    let labels = [
+        (Standing::Flaky, ""),
+        (Standing::Broken, "broken: "),
+        (Standing::Unsettled, "not settled: "),
+        (Standing::SetAside, "set aside: "),
+    ];
+    for (standing, label) in labels {
+        for finding in report.all(standing) {
+            let known =
+                if setup.baseline.contains(&finding.failure.test) { " (in the baseline)" } else { "" };
+            let lines: String = words::details(finding).iter().map(|line| format!("  {line}\n")).collect();
+            parts.push(format!("{label}{}{known}\n{lines}", words::name(&finding.failure.test)));
         }
-        Verdict::ReliesOnSlowness => format!(
-            "Failed on the calm schedule, where every step is quick, and passed when run more slowly.\n{symptom}\
-             It relies on slowness: something must take longer than it has to.\n{replay}"
-        ),
-        Verdict::AlwaysFails => format!(
-            "The command always fails, however it is run: steered calmly, with delays and on its own.\n{symptom}"
-        ),
-        Verdict::Random => format!(
-            "The command fails at random: on run {run}, but not every time under that same schedule.\n{symptom}\
-             {}Look for `Math.random`, the date, files left over or the outside world.\n{outside}",
-            if outside.is_empty() { "So timing is not the cause. " } else { "" }
-        ),
-        Verdict::OnlyWhenSkipped => format!(
-            "A run failed only when time was skipped, and not with real waiting, so that is no race.\n{symptom}\
-             Something keeps real time that evloop cannot see. The later runs waited for real.\n{replay}"
-        ),
-        Verdict::TooUnlucky => format!(
-            "A run failed, but its delays did not shrink to twice `--max-stall` in all, so it was set aside.\n{symptom}"
-        ),
     }
+    parts.join("\n")
 }
 
-pub(super) fn symptom(finding: &Finding) -> String {
-    let Finding { symptom, trial, .. } = finding;
-    let error = match (trial.ending, &symptom.error) {
-        (Ending::Hang, _) => "It hangs.".to_owned(),
-        (Ending::Signal(signal), _) => {
-            format!("It is killed by {}.", signal_hook::low_level::signal_name(signal).unwrap_or("a signal"))
-        }
-        (Ending::Exit(0), line) => {
-            format!("Its output differs: {}", line.as_deref().unwrap_or("some is missing"))
-        }
-        (Ending::Exit(_), Some(error)) => error.chars().take(200).collect(),
-        (Ending::Exit(code), None) => format!("It exits with code {code}."),
-    };
-    let test = symptom.test.as_ref().map(|test| format!("  {}\n", harmless(test))).unwrap_or_default();
-    let place = symptom.place.as_ref().map(|place| format!("    {place}")).unwrap_or_default();
-    format!("{test}  {}{}\n", harmless(&error), harmless(&place))
+fn counted(count: usize, one: &str, many: &str) -> String {
+    format!("{} {}", Count(count as u64), if count == 1 { one } else { many })
 }
 
-fn explanation(Explanation { delays, race, .. }: &Explanation) -> String {
-    let mut text = match &delays[..] {
-        [one] => format!("It takes one delay: {}.\n", delay(one)),
+pub(super) fn summary(report: &Report, setup: &Setup) -> String {
+    let [flaky, broken, unsettled] =
+        [Standing::Flaky, Standing::Broken, Standing::Unsettled].map(|it| report.all(it).len());
+    let (seen, (runs, time)) = (report.tests.len(), report.total);
+    let effort = format!("{}, {:.0} s.", counted(runs as usize, "run", "runs"), time.as_secs_f64().max(1.0));
+    let untried =
+        report.tests.iter().filter(|&&(id, _)| !report.is_hunted(id) && !report.is_broken(id)).count();
+    let mut clauses = vec![match flaky {
+        0 if seen > 1 => format!("No race found in {} tests", Count(seen as u64)),
+        0 => "No race found".to_owned(),
+        _ if seen <= flaky => format!("{} flaky", counted(flaky, "test is", "tests are")),
         _ => {
-            let lines = delays.iter().take(MOST_DELAYS_SHOWN).map(|each| format!("  - {}\n", delay(each)));
-            let rest =
-                (delays.len() > MOST_DELAYS_SHOWN).then(|| "  - and more, which `--json` lists\n".to_owned());
-            format!("It takes {} delays:\n{}", delays.len(), lines.chain(rest).collect::<String>())
+            format!("{flaky} of {} tests {} flaky", Count(seen as u64), if flaky == 1 { "is" } else { "are" })
         }
-    };
-    if let Some([first, second]) = race {
-        let placed = |racer: &Racer| match &racer.place {
-            Some((file, line)) => format!("{} ({}:{line})", racer.name, harmless(file)),
-            None => racer.name.clone(),
-        };
-        let named =
-            |racer: &Racer| if first.name == second.name { placed(racer) } else { racer.name.clone() };
-        text += &format!("  passing   {}, then {}\n", placed(first), placed(second));
-        text += &format!("  failing   {}, then {}\n", named(second), named(first));
+    }];
+    clauses.extend((broken > 0).then(|| {
+        format!(
+            "{} broken",
+            if seen > 1 { counted(broken, "is", "are") } else { counted(broken, "test is", "tests are") }
+        )
+    }));
+    clauses.extend(
+        (unsettled > 0).then(|| format!("{} not settled", counted(unsettled, "failure is", "failures are"))),
+    );
+    if flaky + broken == 0
+        && (unsettled > 0 || report.is_incomplete() || report.stopped == Some(Stop::Signal))
+    {
+        clauses[0] = "There is no answer".to_owned();
     }
-    text
+    let last = clauses.pop().unwrap_or_default();
+    let all = if clauses.is_empty() { last } else { format!("{}, and {last}", clauses.join(", ")) };
+    let mut lines = vec![format!("{all}. {effort}")];
+    let cut = if runs == 0 { " before the command had ended once" } else { "" };
+    lines.extend(report.stopped.map(|stop| match stop {
+        Stop::Signal => format!("The hunt was stopped by a signal{cut}."),
+        Stop::Time => format!("The hunt was stopped by its time limit{cut}."),
+    }));
+    let has_ended_early = setup.stops_at_first && flaky > 0;
+    lines.extend(
+        (untried > 0 && !has_ended_early)
+            .then(|| format!("{} not been tried under delays.", counted(untried, "test has", "tests have"))),
+    );
+    let (coverage, is_quiet) = (report.coverage, flaky + broken + unsettled == 0);
+    if runs > 0 && !coverage.has_choices && is_quiet {
+        lines.push(
+            "There was nothing to delay: no timer, file call, socket or message in your own code.".to_owned(),
+        );
+    } else if runs > 1 && (is_quiet || seen > flaky + broken) && !has_ended_early {
+        let (swapped, possible) = (Count(coverage.pairs.0 as u64), Count(coverage.pairs.1 as u64));
+        let pairs = if coverage.pairs.1 == 0 {
+            "found no two events that can swap".to_owned()
+        } else {
+            format!("showed {swapped} of the {possible} pairs that can swap in both orders")
+        };
+        lines.push(format!("Delays of up to {} ms {pairs}.", coverage.longest_delay.as_millis()));
+        lines.extend(is_quiet.then(|| {
+            "That is a sample, and no proof. `--runs`, `--seed` and `--max-stall` try more.".to_owned()
+        }));
+    }
+    lines.iter().map(|line| format!("{line}\n")).collect()
 }
 
-pub(super) fn delay(Delay { kind, what, callback, place, ms, is_in_a_worker }: &Delay) -> String {
-    let at = |word: &str| {
-        place.as_ref().map(|(file, line)| format!(" {word} {}:{line}", harmless(file))).unwrap_or_default()
+pub(super) fn needs(finding: &Finding) -> String {
+    format!("{} ms", finding.needs_ms().ceil())
+}
+
+fn table(findings: &[&Finding]) -> String {
+    let row = |finding: &&Finding| {
+        [needs(finding), words::name(&finding.failure.test), words::whereabouts(finding)]
     };
-    match kind {
-        Kind::JobWaits => format!("{what}{} takes {ms} ms", at("at")),
-        Kind::JobTakes => format!("{what}{} takes effect at once, and is heard of {ms} ms later", at("at")),
-        Kind::Ready => format!("{callback}{} comes {ms} ms late", at("from")),
-        Kind::Stall | Kind::StallAtSubmit if *is_in_a_worker => {
-            format!("a worker stalls for {ms} ms{}", at("near"))
-        }
-        Kind::Stall | Kind::StallAtSubmit => format!("the main thread stalls for {ms} ms{}", at("near")),
-        Kind::Message => format!("{callback}{} is taken up {ms} ms late", at("from")),
-        Kind::StallAtDate => format!("{ms} ms pass just before `Date` is read{}", at("near")),
-        Kind::EarlyTimer => format!("the timer{} fires up to 1 ms early by the program's clock", at("at")),
-    }
+    let rows: Vec<[String; 3]> =
+        [["needs", "test", "where"].map(str::to_owned)].into_iter().chain(findings.iter().map(row)).collect();
+    let widest = |column: usize| {
+        rows.iter().map(|row| row[column].width()).filter(|&it| it <= WIDEST_NAME).max().unwrap_or(0)
+    };
+    let (of_needs, of_names) = (widest(0), widest(1));
+    let line = |[needs, name, place]: &[String; 3]| {
+        format!(
+            "{needs:>of_needs$}   {name}{}   {place}\n",
+            " ".repeat(of_names.saturating_sub(name.width()))
+        )
+    };
+    rows.iter().map(line).collect()
 }

@@ -52,6 +52,12 @@ impl Clock {
         self.has_drifted = true;
     }
 
+    /// Whatever has drifted before this time no longer shows.
+    pub fn start_afresh(&mut self, time: u64) {
+        self.advance_to(time);
+        self.has_drifted = false;
+    }
+
     pub fn begin_turn(&mut self) {
         (self.fine_readings, self.wall_readings, self.date_lead) = (0, 0, 0);
     }

@@ -19,8 +19,11 @@ pub struct Process {
     pub plan: Plan,
     /// The one that its main loop asks for.
     pub name: u32,
+    /// The scope that has started it, for a token of version 2.
+    pub scope: Option<u32>,
     /// A debugger may hold the main thread for any time, which must change nothing.
     pub is_debugged: bool,
+    may_read_any_file: bool,
     /// Since a loop last gave up the turn, it has started a process or a thread, or sent a signal.
     pub has_disturbed: AtomicBool,
     /// Since then, it has written to a stream or closed one, which may wake any program.
@@ -75,22 +78,40 @@ impl Process {
             // As under Turborepo, which runs the same script in each package.
             None => name_of(letters_of(sys::variable("npm_package_name").unwrap_or_default(), 0), &arguments),
         };
+        let is_debugged = arguments.iter().copied().chain(options.clone()).any(starts_the_inspector);
+        let may_read_any_file = !arguments.iter().copied().chain(options).any(limits_permissions);
         Some(PROCESS.set(Self {
             pid: sys::process_id(),
             memory: run.memory,
             journal,
-            plan: journal.token().parse().ok()?,
+            plan: journal.token.get().parse().ok()?,
             name,
-            is_debugged: arguments.iter().copied().chain(options).any(starts_the_inspector),
+            scope: run.parent.and_then(|parent| run.memory.scope_handed_to(parent.name_of_child)),
+            is_debugged,
+            may_read_any_file,
             has_disturbed: false.into(),
             has_written: false.into(),
             has_woken: false.into(),
         }))
     }
 
+    /// Has Node load the script, whatever environment it was given. The script takes the option out again.
+    pub fn load_script(&self) {
+        let ours = self.journal.script_option.get();
+        if !ours.is_empty() && self.may_read_any_file {
+            let all: Vec<&[u8]> =
+                [ours.as_bytes()].into_iter().chain(sys::variable("NODE_OPTIONS")).collect();
+            sys::set_variable("NODE_OPTIONS", &all.join(&b' '));
+        }
+    }
+
     pub fn logs(&self, level: Level) -> bool {
         self.memory.log_level.load(Relaxed) >= level as u8
     }
+}
+
+fn limits_permissions(option: &[u8]) -> bool {
+    matches!(option, b"--permission" | b"--experimental-permission")
 }
 
 fn starts_the_inspector(option: &[u8]) -> bool {

@@ -22,6 +22,7 @@ pub const FILE_LENGTH: usize = JOURNAL_AT + size_of::<Journal>();
 /// Linux has no higher id of a process or a thread.
 const IDS: usize = 1 << 22;
 const PORTS: usize = 1 << 16;
+const NAMES: usize = 1 << 20;
 const IN_LIBRARY: u32 = 1 << 31;
 
 #[repr(C)]
@@ -43,6 +44,8 @@ pub struct Memory {
     /// Some program of the run that is not Node may be woken by a write.
     pub has_readers: AtomicBool,
     pub has_ended: AtomicBool,
+    /// The script has found that the program will not end.
+    pub is_endless: AtomicBool,
     /// The sum of the delays that the plan has given.
     pub delayed: AtomicU64,
     /// The version of libuv that has last passed its check.
@@ -56,6 +59,8 @@ pub struct Memory {
     pub clients: [AtomicU64; PORTS],
     /// By its hash, an address outside the run, and the virtual and the real time at which it was last tried.
     pub attempts: [[AtomicU64; 3]; 1 << 10],
+    /// By its name, the scope that has started a worker or a child.
+    scopes: [AtomicU64; NAMES],
     /// For each thread that the library answers for, its process.
     threads: [AtomicU32; IDS],
     /// For each process, whether it has asked the kernel for a signal at some time.
@@ -133,40 +138,54 @@ impl Memory {
         self.threads[thread as usize % IDS].load(Relaxed) & IN_LIBRARY != 0
     }
 
+    pub fn hand_down(&self, scope: u32, name: u32) {
+        self.scopes[name as usize % NAMES].store(u64::from(name) << 32 | u64::from(scope), SeqCst);
+    }
+
+    pub fn scope_handed_to(&self, name: u32) -> Option<u32> {
+        let entry = self.scopes[name as usize % NAMES].load(SeqCst);
+        (entry != 0 && entry >> 32 == u64::from(name)).then_some(entry as u32)
+    }
+
     pub fn alarm_of(&self, pid: u32) -> &AtomicBool {
         &self.alarms[pid as usize % IDS]
     }
 }
 
-/// What only Nodes need: the token of the plan, and the log.
+/// What only Nodes need: the token of the plan, the option that loads the script, and the log.
 #[repr(C)]
 pub struct Journal {
-    token_length: AtomicUsize,
     log_length: AtomicUsize,
-    token: [AtomicU8; 1 << 26],
-    log: [AtomicU64; 1 << 25],
+    pub token: Text<{ 1 << 26 }>,
+    pub script_option: Text<{ 1 << 13 }>,
+    log: [AtomicU64; 1 << 26],
 }
 
-impl Journal {
+#[repr(C)]
+pub struct Text<const ROOM: usize> {
+    length: AtomicUsize,
+    bytes: [AtomicU8; ROOM],
+}
+
+impl<const ROOM: usize> Text<ROOM> {
     /// `None` if it is too long.
-    pub fn set_token(&self, token: &str) -> Option<()> {
-        self.token
-            .get(..token.len())?
+    pub fn set(&self, text: &str) -> Option<()> {
+        self.bytes
+            .get(..text.len())?
             .iter()
-            .zip(token.bytes())
+            .zip(text.bytes())
             .for_each(|(slot, byte)| slot.store(byte, Relaxed));
-        self.token_length.store(token.len(), SeqCst);
+        self.length.store(text.len(), SeqCst);
         Some(())
     }
 
-    pub fn token(&self) -> String {
-        self.token
-            .iter()
-            .take(self.token_length.load(SeqCst))
-            .map(|byte| char::from(byte.load(Relaxed)))
-            .collect()
+    pub fn get(&self) -> String {
+        let bytes = self.bytes.iter().take(self.length.load(SeqCst)).map(|byte| byte.load(Relaxed));
+        String::from_utf8(bytes.collect()).unwrap_or_default()
     }
+}
 
+impl Journal {
     /// The second half of the log is kept for what `is_essential`, and the rest is dropped.
     pub fn append(&self, record: &Record, is_essential: bool) {
         if is_essential || self.log_length.load(SeqCst) < self.log.len() / 2 {
@@ -177,8 +196,8 @@ impl Journal {
         }
     }
 
-    pub fn log(&self) -> Vec<u8> {
-        let words = self.log.iter().take(self.log_length.load(SeqCst));
-        words.flat_map(|word| word.load(Relaxed).to_ne_bytes()).collect()
+    /// For [`Record::decode`].
+    pub fn log(&self) -> impl Iterator<Item = u64> {
+        self.log.iter().take(self.log_length.load(SeqCst)).map(|word| word.load(Relaxed))
     }
 }

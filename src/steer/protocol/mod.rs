@@ -7,6 +7,7 @@ pub mod file_times;
 pub mod log;
 pub mod memory;
 pub mod message;
+pub mod note;
 pub mod plan;
 pub mod shared_clock;
 pub mod timing;

@@ -7,6 +7,13 @@
 //!   100 to 9,000 microseconds.
 //! - `-w4.0.3000` delays one choice, by the letter of its kind and its two numbers, for 3,000 microseconds.
 //! - `-n1f` says that the delays after it are for the loop of that name, in hexadecimal. The first is 0.
+//!
+//! Version 2 is `s2`, and names each choice within its test. It has only two kinds of part:
+//!
+//! - `-n1f` says that the delays after it are for the test, the suite or the process of that name.
+//! - `-w5ac3.4.0.3000` is as above, but starts with the call site, in hexadecimal. Its numbers say which resource
+//!   of that site it is about, and which of that one's jobs or events. A stall at a timer has 0 for before the timer
+//!   is set, and 1 for after.
 
 use alloc::borrow::ToOwned;
 use alloc::collections::BTreeMap;
@@ -17,9 +24,10 @@ use core::fmt;
 use core::str::FromStr;
 
 use super::mix;
+use super::note::Origin;
 use super::timing::scatter_of_seed;
 
-/// What a choice is about, and what its two numbers count.
+/// What a choice is about, and what its two numbers count in version 1.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Kind {
     /// How long a pool job waits before it takes effect. Jobs count as they are submitted.
@@ -60,19 +68,13 @@ impl Kind {
     pub const fn bit(self) -> u32 {
         1 << self as u32
     }
-
-    /// Those in a mask of [`Self::bit`].
-    pub fn all_in(mask: u32) -> impl Iterator<Item = Self> {
-        Self::ALL.into_iter().filter(move |kind| mask & kind.bit() != 0)
-    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Choice {
-    pub loop_name: u32,
+    /// Which job, descriptor, timer or message it is about. In version 1 the scope is a loop, and there is no site.
+    pub origin: Origin,
     pub kind: Kind,
-    /// Which job, descriptor, timer or message it is about.
-    pub number: u32,
     /// Which event of that descriptor, or which place since that timer.
     pub step: u32,
 }
@@ -80,6 +82,8 @@ pub struct Choice {
 /// Delays are in microseconds.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Plan {
+    /// Version 2.
+    pub is_by_test: bool,
     pub random: Option<Random>,
     pub delays: BTreeMap<Choice, u32>,
 }
@@ -100,9 +104,8 @@ pub struct Scatter {
 }
 
 impl Plan {
-    /// A mask of the kinds of choice that it delays by name.
-    pub fn kinds(&self) -> u32 {
-        self.delays.keys().fold(0, |kinds, choice| kinds | choice.kind.bit())
+    pub fn by_test(delays: impl IntoIterator<Item = (Choice, u32)>) -> Self {
+        Self { is_by_test: true, random: None, delays: delays.into_iter().collect() }
     }
 
     pub fn delay(&self, choice: Choice) -> u32 {
@@ -116,8 +119,8 @@ impl Plan {
 
 impl Scatter {
     /// Depends on nothing but the name of the choice, so one delay does not change the others.
-    fn delay(self, seed: u64, Choice { loop_name, kind, number, step }: Choice) -> u32 {
-        let hash = mix([seed, loop_name.into(), kind as u64, number.into(), step.into()]);
+    fn delay(self, seed: u64, Choice { origin, kind, step }: Choice) -> u32 {
+        let hash = mix([seed, origin.scope.into(), kind as u64, origin.number.into(), step.into()]);
         if self.kinds & kind.bit() == 0 || hash % 1000 >= self.in_a_thousand.into() {
             return 0;
         }
@@ -129,7 +132,7 @@ impl Scatter {
 
 impl fmt::Display for Plan {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str("s1")?;
+        formatter.write_str(if self.is_by_test { "s2" } else { "s1" })?;
         match self.random {
             None => {}
             Some(Random::Seed(seed)) => write!(formatter, "-r{seed}")?,
@@ -138,11 +141,12 @@ impl fmt::Display for Plan {
             }
         }
         let mut current = 0;
-        for (&Choice { loop_name, kind, number, step }, delay) in &self.delays {
-            if core::mem::replace(&mut current, loop_name) != loop_name {
-                write!(formatter, "-n{loop_name:x}")?;
+        for (&Choice { origin: Origin { scope, site, number }, kind, step }, delay) in &self.delays {
+            if core::mem::replace(&mut current, scope) != scope {
+                write!(formatter, "-n{scope:x}")?;
             }
-            write!(formatter, "-{}{number}.{step}.{delay}", kind.letter())?;
+            let site = if self.is_by_test { format!("{site:x}.") } else { String::new() };
+            write!(formatter, "-{}{site}{number}.{step}.{delay}", kind.letter())?;
         }
         Ok(())
     }
@@ -155,9 +159,9 @@ impl FromStr for Plan {
         let mut parts = text.trim().split('-');
         let first = parts.next().and_then(|first| first.split_at_checked(1));
         match first.and_then(|(letter, version)| Some((letter, version.parse::<u32>().ok()?))) {
-            Some(("s", 1)) => parse_version_1(parts),
+            Some(("s", version @ (1 | 2))) => parse(parts, version == 2),
             Some(("s", version)) => {
-                return Err(format!("this evloop reads tokens of version 1, not {version}"));
+                return Err(format!("this evloop reads tokens of versions 1 and 2, not {version}"));
             }
             Some(("v", _)) => {
                 return Err("that token is from `evloop explore`: give it to `evloop run`".to_owned());
@@ -168,15 +172,15 @@ impl FromStr for Plan {
     }
 }
 
-fn parse_version_1<'a>(parts: impl Iterator<Item = &'a str>) -> Option<Plan> {
-    let (mut plan, mut loop_name) = (Plan::default(), 0);
+fn parse<'a>(parts: impl Iterator<Item = &'a str>, is_by_test: bool) -> Option<Plan> {
+    let (mut plan, mut scope) = (Plan { is_by_test, ..Plan::default() }, 0);
     let numbers =
         |text: &str| text.split('.').map(|number| number.parse().ok()).collect::<Option<Vec<u32>>>();
     for part in parts {
         match part.split_at_checked(1)? {
-            ("n", name) => loop_name = u32::from_str_radix(name, 16).ok()?,
-            ("r", seed) => plan.random = Some(Random::Seed(seed.parse().ok()?)),
-            ("x", rest) => {
+            ("n", name) => scope = u32::from_str_radix(name, 16).ok()?,
+            ("r", seed) if !is_by_test => plan.random = Some(Random::Seed(seed.parse().ok()?)),
+            ("x", rest) if !is_by_test => {
                 let (seed, rest) = rest.split_once('.')?;
                 let [kinds, in_a_thousand, shortest, longest] = numbers(rest)?[..] else { return None };
                 let scatter = Scatter { kinds, in_a_thousand, shortest, longest };
@@ -184,8 +188,10 @@ fn parse_version_1<'a>(parts: impl Iterator<Item = &'a str>) -> Option<Plan> {
             }
             (letter, rest) => {
                 let kind = Kind::ALL.into_iter().find(|kind| kind.letter() == letter)?;
+                let (site, rest) = if is_by_test { rest.split_once('.')? } else { ("0", rest) };
                 let [number, step, delay] = numbers(rest)?[..] else { return None };
-                plan.delays.insert(Choice { loop_name, kind, number, step }, delay);
+                let origin = Origin { scope, site: u32::from_str_radix(site, 16).ok()?, number };
+                plan.delays.insert(Choice { origin, kind, step }, delay);
             }
         }
     }
@@ -197,18 +203,36 @@ mod tests {
     use super::*;
 
     fn job(number: u32) -> Choice {
-        Choice { loop_name: 0, kind: Kind::JobWaits, number, step: 0 }
+        Choice { origin: Origin { number, ..Origin::default() }, kind: Kind::JobWaits, step: 0 }
     }
 
     #[test]
     fn a_token_is_written_as_it_is_read() {
-        for token in ["s1", "s1-r7", "s1-x7.3.50.100.9000", "s1-w4.0.3000-e2.1.1-n1f-i0.2.40"] {
+        for token in [
+            "s1",
+            "s1-r7",
+            "s1-x7.3.50.100.9000",
+            "s1-e2.1.1-w4.0.3000-n1f-i0.2.40",
+            "s2",
+            "s2-n1f-w5ac3.4.0.3000",
+        ] {
             assert_eq!(token.parse::<Plan>().unwrap().to_string(), token);
         }
-        for token in ["", "s", "s1-", "s1-w4.0", "s1-q1.1.1", "s1-é", "s1-w1.1.4294967296", "s1-x1.2"] {
+        for token in [
+            "",
+            "s",
+            "s1-",
+            "s1-w4.0",
+            "s1-q1.1.1",
+            "s1-é",
+            "s1-w1.1.4294967296",
+            "s1-x1.2",
+            "s2-r7",
+            "s2-w4.0.3000",
+        ] {
             assert!(token.parse::<Plan>().unwrap_err().contains("not a schedule token"), "{token}");
         }
-        assert!("s2".parse::<Plan>().unwrap_err().contains("version 1, not 2"));
+        assert!("s3".parse::<Plan>().unwrap_err().contains("versions 1 and 2, not 3"));
     }
 
     #[test]

@@ -56,6 +56,8 @@ pub const FREE_REPEATS: u32 = 1000;
 pub const NATIVE_FRAMES: usize = 1024;
 /// Later readings of `Date` since a timer was set are no choices, or a busy wait would be thousands.
 pub const MOST_DATES: u32 = 8;
+/// In version 2, neither are a resource's later jobs and events in one test, which keeps the log in bounds.
+pub const MOST_STEPS: u32 = 1000;
 
 // What a seed does.
 
@@ -66,7 +68,7 @@ const FIRST_FEW: u32 = 24;
 /// Seeds come in three sets: few long delays, some of any length, and many. Between them, these shares and lengths
 /// reached the most orders that `explore` lists for generated programs.
 pub fn scatter_of_seed(seed: u64, choice: Choice) -> Scatter {
-    let is_first = choice.number < FIRST_FEW && choice.step < FIRST_FEW;
+    let is_first = choice.origin.number < FIRST_FEW && choice.step < FIRST_FEW;
     let pick = |options: [u32; 3]| options[(seed % 3) as usize];
     let (in_a_thousand, shortest, longest) = match (choice.kind, is_first) {
         (Kind::JobWaits | Kind::JobTakes | Kind::Ready | Kind::Message, true) => {

@@ -11,6 +11,8 @@ use crate::steer::platform::processes::{command_of, descendants, signal};
 pub(crate) const TIME_TO_FINISH: Duration = Duration::from_secs(10);
 /// Between SIGTERM and SIGKILL, in which a database can shut down cleanly.
 const TIME_TO_SHUT_DOWN: Duration = Duration::from_secs(2);
+/// The same when the hunt itself has to end.
+const TIME_TO_STOP: Duration = Duration::from_secs(1);
 
 /// Gives the commands of those that had to be ended.
 pub(super) fn end(signals: &mut Signals, may_finish: bool) -> Vec<String> {
@@ -18,6 +20,7 @@ pub(super) fn end(signals: &mut Signals, may_finish: bool) -> Vec<String> {
         let started = Instant::now();
         loop {
             let (is_interrupted, left) = (signals.take(0).is_break(), descendants());
+            let longest = if signals.has_ended_the_run { longest.min(TIME_TO_STOP) } else { longest };
             if left.is_empty() || is_interrupted || started.elapsed() >= longest {
                 return left;
             }

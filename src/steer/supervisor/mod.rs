@@ -113,6 +113,7 @@ impl<'a> Supervisor<'a> {
             if let Some(patience) = self.patience
                 && (Duration::from_nanos(undelayed) > patience.real
                     || Duration::from_nanos(self.shared.virtual_time()) > patience.simulated
+                    || self.shared.memory.is_endless.load(SeqCst)
                     || (real - last_message > DEADLOCK && self.is_deadlocked()))
             {
                 return Ok(None);
@@ -237,7 +238,8 @@ impl<'a> Supervisor<'a> {
             real_wait: real_wait.map(|(cause, length)| (cause, Duration::from_nanos(length))),
             ended,
             virtual_time,
-            log: self.shared.journal.log(),
+            journal: self.shared.journal,
+            was_stopped: signals.has_ended_the_run,
         }
     }
 }

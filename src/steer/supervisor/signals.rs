@@ -22,6 +22,7 @@ pub(super) struct Signals {
     delivery: SignalDelivery<UnixStream, WithRawSiginfo>,
     /// A signal is for evloop itself, and ends the run.
     ends_the_run: bool,
+    pub has_ended_the_run: bool,
     from_the_terminal: Option<(i32, Instant)>,
 }
 
@@ -30,7 +31,7 @@ impl Signals {
         let (read, write) = UnixStream::pair()?;
         let numbers = [SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2];
         let delivery = SignalDelivery::with_pipe(read, write, WithRawSiginfo, numbers)?;
-        Ok(Self { delivery, ends_the_run, from_the_terminal: None })
+        Ok(Self { delivery, ends_the_run, has_ended_the_run: false, from_the_terminal: None })
     }
 
     pub fn descriptor(&self) -> BorrowedFd<'_> {
@@ -43,6 +44,7 @@ impl Signals {
             let is_echo =
                 |(number, time): (i32, Instant)| number == signal.si_signo && time.elapsed() < LONGEST_ECHO;
             if self.ends_the_run {
+                self.has_ended_the_run = true;
                 return ControlFlow::Break(None);
             } else if signal.si_code == libc::SI_KERNEL {
                 // It has reached the command too, since that is in the same group.

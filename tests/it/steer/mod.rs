@@ -79,7 +79,7 @@ fn a_signal_reaches_the_command_and_what_outlives_that_is_left_alone() {
 #[test]
 fn a_bad_token_is_refused() {
     for (token, words) in
-        [("s1-w1", "not a schedule token"), ("s2", "version 1, not 2"), ("v1-n26-p4", "evloop run")]
+        [("s1-w1", "not a schedule token"), ("s3", "versions 1 and 2, not 3"), ("v1-n26-p4", "evloop run")]
     {
         let outcome = outcome_of(steer(&["--schedule", token]).arg("true"));
         assert!(outcome.exit == Some(2) && outcome.stderr.contains(words), "{outcome:?}");

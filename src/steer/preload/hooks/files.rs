@@ -5,14 +5,35 @@ use core::sync::atomic::Ordering::SeqCst;
 
 use super::{blocking, steered_thread, with_loop};
 use crate::descriptors::{self, Sink};
-use crate::protocol::log::{Event, NOTES};
+use crate::protocol::log::Level;
+use crate::protocol::note::NOTES;
 use crate::sys::numbers::{CLOCK_REALTIME, S_IFREG, WORD_OF_STAT_TIMES, WORD_OF_STATX_TIMES};
 use crate::sys::{self, Fd, Timespec};
 use crate::thread::Role;
-use crate::{files, process, run};
+use crate::{files, process, run, touched};
 
 const O_WRITABLE: c_int = 3;
 const O_CREAT_OR_TRUNC: c_int = 0o1100;
+
+/// Whether a hunt wants to know what this call works on.
+fn is_logged_job() -> bool {
+    process::steered().is_some_and(|process| process.logs(Level::Choices))
+        && super::role() == Some(Role::Pool)
+}
+
+unsafe fn touching<T>(path: usize, call: impl FnOnce() -> T) -> T {
+    if path != 0 && is_logged_job() {
+        touched::note_path(CStr::from_ptr(path as *const c_char).to_bytes());
+    }
+    call()
+}
+
+fn touching_open<T>(fd: Fd, call: impl FnOnce() -> T) -> T {
+    if matches!(Sink::of(fd), Sink::File | Sink::ReadOnlyFile) && is_logged_job() {
+        touched::note_descriptor(fd);
+    }
+    call()
+}
 
 fn changing<T>(change: impl FnOnce() -> T) -> T {
     let Some(process) = process::steered() else { return change() };
@@ -34,7 +55,7 @@ pub(super) unsafe fn looking_at<T>(path: usize, call: impl FnOnce() -> T) -> T {
     if path != 0 {
         with_loop(|own| own.note_look_at(CStr::from_ptr(path as *const c_char).to_bytes()));
     }
-    call()
+    touching(path, call)
 }
 
 pub(super) fn writing<T>(fd: Fd, write: impl FnOnce() -> T) -> T {
@@ -42,7 +63,9 @@ pub(super) fn writing<T>(fd: Fd, write: impl FnOnce() -> T) -> T {
         return write();
     }
     match Sink::of(fd) {
-        Sink::File if sys::stat(fd).is_some_and(|stat| stat.kind == S_IFREG) => changing(write),
+        Sink::File if sys::stat(fd).is_some_and(|stat| stat.kind == S_IFREG) => {
+            touching_open(fd, || changing(write))
+        }
         Sink::Signal => write(),
         Sink::Wakeup { thread, .. } => {
             if steered_thread().is_some_and(|own| own.role.get() == Role::Loop && own.id != thread) {
@@ -71,8 +94,13 @@ unsafe fn opening(path: usize, flags: c_int, open: impl FnOnce() -> Fd) -> Fd {
     if process::steered().is_none() {
         return open();
     }
-    let fd = blocking(|| if flags & O_CREAT_OR_TRUNC != 0 { changing(open) } else { looking_at(path, open) });
+    let fd = blocking(|| {
+        if flags & O_CREAT_OR_TRUNC != 0 { touching(path, || changing(open)) } else { looking_at(path, open) }
+    });
     (if flags & O_WRITABLE != 0 { Sink::File } else { Sink::ReadOnlyFile }).set(fd);
+    if fd >= 0 && is_logged_job() {
+        touched::note_opened(fd, CStr::from_ptr(path as *const c_char).to_bytes());
+    }
     fd
 }
 
@@ -91,7 +119,8 @@ macro_rules! pass_on {
 }
 
 pass_on!(access, |[path, ..], call| looking_at(path, call));
-pass_on!(mkdir rmdir unlink rename link symlink mkdtemp, |_, call| changing(call));
+pass_on!(mkdir rmdir unlink mkdtemp, |[path, ..], call| touching(path, || changing(call)));
+pass_on!(rename link symlink, |[_, new_path, ..], call| touching(new_path, || changing(call)));
 pass_on!(chmod fchmod chown fchown lchown ftruncate ftruncate64, |_, call| changing(call));
 pass_on!(writev pwrite pwrite64 pwritev pwritev64 sendfile sendfile64, |[fd, ..], call| writing(fd as Fd, call));
 pass_on!(sendmsg shutdown, |_, call| waking(call));
@@ -103,7 +132,7 @@ fn reading<T>(fd: Fd, read: impl FnOnce() -> T) -> T {
         // libuv takes a lock in its handler of signals by reading one of these.
         Sink::Signal => read(),
         Sink::Stream if process.memory.has_readers.load(SeqCst) => (blocking(read), process::note_write()).0,
-        _ => blocking(read),
+        _ => touching_open(fd, || blocking(read)),
     }
 }
 
@@ -113,7 +142,7 @@ hook! {
     fn write(fd: Fd, bytes: *const u8, length: usize) -> isize, |real| {
         let Some(process) = process::steered().filter(|_| length > 0 && !bytes.is_null()) else { return real(fd, bytes, length) };
         let start = |length: usize| core::slice::from_raw_parts(bytes, length);
-        if fd == NOTES && with_loop(|own| own.log(Event::Note, start(length))).is_some() {
+        if fd == NOTES && with_loop(|own| own.take_note(start(length))).is_some() {
             return length as isize;
         }
         let written = writing(fd, || real(fd, bytes, length));
@@ -125,7 +154,7 @@ hook! {
             }
             with_loop(|own| {
                 note();
-                matches!(fd, 1 | 2).then(|| own.log(Event::Output, start(written as usize)))
+                matches!(fd, 1 | 2).then(|| own.log_output(start(written as usize)))
             });
         }
         written

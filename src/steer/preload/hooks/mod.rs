@@ -132,6 +132,7 @@ fn steer(run: &'static Run, node: &Node) -> Option<()> {
     let socket = steered_loop::announce(process, process.name, false, unknown)?;
     main.steered_loop.replace(Some(SteeredLoop::start(process, socket, false)?));
     run::hide_from_the_environment();
+    process.load_script();
     process::set_steered(true);
     Some(())
 }

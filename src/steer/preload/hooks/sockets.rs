@@ -101,6 +101,7 @@ hook! {
     fn socketpair(family: c_int, kind: c_int, protocol: c_int, ends: *mut [Fd; 2]) -> c_int, |real| {
         let result = real(family, kind, protocol, ends);
         note(if result == 0 { &*ends } else { &[] }, Source::Relative, Sink::Stream);
+        with_loop(|own| (result == 0).then(|| own.origins.note_stream_of_a_child((*ends)[0])));
         result
     }
 }
@@ -108,6 +109,7 @@ hook! {
 hook! {
     fn bind(fd: Fd, address: *const u8, length: u32) -> c_int, |real| {
         let result = real(fd, address, length);
+        with_loop(|own| own.origins.note_socket(fd));
         with_loop(|_| (result == 0).then(|| descriptors::note_bound(fd, core::slice::from_raw_parts(address, length as usize))));
         result
     }
@@ -125,6 +127,7 @@ hook! {
     fn accept4(listener: Fd, address: usize, length: usize, flags: c_int) -> Fd, |real| {
         let fd = real(listener, address, length, flags);
         if fd >= 0 {
+            with_loop(|own| own.origins.note_accepted(fd));
             with_loop(|own| own.watchers.reclassify(listener, descriptors::accepted(own.process.memory, listener, fd)));
         }
         fd
@@ -141,6 +144,7 @@ hook! {
             wait();
             return call();
         }
+        with_loop(|own| own.origins.note_socket(fd));
         if !descriptors::is_steered_address(memory, address) {
             with_loop(|_| wait()).unwrap_or_else(wait);
         }

@@ -1,5 +1,6 @@
 //! A thread that runs JavaScript: its readings of the clock, its stalls and its jobs.
 
+mod choices;
 mod extra_turn;
 mod long_turn;
 mod poll;
@@ -10,16 +11,17 @@ use core::sync::atomic::Ordering::{Relaxed, SeqCst};
 
 use crate::clock::Clock;
 use crate::descriptors::Source;
+use crate::origins::Origins;
 use crate::owner::Owner;
 use crate::process::{self, Process};
-use crate::protocol::log::{Event, Level, Record};
+use crate::protocol::log::{Event, Level};
 use crate::protocol::message::{Message, Unknown};
-use crate::protocol::plan::{Choice, Kind};
+use crate::protocol::plan::Kind;
 use crate::protocol::timing::{CONTENDED_STEP, MOST_DATES};
 use crate::protocol::{NEVER, US, mix};
 use crate::sys::{self, Fd, sockets};
 use crate::watchers::Watchers;
-use crate::{descriptors, jobs};
+use crate::{descriptors, jobs, touched};
 use extra_turn::ExtraTurn;
 use long_turn::LongTurn;
 use turn::Lease;
@@ -30,6 +32,7 @@ const RUN_JOBS_EVERY: u64 = 100 * US;
 pub struct SteeredLoop {
     pub process: &'static Process,
     pub watchers: Watchers,
+    pub origins: Origins,
     name: u32,
     clock: Clock,
     owner: Arc<Owner>,
@@ -64,6 +67,7 @@ impl SteeredLoop {
         let mut own = Self {
             process,
             watchers: Watchers::default(),
+            origins: Origins::default(),
             name: 0,
             clock: Clock::default(),
             owner: Owner::new(socket),
@@ -81,6 +85,8 @@ impl SteeredLoop {
         // The program that this one has replaced had the same id.
         _ = process.memory.turn.compare_exchange(own.owner.thread, 0, SeqCst, SeqCst);
         own.enter(|own| own.begin_turn());
+        let scope = if is_worker { process.memory.scope_handed_to(own.name) } else { process.scope };
+        own.origins = Origins::new(scope.map(|scope| (scope, own.name)));
         (own.clock.now() != 0).then_some(own)
     }
 
@@ -102,7 +108,11 @@ impl SteeredLoop {
         // Whether Node starts a thread of its own, as for the inspector, must not rename a process.
         self.descendants = self.descendants.wrapping_add(if is_process { 1 } else { 1 << 16 });
         let number = self.descendants & if is_process { 0xFFFF } else { !0xFFFF };
-        mix([self.name.into(), number.into()]) as u32
+        let Some((scope, name)) = self.origins.descendant() else {
+            return mix([self.name.into(), number.into()]) as u32;
+        };
+        self.process.memory.hand_down(scope, name);
+        name
     }
 
     /// It has started a worker.
@@ -130,14 +140,16 @@ impl SteeredLoop {
             }
             let place =
                 if is_for_a_timer { self.clock.next_timer_reading() } else { self.clock.next_place() };
-            self.stall(Kind::Stall, place);
+            self.stall(Kind::Stall, place, |_| None);
             self.catch_up();
             if is_for_a_timer {
                 self.clock.note_timer_reading();
             }
         }
-        self.extra_turn.loop_time = self.clock.now();
-        self.clock.now()
+        let reading = self.clock.now();
+        self.extra_turn.loop_time = reading;
+        self.start_new_timer();
+        reading
     }
 
     pub fn read_fine_clock(&mut self, frame: usize) -> u64 {
@@ -152,8 +164,8 @@ impl SteeredLoop {
         if let Some(frame) = date_frame {
             self.clock.note_date_reading(frame);
             let place = self.clock.next_date();
-            if place.1 <= MOST_DATES {
-                self.stall(Kind::StallAtDate, place);
+            if place.1 <= MOST_DATES || self.process.plan.is_by_test {
+                self.stall(Kind::StallAtDate, place, Origins::date);
             }
         }
         self.busy_step(Clock::note_wall_reading);
@@ -185,39 +197,21 @@ impl SteeredLoop {
         self.busy_step(|clock| clock.advance_to(time));
     }
 
-    fn chooser(&self) -> Chooser {
-        Chooser { process: self.process, loop_name: self.name, now: self.clock.now() }
-    }
-
-    pub fn log(&self, event: Event, text: &[u8]) {
-        self.chooser().log(Level::Everything, event, text);
-    }
-
-    /// Tells whether there was one.
-    fn stall(&mut self, kind: Kind, place: (u32, u32)) -> bool {
-        let length = self.chooser().delay(kind, place);
-        if length > 0 {
-            self.clock.advance_to(self.clock.now() + length);
-            self.catch_up();
-            self.run_due_jobs();
-        }
-        length > 0
-    }
-
     fn stall_before_a_message(&mut self) -> bool {
         (self.messages, self.extra_turn.has_news) = (self.messages.wrapping_add(1), true);
-        self.stall(Kind::Message, (self.messages, 0))
+        self.stall(Kind::Message, (self.messages, 0), Origins::message)
     }
 
     /// With libuv's queue locked, so it must not wait.
     pub fn submit_job(&mut self) {
         self.submitted = self.submitted.wrapping_add(1);
-        self.log(Event::Submitted(self.submitted), &[]);
+        self.origins.submit_job(self.submitted);
         jobs::submit(Some(&self.owner), self.submitted, self.clock.now());
     }
 
     pub fn stall_after_submitting(&mut self) {
-        self.stall(Kind::StallAtSubmit, (self.submitted, 0));
+        let job = self.submitted;
+        self.stall(Kind::StallAtSubmit, (job, 0), |origins| origins.job(Kind::StallAtSubmit, job));
     }
 
     /// Gives the time at which the next is due.
@@ -225,13 +219,21 @@ impl SteeredLoop {
         while self.submitted != 0 {
             let (chooser, mut pool) = (self.chooser(), jobs::settled());
             pool.time_jobs(&self.owner, |job| {
-                [Kind::JobWaits, Kind::JobTakes].map(|kind| chooser.delay(kind, (job, 0)))
+                [Kind::JobWaits, Kind::JobTakes]
+                    .map(|kind| chooser.delay(chooser.choice(kind, (job, 0), || self.origins.job(kind, job))))
             });
             match pool.next_due(&self.owner) {
                 Some((due, id)) if due <= chooser.now => {
-                    if let Some(number) = jobs::advance(pool, id, &self.owner, chooser.now) {
+                    let job =
+                        pool.job(id).and_then(|job| self.origins.job(Kind::JobWaits, job.submission.number));
+                    let (heard_of, path) =
+                        (jobs::advance(pool, id, &self.owner, chooser.now), touched::take());
+                    if let Some(job) = job.filter(|_| !path.is_empty()) {
+                        chooser.log(Level::Choices, Event::Touched(job), &path);
+                    }
+                    if let Some(number) = heard_of {
                         self.extra_turn.has_news = true;
-                        self.log(Event::Delivered(chooser.choice(Kind::JobTakes, (number, 0))), &[]);
+                        self.origins.forget_job(number);
                     }
                 }
                 next => return next.map_or(NEVER, |(due, _)| due),
@@ -256,37 +258,5 @@ impl Drop for SteeredLoop {
         // A child between `fork` and `exec` may have the socket too, and then closing it would say nothing.
         sockets::send(self.owner.socket, &Message::End.encode(), None);
         sys::close(self.owner.socket);
-    }
-}
-
-/// Asks the plan, and logs its answers.
-#[derive(Clone, Copy)]
-struct Chooser {
-    process: &'static Process,
-    loop_name: u32,
-    now: u64,
-}
-
-impl Chooser {
-    fn choice(self, kind: Kind, (number, step): (u32, u32)) -> Choice {
-        Choice { loop_name: self.loop_name, kind, number, step }
-    }
-
-    fn delay(self, kind: Kind, place: (u32, u32)) -> u64 {
-        let choice = self.choice(kind, place);
-        let delay = self.process.plan.delay(choice);
-        self.log(Level::Choices, Event::Chose(choice, delay), &[]);
-        if delay > 0 {
-            self.process.memory.delayed.fetch_add(u64::from(delay) * US, Relaxed);
-        }
-        u64::from(delay) * US
-    }
-
-    fn log(self, level: Level, event: Event, text: &[u8]) {
-        if self.process.logs(level) {
-            let time = self.now - self.process.memory.start.load(Relaxed);
-            let record = Record { loop_name: self.loop_name, time, event, text: text.to_vec() };
-            self.process.journal.append(&record, matches!(event, Event::Chose(_, 1..)));
-        }
     }
 }

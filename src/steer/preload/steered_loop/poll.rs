@@ -7,7 +7,7 @@ use super::SteeredLoop;
 use super::turn::Sleep;
 use crate::descriptors::{Sink, Source};
 use crate::libuv::Habits;
-use crate::protocol::log::Event;
+use crate::origins::Polled;
 use crate::protocol::memory::Outside;
 use crate::protocol::plan::Kind;
 use crate::protocol::timing::{CHILD_EXIT, QUANTUM, SOCKET_CALLBACK, TURN};
@@ -31,9 +31,9 @@ impl SteeredLoop {
         let ms = u64::try_from(timeout_ms).ok();
         let is_early = self.extra_turn.covers_poll(ms == Some(0)).unwrap_or_else(|| {
             let place = self.clock.next_place();
-            self.stall(Kind::Stall, place);
+            self.stall(Kind::Stall, place, |_| None);
             self.clock.advance_to(self.clock.now() + if ms == Some(0) { TURN } else { 0 });
-            ms > Some(0) && self.chooser().delay(Kind::EarlyTimer, place) > 0
+            ms.is_some_and(|ms| ms > 0 && self.ends_early(place, ms))
         });
         // A port that keeps posting to itself never lets the loop sleep.
         if self.clock.is_repeating(self.clock.now()) {
@@ -74,7 +74,13 @@ impl SteeredLoop {
             }
             self.watchers.forget_all_but(epoll, ready);
             let (due, next_event) = self.watchers.sift(ready, chooser.now, |watcher| {
-                chooser.delay(Kind::Ready, (watcher.number, watcher.events))
+                let polled = match watcher.source {
+                    Source::Signal => Polled::Signals,
+                    Source::FileWatch => Polled::FileWatches,
+                    _ => Polled::Stream(watcher.number),
+                };
+                let name = || self.origins.event(watcher.interest.data as Fd, polled);
+                chooser.delay(chooser.choice(Kind::Ready, (watcher.number, watcher.events), name))
             });
             if due > 0 || chooser.now >= deadline {
                 ready[..due].iter().for_each(|&event| self.deliver(event));
@@ -121,9 +127,8 @@ impl SteeredLoop {
         else {
             return;
         };
-        let (source, place) = (watcher.source, (watcher.number, watcher.events));
+        let source = watcher.source;
         self.extra_turn.has_news = true;
-        self.log(Event::Delivered(self.chooser().choice(Kind::Ready, place)), &[]);
         let takes = if source == Source::Signal && self.has_spawned() { CHILD_EXIT } else { SOCKET_CALLBACK };
         self.clock.advance_to(self.clock.now() + takes);
         if let Some(outside @ (Outside::Socket | Outside::Input)) = source.awaited() {

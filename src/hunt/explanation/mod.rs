@@ -1,0 +1,151 @@
+//! A failure in the user's terms: what each delay holds up, and which two callbacks change places.
+
+mod names;
+mod race;
+mod traces;
+
+use std::cell::Cell;
+
+use rustc_hash::FxHashSet;
+
+pub(crate) use race::{Race, RaceKind, Racer};
+
+use super::trial::{Delays, Place, Timeline};
+use crate::steer::{Choice, Kind, Note};
+use crate::trace::Trace;
+
+#[derive(Default)]
+pub(crate) struct Explanation {
+    pub delays: Vec<Delay>,
+    pub race: Option<Race>,
+    /// Of the passing and of the failing run, until the page takes them.
+    pub traces: Cell<Option<[Trace; 2]>>,
+}
+
+pub(crate) struct Delay {
+    pub kind: Kind,
+    /// As in "fs.readFile".
+    pub what: String,
+    /// As in "readFile's callback".
+    pub callback: String,
+    pub place: Option<Place>,
+    pub ms: f64,
+    pub is_in_a_worker: bool,
+}
+
+impl Explanation {
+    /// `changed` has the delays and `usual` none. With `is_inverted`, it is the usual run that fails.
+    pub(super) fn new(
+        scope: u32,
+        delays: &Delays,
+        usual: &Timeline,
+        changed: &Timeline,
+        nearest: Option<&Timeline>,
+        is_inverted: bool,
+    ) -> Self {
+        let scopes: FxHashSet<u32> =
+            delays.iter().map(|(choice, _)| choice.origin.scope).chain([scope]).collect();
+        let longest =
+            delays.iter().max_by_key(|(_, length)| length).and_then(|&(choice, _)| subject_of(usual, choice));
+        let mut race = race::find(
+            &scopes,
+            [usual, changed],
+            nearest,
+            longest.map(|resource| usual.resources[resource].call),
+        );
+        // These change what the clock says, and hardly any order.
+        race.take_if(|_| {
+            delays.iter().all(|(choice, _)| matches!(choice.kind, Kind::EarlyTimer | Kind::StallAtDate))
+        });
+        race.iter_mut().filter(|_| is_inverted).for_each(|race| race.racers.reverse());
+        let traces = traces::of(&scopes, if is_inverted { [changed, usual] } else { [usual, changed] });
+        Self {
+            delays: delays
+                .iter()
+                .map(|&(choice, length)| describe(choice, length, [usual, changed]))
+                .collect(),
+            race,
+            traces: traces.into(),
+        }
+    }
+}
+
+/// The resource that a choice is about, which an earlier test may have made.
+fn subject_of(timeline: &Timeline, Choice { origin, .. }: Choice) -> Option<usize> {
+    let of_its_site = || {
+        timeline
+            .resources
+            .iter()
+            .rposition(|it| (it.origin.site, it.origin.number) == (origin.site, origin.number))
+    };
+    timeline.resources.iter().position(|resource| resource.origin == origin).or_else(of_its_site)
+}
+
+fn describe(choice: Choice, length: u32, runs: [&Timeline; 2]) -> Delay {
+    let subject = runs.iter().rev().find_map(|run| Some((*run, subject_of(run, choice)?)));
+    let call = subject.and_then(|(run, resource)| run.call_of(resource));
+    let unknown = match choice.kind {
+        Kind::Ready => "an event",
+        Kind::Message => "a message",
+        _ => "a pool job",
+    };
+    let is_stall = matches!(choice.kind, Kind::Stall | Kind::StallAtSubmit | Kind::StallAtDate);
+    // A socket's line is where its connection began, whichever of its events this is.
+    let is_later_event = choice.kind == Kind::Ready
+        && choice.step > 0
+        && call.is_some_and(|it| it.class.ends_with("CONNECTWRAP"));
+    let loop_name = subject
+        .and_then(|(run, resource)| run.callbacks.iter().find(|it| it.resource == resource))
+        .map(|it| it.loop_name);
+    let own_loop = runs[1].scopes.get(&choice.origin.scope).map(|scope| scope.loop_name);
+    Delay {
+        kind: choice.kind,
+        what: if is_stall { "stall".to_owned() } else { call.map_or(unknown.to_owned(), |call| call.name()) },
+        callback: match call {
+            _ if is_later_event => "an event of the socket".to_owned(),
+            Some(call) if choice.kind != Kind::Message => call.callback(),
+            _ => unknown.to_owned(),
+        },
+        place: call.and_then(|call| call.places.first().cloned()),
+        ms: f64::from(length) / 1000.0,
+        is_in_a_worker: loop_name != own_loop
+            && loop_name.is_some_and(|name| runs[1].workers.contains(&name)),
+    }
+}
+
+/// A sentence on why a run has not ended, if it keeps running a timer or has something open.
+pub(super) fn keeping_alive(timeline: &Timeline) -> Option<String> {
+    let last = timeline.callbacks.last().map(|callback| callback.resource);
+    let timer = last.filter(|&it| {
+        timeline.resources[it].note == Note::Timer
+            && (timeline.resources[it].runs > 1 || timeline.resources[it].origin.number > 1)
+    });
+    let open = |(class, what): (&str, &'static str)| {
+        Some((
+            what,
+            timeline
+                .resources
+                .iter()
+                .rev()
+                .filter_map(|it| timeline.calls.get(&it.call))
+                .find(|it| it.class == class)?,
+        ))
+    };
+    let handles = [
+        ("TCPSERVERWRAP", "the server"),
+        ("FSEVENTWRAP", "the watcher"),
+        ("WORKER", "the worker"),
+        ("PROCESSWRAP", "the child"),
+        ("MESSAGEPORT", "the port"),
+    ];
+    let at = |call: &super::trial::Call| {
+        call.places.first().map(|Place { file, line }| format!(" at {file}:{line}")).unwrap_or_default()
+    };
+    match timer.and_then(|timer| timeline.call_of(timer)) {
+        Some(call) => Some(format!("It keeps running because of {}{}.", call.callback(), at(call))),
+        None => handles
+            .into_iter()
+            .find_map(open)
+            .map(|(what, call)| format!("Nothing can wake it, and {what}{} may still be open.", at(call))),
+    }
+}

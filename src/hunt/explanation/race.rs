@@ -1,0 +1,239 @@
+//! Finds the two callbacks whose order decides a result.
+//!
+//! A delay swaps many pairs. Those that a slightly shorter delay swaps too, with no change in the result, are
+//! harmless. The deciding one is among the rest.
+
+use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+
+use crate::hunt::trial::{Call, Callback, Place, Resource, Timeline};
+use crate::steer::Note;
+use crate::trace;
+
+/// Of each run, this many callbacks are compared, from where the two part.
+const MOST_COMPARED: usize = 500;
+
+pub(crate) struct Race {
+    /// In their passing order.
+    pub racers: [Racer; 2],
+    pub kind: RaceKind,
+    /// The file or the socket that both work on.
+    pub shared: Option<String>,
+}
+
+pub(crate) struct Racer {
+    pub name: String,
+    pub place: Option<Place>,
+    /// A timer's.
+    pub length_ms: Option<u32>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum RaceKind {
+    IoAndTimer,
+    /// The timer's own work lands in the midst of other code's.
+    StrayTimer,
+    Timers,
+    SameFile,
+    OtherIo,
+}
+
+/// The callbacks of some scopes, under names that other runs give them too.
+struct Sequence<'a> {
+    timeline: &'a Timeline,
+    /// Each with its index among all callbacks.
+    steps: Vec<(u64, usize)>,
+    positions: FxHashMap<u64, usize>,
+    /// The name of each resource, and the reverse.
+    names: Vec<u64>,
+    resources: FxHashMap<u64, usize>,
+}
+
+impl<'a> Sequence<'a> {
+    /// A resource is named by the callback that made it, since a delay changes the order in which a call makes them.
+    fn of(timeline: &'a Timeline, scopes: &FxHashSet<u32>) -> Self {
+        let (mut names, mut siblings) = (Vec::<u64>::new(), FxHashMap::<_, u32>::default());
+        let name_of =
+            |names: &[u64], it: &Callback| FxBuildHasher.hash_one((names[it.resource], it.occurrence));
+        for resource in &timeline.resources {
+            let parent = resource.parent.map(|parent| name_of(&names, &timeline.callbacks[parent]));
+            let key = (parent.unwrap_or(resource.origin.scope.into()), resource.origin.site);
+            names.push(
+                FxBuildHasher
+                    .hash_one((key, *siblings.entry(key).and_modify(|count| *count += 1).or_default())),
+            );
+        }
+        let mut own: Vec<usize> = scopes
+            .iter()
+            .filter_map(|id| timeline.scopes.get(id))
+            .flat_map(|it| it.callbacks.clone())
+            .collect();
+        own.sort_unstable();
+        own.retain(|&index| {
+            timeline.call_of(timeline.callbacks[index].resource).is_some_and(|it| !it.is_housekeeping())
+        });
+        let steps: Vec<_> =
+            own.into_iter().map(|index| (name_of(&names, &timeline.callbacks[index]), index)).collect();
+        let positions = steps.iter().enumerate().map(|(position, &(name, _))| (name, position)).collect();
+        let resources = names.iter().enumerate().map(|(index, &name)| (name, index)).collect();
+        Self { timeline, steps, positions, names, resources }
+    }
+
+    /// Whether `one` runs, and `other` does so later or never.
+    fn has_first(&self, one: u64, other: u64) -> bool {
+        self.positions.get(&one).is_some_and(|one| self.positions.get(&other).is_none_or(|other| one < other))
+    }
+
+    fn step(&self, position: usize) -> Step<'a> {
+        let (name, index) = self.steps[position];
+        let (timeline, callback) = (self.timeline, &self.timeline.callbacks[index]);
+        let resource = &timeline.resources[callback.resource];
+        Step {
+            name,
+            index,
+            callback,
+            resource,
+            call: &timeline.calls[&resource.call],
+            resource_name: self.names[callback.resource],
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Step<'a> {
+    name: u64,
+    index: usize,
+    callback: &'a Callback,
+    resource: &'a Resource,
+    resource_name: u64,
+    call: &'a Call,
+}
+
+impl Step<'_> {
+    fn is_timer(&self) -> bool {
+        matches!(self.resource.note, Note::Timer | Note::Immediate)
+    }
+
+    /// With the user's calls that led to it, from the innermost out.
+    fn describe(&self) -> (String, &[Place]) {
+        match (&self.callback.listener, self.resource.note) {
+            (_, Note::Timer) => {
+                (format!("{} of {} ms", self.call.callback(), self.resource.length), &self.call.places)
+            }
+            (Some((event, places)), _) if self.call.queue() == trace::Kind::Socket => {
+                (format!("the `{event}` event"), places)
+            }
+            (Some((event, places)), _) if self.call.places.is_empty() => {
+                (format!("the `{event}` event"), places)
+            }
+            _ => (self.call.callback(), &self.call.places),
+        }
+    }
+}
+
+/// `held` is the call that a delay holds up. `nearest` has shorter delays, and the result of `usual`.
+pub(super) fn find(
+    scopes: &FxHashSet<u32>,
+    [usual, changed]: [&Timeline; 2],
+    nearest: Option<&Timeline>,
+    held: Option<u32>,
+) -> Option<Race> {
+    let [usual, changed] = [usual, changed].map(|timeline| Sequence::of(timeline, scopes));
+    let nearest = nearest.map(|timeline| Sequence::of(timeline, scopes));
+    let start = usual.steps.iter().zip(&changed.steps).take_while(|(one, other)| one.0 == other.0).count();
+    let [victims, overtakers] = [&usual, &changed]
+        .map(|it| (start..it.steps.len()).take(MOST_COMPARED).map(|at| it.step(at)).collect::<Vec<_>>());
+    let has_swapped = |victim: &Step, overtaker: &Step| {
+        // What only one of the runs has at all is an effect of the swap.
+        let is_common = changed.positions.contains_key(&victim.name)
+            || usual.resources.contains_key(&overtaker.resource_name);
+        victim.name != overtaker.name
+            && is_common
+            && usual.has_first(victim.name, overtaker.name)
+            && changed.has_first(overtaker.name, victim.name)
+    };
+    let all = overtakers.iter().flat_map(|overtaker| victims.iter().map(move |victim| (*victim, *overtaker)));
+    let swaps: Vec<(Step, Step)> = all.filter(|(victim, overtaker)| has_swapped(victim, overtaker)).collect();
+    let is_harmless = |(victim, overtaker): &(Step, Step)| {
+        nearest.as_ref().is_some_and(|it| {
+            it.has_first(overtaker.name, victim.name) && it.positions.contains_key(&victim.name)
+        })
+    };
+    let new: Vec<(Step, Step)> = swaps.iter().filter(|swap| !is_harmless(swap)).copied().collect();
+
+    let shares_a_file = |(victim, overtaker): &&(Step, Step)| {
+        victim.resource.path.is_some() && victim.resource.path == overtaker.resource.path
+    };
+    let is_of_both = |(victim, overtaker): &&(Step, Step)| {
+        changed.positions.contains_key(&victim.name) && !overtaker.is_timer()
+    };
+    let first = new.first().map(|(_, overtaker)| overtaker.name);
+    let of_the_first = || new.iter().filter(|(_, overtaker)| Some(overtaker.name) == first);
+    let has_cleared = |(victim, overtaker): &&(Step, Step)| {
+        usual
+            .resources
+            .get(&overtaker.resource_name)
+            .is_some_and(|&it| usual.timeline.resources[it].cleared_in == Some(victim.index))
+    };
+    let is_guard = of_the_first()
+        .any(|(_, overtaker)| overtaker.is_timer() && !usual.positions.contains_key(&overtaker.name));
+    let &(victim, overtaker) = new
+        .iter()
+        .filter(is_of_both)
+        .rfind(shares_a_file)
+        .or_else(|| of_the_first().find(has_cleared).filter(|_| is_guard))
+        .or_else(|| {
+            of_the_first().rfind(|(victim, _)| {
+                victim.call.queue() == trace::Kind::Socket
+                    && victim.callback.listener.is_some()
+                    && changed
+                        .timeline
+                        .calls
+                        .get(&held.unwrap_or_default())
+                        .is_none_or(|it| it.queue() != trace::Kind::Pool)
+            })
+        })
+        .or_else(|| of_the_first().rfind(|(victim, _)| Some(victim.resource.call) == held))
+        .or_else(|| of_the_first().next())?;
+
+    let is_same_socket =
+        victim.call.queue() == trace::Kind::Socket && victim.resource_name == overtaker.resource_name;
+    let socket = victim
+        .call
+        .places
+        .first()
+        .filter(|_| is_same_socket)
+        .map(|it| format!("the stream from {}:{}", it.file, it.line));
+    let file = victim.resource.path.clone().filter(|_| shares_a_file(&&(victim, overtaker)));
+    // Work that a timer has started is that timer's doing.
+    let parent_of = |step: &Step| {
+        step.resource.parent.and_then(|parent| overtakers.iter().find(|it| it.index == parent).copied())
+    };
+    let timer = std::iter::successors(parent_of(&overtaker), parent_of)
+        .find(|it| it.resource.note == Note::Timer && has_swapped(&victim, it));
+    let kind = match (victim.is_timer(), overtaker.is_timer()) {
+        (true, true) => RaceKind::Timers,
+        (true, _) | (_, true) => RaceKind::IoAndTimer,
+        _ if timer.is_some() && file.is_some() => RaceKind::StrayTimer,
+        _ if timer.is_some() => RaceKind::IoAndTimer,
+        _ if file.is_some() => RaceKind::SameFile,
+        _ => RaceKind::OtherIo,
+    };
+    let overtaker = timer.filter(|_| !overtaker.is_timer()).unwrap_or(overtaker);
+    Some(Race { racers: racers_of([victim, overtaker]), kind, shared: file.or(socket) })
+}
+
+/// Two that one helper has set up, such as `sleep`, are named by its callers.
+fn racers_of(steps: [Step; 2]) -> [Racer; 2] {
+    let [(_, one), (_, other)] = [steps[0].describe(), steps[1].describe()];
+    let depth = one.iter().zip(other).position(|(one, other)| one != other).unwrap_or(0);
+    steps.map(|step| {
+        let (name, places) = step.describe();
+        Racer {
+            name,
+            place: places.get(depth).cloned(),
+            length_ms: (step.resource.note == Note::Timer).then_some(step.resource.length),
+        }
+    })
+}

@@ -1,0 +1,197 @@
+//! The evidence for a verdict: the delays change the result, a control has the usual one, and real waiting agrees.
+
+use std::ffi::OsString;
+use std::time::{Duration, Instant};
+
+use super::{Case, Inquiry};
+use crate::hunt::events::{Finding, Verdict};
+use crate::hunt::explanation::Explanation;
+use crate::hunt::runs::Halt;
+use crate::hunt::trial::{Delays, Request, ScopeKind, Trial, total};
+use crate::steer::{Kind, MS, Plan, Settings, US};
+
+/// A quick command gets this many replays, and a slow one those that fit in this time.
+const REPLAYS: u32 = 10;
+const REPLAYING_TIME: Duration = Duration::from_millis(1500);
+/// A test that fails by chance passes this many rounds of a replay and a control in one hunt of a thousand.
+const ROUNDS_IN_DOUBT: u32 = 4;
+/// For a run that should fail again, in case it has parts that keep their own time.
+const TRIES: u32 = 3;
+/// The delays of a race may add up to this many times the longest that one may be.
+const MOST_BAD_LUCK: u64 = 2;
+/// The script lifts a timeout to five times its length. A test that ends within four has only been slow.
+const ONLY_SLOW: u64 = 4;
+
+impl Inquiry<'_> {
+    /// `None` if the delays of the case do not change its result by themselves.
+    pub(super) fn confirm(&self, case: &mut Case) -> Result<Option<Finding>, Halt> {
+        let tests = self.tests_of(case, case.shrinking.best()).unwrap_or_default();
+        let commands = self.commands_for(&tests);
+        for (index, command) in commands.iter().enumerate() {
+            self.runs.tell("confirming a failure");
+            let is_last = index + 1 == commands.len();
+            let Some((delays, shown)) = self.reproduce(case, command, is_last)? else { continue };
+            let Some(mut finding) = self.weigh(case, command, delays, shown)? else { continue };
+            let own =
+                self.calm.timeline.scopes.get(&case.key.scope).filter(|scope| scope.kind == ScopeKind::Test);
+            if own.is_some() && index == 1 && commands.len() == 3 {
+                finding
+                    .remarks
+                    .push("It needs an earlier test of its file, and passes when it runs alone.".to_owned());
+            }
+            return Ok(Some(finding));
+        }
+        Ok(None)
+    }
+
+    fn showing(
+        &self,
+        case: &Case,
+        command: &[OsString],
+        request: &Request,
+        tries: u32,
+    ) -> Result<Option<Trial>, Halt> {
+        let mut trials = (0..tries).map(|_| self.runs.run(command, request));
+        trials.find(|trial| trial.as_ref().map_or(true, |trial| case.is_shown_by(trial))).transpose()
+    }
+
+    /// The least delays that change the result of `command`, and a run of theirs.
+    fn reproduce(
+        &self,
+        case: &mut Case,
+        command: &[OsString],
+        is_last: bool,
+    ) -> Result<Option<(Delays, Trial)>, Halt> {
+        let tries = if is_last && !case.first.outside.is_empty() { TRIES } else { 1 };
+        let showing = |case: &Case, delays: Delays| {
+            Ok(self.showing(case, command, &self.runs.request(&delays), tries)?.map(|trial| (delays, trial)))
+        };
+        let (first, mut shrunk) = (case.shrinking.first().clone(), case.shrinking.result().ok());
+        if let Some(shrunk) = shrunk.take() {
+            let found = showing(case, self.with_margin(&shrunk))?;
+            if found.is_some() {
+                return Ok(found);
+            }
+        }
+        // Other tests may have had a part in the runs that it was shrunk in.
+        let Some(unshrunk) = showing(case, first.clone())? else { return Ok(None) };
+        case.shrinking = self.shrinking_of(first);
+        if self.is_only_slow(case, command, &unshrunk.0, &unshrunk.1)? {
+            return Ok(Some(unshrunk));
+        }
+        let shrunk = self.shrink_on(case, command)?;
+        match showing(case, self.with_margin(&shrunk))? {
+            None => Ok(showing(case, shrunk)?.or(Some(unshrunk))),
+            found => Ok(found),
+        }
+    }
+
+    /// On the very edge, the runner's own work beside a test could tip it.
+    fn with_margin(&self, delays: &Delays) -> Delays {
+        let longer = |us: u32| us.max((us + (MS / US) as u32).min(self.longest));
+        let is_exact = |kind| matches!(kind, Kind::EarlyTimer | Kind::StallAtDate);
+        delays
+            .iter()
+            .map(|&(choice, us)| (choice, if is_exact(choice.kind) { us } else { longer(us) }))
+            .collect()
+    }
+
+    /// Whether the runner has given up on a test that would have ended.
+    fn is_only_slow(
+        &self,
+        case: &Case,
+        command: &[OsString],
+        delays: &Delays,
+        shown: &Trial,
+    ) -> Result<bool, Halt> {
+        let Some(timeout) = shown.failures.get(&case.key).and_then(|failure| failure.timeout) else {
+            return Ok(false);
+        };
+        let script = Settings { lifted_timeout: Some(timeout), ..Settings::default() };
+        let lifted = self.runs.run(command, &Request { script, ..self.runs.request(delays) })?;
+        let Some(scope) = lifted.timeline.scopes.get(&case.key.scope) else { return Ok(false) };
+        let failure = lifted.failures.get(&case.key);
+        let length =
+            failure.map(|failure| failure.time).or(scope.end).map(|end| end.saturating_sub(scope.start));
+        Ok(failure.is_none() || length.is_some_and(|length| length < ONLY_SLOW * u64::from(timeout) * MS))
+    }
+
+    /// `None` if the control has the changed result too, or the replays do not.
+    fn weigh(
+        &self,
+        case: &Case,
+        command: &[OsString],
+        delays: Delays,
+        shown: Trial,
+    ) -> Result<Option<Finding>, Halt> {
+        let (runs, started, calm) = (self.runs, Instant::now(), Delays::new());
+        let explaining = |delays| Request {
+            script: Settings { explains: true, ..Settings::default() },
+            ..runs.request(delays)
+        };
+        let is_usual = |trial: &Trial| trial.fails(&case.key) == Some(case.is_inverted);
+        let mut control = runs.run(command, &explaining(&calm))?;
+        if !is_usual(&control) {
+            control = runs.run(command, &runs.request(&calm))?;
+        }
+        if !is_usual(&control) {
+            return Ok(None);
+        }
+        let (failing, failing_delays) = if case.is_inverted { (&control, &calm) } else { (&shown, &delays) };
+        let mut finding = runs.finding(Verdict::TooUnlucky, &case.key, failing, failing_delays, command);
+        let is_too_much = total(&delays) > MOST_BAD_LUCK * u64::from(self.longest) * US;
+        if !case.is_inverted && (is_too_much || self.is_only_slow(case, command, &delays, &shown)?) {
+            return Ok(Some(finding));
+        }
+
+        runs.tell("finding the lines");
+        let explained = self.showing(case, command, &explaining(&delays), 1)?;
+        finding.replays = if explained.is_some() { (2, 2) } else { (1, 1) };
+        let nearest = case.nearest.as_ref().map(|trial| &trial.timeline);
+        let changed = &explained.as_ref().unwrap_or(&shown).timeline;
+        finding.explanation =
+            Explanation::new(case.key.scope, &delays, &control.timeline, changed, nearest, case.is_inverted);
+        let is_in_doubt = explained.is_none() || case.nearest.is_none() && total(&delays) <= 2 * MS;
+        let mut rounds = if is_in_doubt { ROUNDS_IN_DOUBT } else { 0 };
+        while rounds > 0
+            || (finding.replays.1 < REPLAYS && started.elapsed() + shown.real_time < REPLAYING_TIME)
+        {
+            runs.tell(format!("replay {}", finding.replays.1 + 1));
+            let is_shown = self.showing(case, command, &runs.request(&delays), 1)?.is_some();
+            if !is_shown && finding.replays.0 == finding.replays.1 {
+                rounds = ROUNDS_IN_DOUBT;
+            }
+            finding.replays = (finding.replays.0 + u32::from(is_shown), finding.replays.1 + 1);
+            if rounds > 0 && !is_usual(&runs.run(command, &runs.request(&calm))?) {
+                return Ok(None);
+            }
+            rounds = rounds.saturating_sub(1);
+        }
+        if 2 * finding.replays.0 <= finding.replays.1 {
+            return Ok(None);
+        }
+
+        let is_of_a_pair = finding.explanation.race.is_some();
+        finding.verdict =
+            if case.is_inverted && !is_of_a_pair { Verdict::ReliesOnSlowness } else { Verdict::Race };
+        finding.passing_plan = case.is_inverted.then(|| Plan::by_test(delays.iter().copied()));
+        finding.is_confirmed_by_waiting = runs.real_time;
+        // The error of a whole file says less than the name of the test that has the delays.
+        if let Some([one, other]) = self.tests_of(case, &delays).as_deref().filter(|_| !case.is_inverted) {
+            let owner = if **one == finding.failure.test { other } else { one };
+            if finding.failure.test.names.is_empty() && !owner.is_suite {
+                finding.failure.test = (*owner).clone();
+            } else if let Some(name) = owner.name().filter(|_| !owner.is_suite) {
+                finding.remarks.push(format!("The delay is in another test: {name}."));
+            }
+        }
+        if !runs.real_time && !case.is_inverted && runs.can_wait_out(&shown) {
+            runs.tell("confirming it with real waiting");
+            let request = Request { real_time: true, ..runs.request(&delays) };
+            finding.is_confirmed_by_waiting = self.showing(case, command, &request, TRIES)?.is_some();
+            finding.verdict =
+                if finding.is_confirmed_by_waiting { finding.verdict } else { Verdict::OnlyWhenSkipped };
+        }
+        Ok(Some(finding))
+    }
+}

@@ -1,0 +1,208 @@
+//! Chooses the delays of each run. Every run is an experiment on every test, so a larger suite needs no more of them.
+
+mod clock;
+mod late_io;
+mod nearby;
+mod scatter;
+mod slowness;
+mod stalls;
+mod strategy;
+mod target;
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use fastrand::Rng;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::trial::{Delays, Scope, Trial, total};
+use crate::steer::{Choice, Kind, MS, US};
+use strategy::Aim;
+use target::{Taken, Target};
+
+/// Tests that run at once share libuv's four threads, and a late job holds one. These leave one free.
+const MOST_HELD_THREADS: u32 = 3;
+const LONG_HOLD: u64 = 5 * MS;
+/// They share their stalls too, so after this many runs the aims that have no rival have reached them all.
+const RUNS_OF_A_GROUP: u32 = 8;
+
+pub(super) struct Search {
+    targets: BTreeMap<u32, Target>,
+    /// Those that have failed under the delays of others. They go first.
+    urgent: FxHashSet<u32>,
+    /// For all delays of a run together, where they have to be waited out.
+    quota: u64,
+    longest: u64,
+    rng: Rng,
+    rounds: u32,
+}
+
+/// The search's part of one run.
+#[derive(Default)]
+pub(super) struct Round(Vec<(u32, Taken)>);
+
+/// What the tests that run at once in one loop have been given in a run.
+#[derive(Default)]
+struct Group {
+    stalled: u64,
+    held: u64,
+    held_threads: u32,
+}
+
+impl Group {
+    fn admit(&mut self, aim: &Aim, longest: u64) -> bool {
+        let of = |wanted: fn(Kind) -> bool| {
+            total(&aim.delays.iter().copied().filter(|(it, _)| wanted(it.kind)).collect())
+        };
+        let held = of(|kind| matches!(kind, Kind::JobWaits | Kind::JobTakes));
+        let stalled = of(|kind| !matches!(kind, Kind::JobWaits | Kind::JobTakes | Kind::Ready));
+        let is_long = held > LONG_HOLD;
+        // A stall would let every test's timers fall due, and so undo the delays of their jobs, and the other way round.
+        let fits = (stalled == 0 || self.stalled == 0 || self.stalled + stalled <= longest)
+            && if is_long {
+                self.held_threads < MOST_HELD_THREADS
+            } else {
+                self.held + held <= longest.max(held)
+            };
+        if fits {
+            self.stalled += stalled;
+            self.held += if is_long { 0 } else { held };
+            self.held_threads += u32::from(is_long);
+        }
+        fits
+    }
+}
+
+impl Round {
+    pub fn delays(&self) -> impl Iterator<Item = (Choice, u32)> {
+        self.0.iter().flat_map(|(_, taken)| taken).flat_map(|(_, aim)| aim.delays.iter().copied())
+    }
+}
+
+impl Search {
+    /// `near` are the delays of a token to search around.
+    pub fn new(
+        calm: &Trial,
+        wanted: impl Fn(u32, &Scope) -> bool,
+        longest: Duration,
+        near: &Delays,
+        seed: u64,
+    ) -> Self {
+        let (longest, mut rng) = (longest.as_nanos() as u64, Rng::with_seed(seed));
+        let scopes =
+            calm.timeline.scopes.iter().filter(|&(&id, scope)| !scope.is_skipped && wanted(id, scope));
+        let target = |(&id, scope)| {
+            let own = near.iter().copied().filter(|(choice, _)| choice.origin.scope == id).collect();
+            (id, Target::new(&calm.timeline, scope, longest, own, &mut rng))
+        };
+        let targets = scopes.map(target).collect();
+        let is_waited_out = calm.real_wait > calm.real_time / 10;
+        let quota = if is_waited_out { 2 * calm.real_time.as_nanos() as u64 + 8 * longest } else { u64::MAX };
+        Self { targets, urgent: FxHashSet::default(), quota, longest, rng, rounds: 0 }
+    }
+
+    pub fn hurry(&mut self, scope: u32) {
+        self.urgent.insert(scope);
+    }
+
+    pub fn has_needed_aims(&self, is_free: impl Fn(u32) -> bool) -> bool {
+        self.targets.iter().any(|(&id, target)| is_free(id) && target.has_needed_aims())
+    }
+
+    /// Its delays have added up to too much.
+    pub fn ease_off(&mut self, scope: u32) {
+        self.targets.entry(scope).and_modify(Target::ease_off);
+    }
+
+    pub fn has_tried_all(&self, is_free: impl Fn(u32) -> bool) -> bool {
+        self.targets.iter().all(|(&id, target)| target.is_hunted || !is_free(id))
+    }
+
+    pub fn has_choices(&self, is_free: impl Fn(u32) -> bool) -> bool {
+        self.targets.iter().any(|(&id, target)| is_free(id) && target.has_choices)
+    }
+
+    /// The tests that have been tried.
+    pub fn hunted(&self) -> impl Iterator<Item = u32> {
+        self.targets.iter().filter(|(_, target)| target.is_counted && target.is_hunted).map(|(&id, _)| id)
+    }
+
+    /// How many pairs have been seen both ways, and how many may be able to swap.
+    pub fn coverage(&self) -> (usize, usize) {
+        self.targets.values().map(Target::coverage).fold((0, 0), |sum, own| (sum.0 + own.0, sum.1 + own.1))
+    }
+
+    /// For the tests that are free of any inquiry. `given` are the delays that the run has already.
+    pub fn next(&mut self, is_free: impl Fn(u32) -> bool, given: &Delays) -> Round {
+        self.rounds += 1;
+        let (mut groups, mut left) = (FxHashMap::<u32, Group>::default(), self.quota);
+        for &(choice, length) in given {
+            if let Some(target) = self.targets.get(&choice.origin.scope).filter(|target| target.is_concurrent)
+            {
+                let aim = Aim { delays: vec![(choice, length)], ..Aim::default() };
+                groups.entry(target.loop_name).or_default().admit(&aim, self.longest);
+            }
+        }
+        let is_needed_anywhere = self.has_needed_aims(&is_free);
+        let mut targets: Vec<_> = self.targets.iter_mut().filter(|(id, _)| is_free(**id)).collect();
+        self.rng.shuffle(&mut targets);
+        targets.sort_by_cached_key(|(id, it)| {
+            (!self.urgent.contains(id), !it.has_rivals(), it.is_hunted, !it.has_needed_aims())
+        });
+        let mut round = Round::default();
+        for (&id, target) in targets {
+            let is_concurrent = target.is_concurrent;
+            if is_concurrent
+                && self.rounds > RUNS_OF_A_GROUP
+                && target.is_hunted
+                && !self.urgent.contains(&id)
+            {
+                target.drop_plain_aims();
+            }
+            // Where tests share a loop or real time, an aim that is not needed would be in the way of one that is.
+            if (is_concurrent || self.quota != u64::MAX) && is_needed_anywhere && !target.has_needed_aims() {
+                continue;
+            }
+            let group = groups.entry(target.loop_name).or_default();
+            let admit = |aim: &Aim| {
+                let fits = left > 0 && (!is_concurrent || group.admit(aim, self.longest));
+                left = if fits { left.saturating_sub(total(&aim.delays)) } else { left };
+                fits
+            };
+            let taken = target.take(self.rounds.is_multiple_of(3), admit);
+            round.0.extend((!taken.is_empty()).then_some((id, taken)));
+        }
+        round
+    }
+
+    /// `is_spoilt` tells of a test whose result is that of another's failure.
+    pub fn learn(&mut self, round: Round, trial: &Trial, is_spoilt: impl Fn(u32) -> bool) {
+        let (timeline, mut met) = (&trial.timeline, FxHashMap::<u32, Delays>::default());
+        timeline.delays.iter().for_each(|&delay| met.entry(delay.0.origin.scope).or_default().push(delay));
+        for (id, taken) in round.0 {
+            let Some(target) = self.targets.get_mut(&id) else { continue };
+            match timeline.scopes.get(&id).filter(|scope| !scope.is_skipped && !is_spoilt(id)) {
+                Some(scope) => target.learn(
+                    timeline,
+                    scope,
+                    &taken,
+                    met.get(&id).unwrap_or(&Delays::new()),
+                    &mut self.rng,
+                ),
+                None => target.give_back(taken),
+            }
+        }
+        // A stall holds up every test that is under way in its loop.
+        let is_long_stall =
+            |&(choice, us): &(Choice, u32)| choice.kind == Kind::Stall && u64::from(us) * US >= self.longest;
+        let stalled: FxHashSet<u32> = met
+            .iter()
+            .filter(|(_, own)| own.iter().any(is_long_stall))
+            .filter_map(|(id, _)| Some(timeline.scopes.get(id)?.loop_name))
+            .collect();
+        for (id, target) in self.targets.iter_mut().filter(|(_, target)| target.is_concurrent) {
+            target.is_hunted |=
+                timeline.scopes.get(id).is_some_and(|it| it.end.is_some() && stalled.contains(&it.loop_name));
+        }
+    }
+}

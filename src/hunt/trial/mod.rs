@@ -1,0 +1,73 @@
+//! One run of a command, and what it shows of each test.
+
+mod failures;
+mod notes;
+mod observer;
+mod output;
+mod process;
+mod tap;
+mod timeline;
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+pub(crate) use failures::{Failure, Key};
+pub(crate) use notes::{Call, Invocation, Place, Runner};
+pub(crate) use process::{Request, run, serve_trial};
+pub(crate) use timeline::{Callback, Io, Mark, Resource, Rival, Scope, ScopeKind, Test, Timeline};
+
+use crate::steer::{Choice, Kind, Outside, US};
+
+/// In the order in which they came, and in microseconds.
+pub(crate) type Delays = Vec<(Choice, u32)>;
+
+/// In nanoseconds.
+pub(crate) fn total(delays: &Delays) -> u64 {
+    delays
+        .iter()
+        .filter(|(choice, _)| choice.kind != Kind::EarlyTimer)
+        .map(|&(_, us)| u64::from(us) * US)
+        .sum()
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Ending {
+    Exit(i32),
+    Signal(i32),
+    Hang,
+}
+
+pub(crate) struct Trial {
+    pub ending: Ending,
+    pub output: output::Output,
+    pub timeline: Timeline,
+    pub failures: BTreeMap<Key, Failure>,
+    /// These are as in [`crate::steer::Run`].
+    pub outside: Vec<Outside>,
+    pub unsteered: Vec<String>,
+    pub warnings: Vec<String>,
+    pub ended: Vec<String>,
+    /// Why nothing was steered, if so.
+    pub refusal: Option<String>,
+    pub virtual_time: Duration,
+    pub real_time: Duration,
+    /// How much of that could not be skipped.
+    pub real_wait: Duration,
+}
+
+impl Trial {
+    /// `None` if the run did not get to the end of that test.
+    pub fn fails(&self, key: &Key) -> Option<bool> {
+        let has_passed = match self.timeline.scopes.get(&key.scope) {
+            Some(scope) if scope.kind == ScopeKind::Process => true,
+            Some(scope) => scope.end.is_some() && !scope.is_skipped,
+            None => *key == Key::COMMAND,
+        };
+        if self.failures.contains_key(key) { Some(true) } else { has_passed.then_some(false) }
+    }
+
+    /// The delays that found their place, in the scopes that are `wanted`.
+    pub fn delays(&self, wanted: impl Fn(u32) -> bool) -> Delays {
+        self.timeline.delays.iter().copied().filter(|(choice, _)| wanted(choice.origin.scope)).collect()
+    }
+}

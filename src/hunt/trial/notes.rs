@@ -1,0 +1,92 @@
+//! The texts that the script in `steer/script` writes into the log.
+
+use serde::Deserialize;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub(super) enum Text {
+    Process {
+        node: u8,
+        is_worker: bool,
+        is_tool: bool,
+        file: Option<String>,
+        command: Invocation,
+    },
+    Uncaught(Thrown),
+    Exit(i32),
+    Start {
+        runner: Runner,
+        file: String,
+        names: Vec<String>,
+        is_test: bool,
+        timeout: Option<u32>,
+        line: Option<u32>,
+        is_concurrent: bool,
+    },
+    Failure {
+        error: Thrown,
+        timeout: Option<u32>,
+    },
+    End {
+        is_skipped: bool,
+        is_retried: bool,
+    },
+    Call(Call),
+    Listener {
+        event: String,
+        places: Vec<Place>,
+    },
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Runner {
+    #[serde(rename = "node:test")]
+    Node,
+    Jest,
+    Vitest,
+    Mocha,
+    Ava,
+}
+
+/// How a Node was started.
+#[derive(Debug, Clone, Deserialize)]
+pub(crate) struct Invocation {
+    pub node: String,
+    /// Node's own.
+    pub options: Vec<String>,
+    /// The script and its arguments.
+    pub words: Vec<String>,
+    pub folder: String,
+    pub env: Vec<(String, String)>,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+pub(super) struct Thrown {
+    pub text: String,
+    pub place: Option<Place>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+pub(crate) struct Place {
+    #[serde(deserialize_with = "from_here")]
+    pub file: String,
+    pub line: u32,
+}
+
+/// What has made a resource.
+#[derive(Debug, Clone, Default, Deserialize)]
+pub(crate) struct Call {
+    pub id: u32,
+    /// The resource's type, as `async_hooks` gives it.
+    #[serde(rename = "type")]
+    pub class: String,
+    /// The function of Node's that was called.
+    pub what: Option<String>,
+    /// The user's own calls that led to it, from the innermost out.
+    pub places: Vec<Place>,
+}
+
+fn from_here<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
+    String::deserialize(deserializer).map(|file| crate::hunt::relative(&file))
+}

@@ -1,0 +1,132 @@
+//! What happened in a run, test by test. Times are virtual, in nanoseconds since its start.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+
+use super::Delays;
+use super::notes::{Call, Invocation, Place, Runner};
+use crate::steer::{Choice, Note, Origin};
+
+#[derive(Default)]
+pub(crate) struct Timeline {
+    pub scopes: BTreeMap<u32, Scope>,
+    pub resources: Vec<Resource>,
+    pub callbacks: Vec<Callback>,
+    pub calls: FxHashMap<u32, Call>,
+    /// Those that found their place.
+    pub delays: Delays,
+    /// The Nodes that no test has started.
+    pub invocations: Vec<Invocation>,
+    pub workers: Vec<u32>,
+    pub node: u8,
+}
+
+/// As reports name it.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(crate) struct Test {
+    /// From the outermost suite in. A whole process has none.
+    pub names: Vec<String>,
+    pub file: Option<String>,
+    pub line: Option<u32>,
+    pub runner: Option<Runner>,
+    /// It stands for the hooks around the tests of a suite.
+    pub is_suite: bool,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum ScopeKind {
+    Test,
+    Suite,
+    #[default]
+    Process,
+}
+
+/// A test, the hooks of a suite, or all else in a process. Choices are named within it.
+#[derive(Default)]
+pub(crate) struct Scope {
+    pub kind: ScopeKind,
+    pub test: Test,
+    pub loop_name: u32,
+    pub start: u64,
+    pub end: Option<u64>,
+    /// In milliseconds.
+    pub timeout: Option<u32>,
+    pub is_concurrent: bool,
+    pub is_skipped: bool,
+    /// It counts as a test: it is one, or a process of the user's in which no runner has any.
+    pub is_counted: bool,
+    pub io: Vec<Io>,
+    /// Its timers and immediates, each with the timers that were pending as it was set.
+    pub timers: Vec<(usize, Vec<Rival>)>,
+    pub dates: Vec<(Choice, u64)>,
+    pub callbacks: Vec<usize>,
+    /// When each happened.
+    pub marks: FxHashMap<Mark, u64>,
+}
+
+/// An event that has the same name in other runs.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Mark {
+    Io(Choice),
+    /// With how often that resource's callback had run before.
+    Run(Origin, u32),
+}
+
+/// Something that was under way too, and when it is due.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Rival {
+    pub mark: Mark,
+    pub time: u64,
+}
+
+/// A pool job, an event of a descriptor or a message: what can be late.
+pub(crate) struct Io {
+    pub choice: Choice,
+    pub time: u64,
+    pub loop_name: u32,
+    pub resource: Option<usize>,
+    pub path: Option<String>,
+    pub rivals: Vec<Rival>,
+}
+
+/// One of Node's asynchronous resources.
+pub(crate) struct Resource {
+    pub origin: Origin,
+    pub note: Note,
+    pub call: u32,
+    pub made: u64,
+    /// The callback in which it was made, and that in which it was cleared.
+    pub parent: Option<usize>,
+    pub cleared_in: Option<usize>,
+    /// A timer's, in milliseconds.
+    pub length: u32,
+    pub runs: u32,
+    /// When a timer fires next.
+    pub due: u64,
+    /// What its latest job has worked on.
+    pub path: Option<String>,
+}
+
+pub(crate) struct Callback {
+    pub resource: usize,
+    pub occurrence: u32,
+    pub time: u64,
+    pub loop_name: u32,
+    /// The first event that it has told a listener of the user's, and where that was added.
+    pub listener: Option<(String, Vec<Place>)>,
+    pub output: String,
+}
+
+impl Test {
+    /// As in "cache > the newer save wins".
+    pub fn name(&self) -> Option<String> {
+        (!self.names.is_empty()).then(|| self.names.join(" > "))
+    }
+}
+
+impl Timeline {
+    pub fn call_of(&self, resource: usize) -> Option<&Call> {
+        self.calls.get(&self.resources[resource].call)
+    }
+}

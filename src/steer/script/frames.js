@@ -1,0 +1,65 @@
+// Reads the stack: whose code has made a call, and where.
+"use strict";
+
+const { existsSync } = require("fs");
+const { basename, dirname, relative } = require("path");
+const { fileURLToPath } = require("url");
+
+/** Enough to get from Node's own code, through a library, to the user's. */
+const MOST_FRAMES = 40;
+const RUNNERS =
+  /\/node_modules\/(mocha|ava|jest|jest-(circus|runner|runtime|worker|util)|@jest\/\w+|vitest|@vitest\/\w+|vite|vite-node|tinypool)\/|^node:internal\/(test_runner|main\/test_runner)/;
+
+const { Error } = globalThis;
+const { captureStackTrace } = Error;
+/** @type {(error: Error, frames: NodeJS.CallSite[]) => NodeJS.CallSite[]} */
+const keepFrames = (_, frames) => frames;
+
+/** @param {string} name */
+const pathOf = (name) => (name.startsWith("file:") ? fileURLToPath(name) : name);
+
+/** @param {string} name */
+const isUsersFile = (name) =>
+  /^(\/|file:|\[eval\]$|\[stdin\]$|\[worker eval\]$)/.test(name) &&
+  !name.includes("/node_modules/") &&
+  !name.startsWith(__dirname);
+
+/** @param {string} name */
+const isRunnersFile = (name) => RUNNERS.test(name);
+
+/** From the innermost out, without the script's own. @returns {{ frame: NodeJS.CallSite, file: string }[]} */
+function framesNow() {
+  const [prepare, limit] = [
+    Object.getOwnPropertyDescriptor(Error, "prepareStackTrace"),
+    Error.stackTraceLimit,
+  ];
+  const holder = { stack: undefined };
+  Reflect.defineProperty(Error, "prepareStackTrace", {
+    value: keepFrames,
+    configurable: true,
+    writable: true,
+  });
+  Reflect.set(Error, "stackTraceLimit", MOST_FRAMES);
+  captureStackTrace(holder, framesNow);
+  const { stack } = holder;
+  Reflect.set(Error, "stackTraceLimit", limit);
+  if (prepare) Reflect.defineProperty(Error, "prepareStackTrace", prepare);
+  else Reflect.deleteProperty(Error, "prepareStackTrace");
+  const all = Array.isArray(stack) ? stack.map((frame) => ({ frame, file: frame.getFileName() ?? "" })) : [];
+  return all.filter(({ file }) => file && !file.startsWith(__dirname));
+}
+
+/** @type {Map<string, string>} */
+const pathsInPackages = new Map();
+
+/** A name for a file that is the same in every checkout, and from every folder. @param {string} file */
+function pathInPackage(file) {
+  if (!pathsInPackages.has(file)) {
+    let folder = dirname(file);
+    while (folder !== dirname(folder) && !existsSync(`${folder}/package.json`)) folder = dirname(folder);
+    pathsInPackages.set(file, folder === dirname(folder) ? basename(file) : relative(folder, file));
+  }
+  return pathsInPackages.get(file);
+}
+
+module.exports = { framesNow, isRunnersFile, isUsersFile, pathInPackage, pathOf };

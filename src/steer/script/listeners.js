@@ -1,0 +1,36 @@
+// Notes which of the user's listeners a callback leads to, since a socket's own line is only where it was opened.
+"use strict";
+
+const { EventEmitter } = require("events");
+const { framesNow, isUsersFile } = require("./frames.js");
+const { wrap } = require("./hidden.js");
+const { tell } = require("./notes.js");
+const { callOf } = require("./resources.js");
+const { currentScope } = require("./scopes.js");
+
+const MOST_EVENTS = 20_000;
+
+module.exports = function watchListeners() {
+  /** @type {WeakMap<object, Map<string, import("./source-maps.js").Place[]>>} */
+  const listened = new WeakMap();
+  let events = 0;
+  for (const name of ["on", "addListener"]) {
+    wrap(EventEmitter.prototype, name, (add, emitter, args) => {
+      const frames = framesNow();
+      if (
+        typeof args[0] === "string" &&
+        isUsersFile(frames.find(({ file }) => !file.startsWith("node:"))?.file ?? "")
+      ) {
+        listened.set(emitter, (listened.get(emitter) ?? new Map()).set(args[0], callOf(frames).places));
+      }
+      return Reflect.apply(add, emitter, args);
+    });
+  }
+  wrap(EventEmitter.prototype, "emit", (emit, emitter, args) => {
+    const places = listened.get(emitter)?.get(args[0]);
+    if (places && emitter !== process && events++ < MOST_EVENTS) {
+      tell(currentScope().id, { listener: { event: args[0], places } });
+    }
+    return Reflect.apply(emit, emitter, args);
+  });
+};

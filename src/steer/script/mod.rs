@@ -1,0 +1,71 @@
+//! The script that each Node of a hunt loads first. It tells the library of tests and resources, and changes no order.
+
+use std::path::PathBuf;
+use std::process::Command;
+use std::{env, fs, io};
+
+use serde::{Deserialize, Serialize};
+use tempfile::TempDir;
+
+macro_rules! files {
+    ($($name:literal),*) => { [$(($name, include_str!($name))),*] };
+}
+
+const FILES: [(&str, &str); 15] = files![
+    "index.js",
+    "notes.js",
+    "scopes.js",
+    "resources.js",
+    "frames.js",
+    "source-maps.js",
+    "errors.js",
+    "hidden.js",
+    "listeners.js",
+    "process.js",
+    "adapters/ava.js",
+    "adapters/jest.js",
+    "adapters/mocha.js",
+    "adapters/node-test.js",
+    "adapters/vitest.js"
+];
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Settings {
+    /// Also finds each resource's lines in the sources, which is slow.
+    pub explains: bool,
+    /// The runner's timers of this many milliseconds get several times as long.
+    pub lifted_timeout: Option<u32>,
+    /// Where a Node that is not steered writes its notes on tests, one to a line.
+    pub notes_file: Option<PathBuf>,
+}
+
+/// Node loads it only from a real folder, which lasts as long as this does.
+pub(super) struct Script {
+    _folder: TempDir,
+    option: String,
+}
+
+impl Script {
+    pub fn write(settings: &Settings) -> io::Result<Self> {
+        let folder = tempfile::Builder::new().prefix("evloop-").tempdir()?;
+        let path = folder.path().canonicalize()?;
+        fs::create_dir(path.join("adapters"))?;
+        FILES.iter().try_for_each(|(name, text)| fs::write(path.join(name), text))?;
+        fs::write(path.join("package.json"), r#"{"type":"commonjs"}"#)?;
+        fs::write(path.join("settings.json"), serde_json::to_vec(settings)?)?;
+        let option = format!("--require {}", serde_json::to_string(&path.join("index.js"))?);
+        Ok(Self { _folder: folder, option })
+    }
+
+    /// For `NODE_OPTIONS`.
+    pub fn option(&self) -> &str {
+        &self.option
+    }
+
+    /// For a run without the library, which would do this in each Node.
+    pub fn load_into(&self, command: &mut Command) {
+        command
+            .env("NODE_OPTIONS", format!("{} {}", self.option, env::var("NODE_OPTIONS").unwrap_or_default()));
+    }
+}

@@ -1,0 +1,74 @@
+// Writes notes for the library. `protocol/note.rs` has their form, and `hunt/notes.rs` that of their texts.
+"use strict";
+
+const { appendFileSync, readFileSync, writeSync } = require("fs");
+const { threadId } = require("worker_threads");
+
+/** @typedef {{ scope: number, site: number, number: number }} Origin */
+
+/** @type {{ explains: boolean, liftedTimeout: number | null, notesFile: string | null }} */
+const settings = JSON.parse(readFileSync(`${__dirname}/settings.json`, "utf8"));
+
+const NOTES = 0x7fff_fff0;
+const Note = {
+  TEXT: 0,
+  START: 1,
+  SWITCH: 2,
+  RUN: 3,
+  CLEARED: 4,
+  ENDLESS: 5,
+  TIMER: 6,
+  IMMEDIATE: 7,
+  STREAM: 8,
+  PROCESS: 9,
+  FILE_WATCH: 10,
+  PORT: 11,
+  REQUEST: 12,
+};
+/** @type {Origin} */
+const NOWHERE = { scope: 0, site: 0, number: 0 };
+
+// Tests replace globals such as these.
+const { stringify } = JSON;
+const { imul } = Math;
+const { Buffer } = globalThis;
+const { pid } = process;
+
+const words = new Uint32Array(5);
+const head = Buffer.from(words.buffer);
+
+/** Tells whether the library has taken it. @type {(note: number, origin: Origin, value?: number, text?: string) => boolean} */
+function send(note, { scope, site, number }, value = 0, text = "") {
+  if (settings.notesFile) return true;
+  words[0] = note;
+  words[1] = scope;
+  words[2] = site;
+  words[3] = number;
+  words[4] = value;
+  try {
+    return writeSync(NOTES, text ? Buffer.concat([head, Buffer.from(text)]) : head) > 0;
+  } catch {
+    // The run has ended, or a test has mocked the file system.
+    return false;
+  }
+}
+
+/** @type {(scope: number, content: object) => void} */
+function tell(scope, content) {
+  // Half of a surrogate pair is no valid JSON to a strict reader.
+  const text = stringify(content, (_, value) =>
+    typeof value === "string" ? `${Buffer.from(value)}` : value,
+  );
+  if (settings.notesFile)
+    appendFileSync(settings.notesFile, `${hash(`${pid}.${threadId}`)} ${scope} ${text}\n`);
+  else send(Note.TEXT, { ...NOWHERE, scope }, 0, text);
+}
+
+/** FNV-1a. Tokens depend on it, so it must never change. @param {string} text */
+function hash(text) {
+  let sum = 0x811c9dc5;
+  for (let index = 0; index < text.length; index++) sum = imul(sum ^ text.charCodeAt(index), 0x01000193);
+  return sum >>> 0;
+}
+
+module.exports = { NOWHERE, Note, hash, isConnected: send(Note.SWITCH, NOWHERE), send, settings, tell };

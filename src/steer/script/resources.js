@@ -1,0 +1,185 @@
+// Names each of Node's asynchronous resources by its test and its call site, and notes when it is made and run.
+"use strict";
+
+const { createHook, executionAsyncResource } = require("async_hooks");
+const { basename } = require("path");
+const { promiseHooks } = require("v8");
+const { framesNow, isRunnersFile, isUsersFile } = require("./frames.js");
+const { NOWHERE, Note, hash, send, settings, tell } = require("./notes.js");
+const { currentScope, resume, watchBoundaries } = require("./scopes.js");
+const { placeOf } = require("./source-maps.js");
+
+/**
+ * @typedef {ReturnType<typeof framesNow>} Frames
+ * @typedef {{ what?: string, places: import("./source-maps.js").Place[] }} Call
+ * @typedef {object} Known
+ * @property {import("./notes.js").Origin} origin
+ * @property {import("./scopes.js").Scope} scope
+ * @property {number} note
+ * @property {Call} [call]
+ */
+
+/** Later resources of one test are not delayed. That bounds the log, and what the stacks cost. */
+const MOST_NOTES = 40_000;
+/** Enough to get out of a helper such as `sleep`. */
+const MOST_PLACES = 5;
+/** Clearing a timer tells no hook, so the newest are looked at before each callback. */
+const MOST_TIMERS_WATCHED = 32;
+/** A program will not end if it has run nothing but timers this often, and for this many nanoseconds. */
+const ENDLESS_TIMERS = 5000;
+const ENDLESS_TIME = 600e9;
+const LIFTED_TIMEOUT_FACTOR = 5;
+
+/** @type {Record<string, number>} */
+const NOTE_OF_TYPE = {
+  Timeout: Note.TIMER,
+  Immediate: Note.IMMEDIATE,
+  TCPWRAP: Note.STREAM,
+  PIPEWRAP: Note.STREAM,
+  PROCESSWRAP: Note.PROCESS,
+  SIGNALWRAP: Note.PROCESS,
+  FSEVENTWRAP: Note.FILE_WATCH,
+  MESSAGEPORT: Note.PORT,
+  WORKER: Note.PORT,
+};
+const MICROTASKS = new Set(["TickObject", "Microtask"]);
+/** The others are the program's own `AsyncResource`s, which the loop knows nothing of. */
+const NATIVE = /^(Timeout|Immediate|[A-Z][A-Z\d_]+)$/;
+
+const now = process.hrtime.bigint;
+
+/** @type {WeakMap<object, Known>} */
+const resources = new WeakMap();
+/** @type {WeakMap<object, { scope: import("./scopes.js").Scope, call: Call }>} */
+const microtasks = new WeakMap();
+const described = new Set();
+/** @type {any[]} */
+let timers = [];
+/** The resource whose callback has started last. Promise jobs after it are taken for its own. @type {Known | undefined} */
+let running;
+/** @type {Call | undefined} */
+let runningCall;
+let depth = 0;
+const timersInARow = { count: 0, since: 0n };
+
+/** The function of Node's that was called, such as `fs.readFile`. @type {(frames: Frames, caller: number) => string | undefined} */
+function entryOf(frames, caller) {
+  const entered = frames.slice(0, Math.max(caller, 0)).findLast(({ frame, file }) => {
+    return !frame.isAsync() && frame.getFunctionName() && !/util|events|primordials|async_hooks/.test(file);
+  });
+  const module = entered?.file.replace(/^node:(internal\/)?_?/, "").replace(/[/_](?!promises|process).*/, "");
+  return entered && `${module}.${entered.frame.getFunctionName().split(".").at(-1)}`;
+}
+
+/** @type {(frames: Frames) => Call} */
+function callOf(frames) {
+  const own = frames.filter(({ file }) => isUsersFile(file)).slice(0, MOST_PLACES);
+  const places = own.map(({ frame, file }) => {
+    const line = frame.getLineNumber();
+    return settings.explains ? placeOf(file, line, frame.getColumnNumber()) : { file, line };
+  });
+  const caller = frames.findIndex(({ file }) => !file.startsWith("node:"));
+  return {
+    what: entryOf(frames, caller) ?? runningCall?.what,
+    places: places.length > 0 ? places : (runningCall?.places ?? []),
+  };
+}
+
+/**
+ * It holds no line, so that an edit elsewhere in the file leaves a token valid. It is 0 for the runner's own.
+ * @type {(type: string, frames: Frames) => number}
+ */
+function siteOf(type, frames) {
+  const caller = frames.findIndex(({ frame, file }) => !file.startsWith("node:") && !frame.isAsync());
+  if (!frames.some(({ file }) => isUsersFile(file))) {
+    const direct = frames
+      .filter(({ frame }) => !frame.isAsync())
+      .slice(0, caller < 0 ? undefined : caller + 1);
+    const isLoading = caller < 0 && frames.some(({ file }) => file.startsWith("node:internal/modules/"));
+    const isOfTheRunner = isLoading || direct.some(({ file }) => isRunnersFile(file));
+    const followsTheRunner = depth > 0 && running?.origin.site === 0 && running.note > Note.IMMEDIATE;
+    if (isOfTheRunner || followsTheRunner || !(currentScope().isOwn || running?.origin.site)) return 0;
+  }
+  if (caller < 0) return running?.origin.site || hash(type);
+  const { frame, file } = frames[caller];
+  return hash(
+    `${type} ${entryOf(frames, caller)} ${basename(file).split("?")[0]} ${frame.getFunctionName()}`,
+  );
+}
+
+/** @type {(type: string, resource: any) => void} */
+function noteResource(type, resource) {
+  const [scope, note] = [currentScope(), NOTE_OF_TYPE[type] ?? Note.REQUEST];
+  const length = note === Note.TIMER ? Math.trunc(resource._idleTimeout) : 0;
+  const frames = scope.notes++ < MOST_NOTES ? framesNow() : [];
+  const maker = frames.find(({ file }) => isRunnersFile(file) || !file.startsWith("node:"));
+  const isByTheRunner = maker !== undefined && isRunnersFile(maker.file);
+  if (isByTheRunner && length === settings.liftedTimeout) resource._idleTimeout *= LIFTED_TIMEOUT_FACTOR;
+  const site = frames.length === 0 || (isByTheRunner && length === scope.timeout) ? 0 : siteOf(type, frames);
+  if (site === 0) {
+    resources.set(resource, { origin: NOWHERE, scope, note });
+    if (note > Note.IMMEDIATE) send(note, NOWHERE);
+    return;
+  }
+  const origin = { scope: scope.id, site, number: scope.made.get(site) ?? 0 };
+  scope.made.set(site, origin.number + 1);
+  const call = callOf(frames);
+  const id = hash(`${type} ${call.what} ${call.places.map(({ file, line }) => `${file}:${line}`)}`);
+  if (!described.has(id)) tell(scope.id, { call: { id, type, ...call } });
+  described.add(id);
+  resources.set(resource, { origin, scope, note, call });
+  if (note === Note.TIMER) timers = [...timers.slice(1 - MOST_TIMERS_WATCHED), resource];
+  send(note, origin, length, `${id}`);
+}
+
+/** @type {(known: Known) => void} */
+function noteCallback(known) {
+  [running, runningCall] = [known, known.call];
+  if (known.note !== Note.TIMER) timersInARow.count = 0;
+  else if (timersInARow.count++ === 0) timersInARow.since = now();
+  else if (timersInARow.count >= ENDLESS_TIMERS && now() - timersInARow.since > ENDLESS_TIME) {
+    send(Note.ENDLESS, known.origin);
+  }
+  if (timers.some((timer) => timer._destroyed)) {
+    for (const timer of timers) if (timer._destroyed) send(Note.CLEARED, resources.get(timer).origin);
+    timers = timers.filter((timer) => !timer._destroyed);
+  }
+  send(Note.RUN, currentScope().notes++ < MOST_NOTES ? known.origin : NOWHERE);
+}
+
+/** @param {(test: any) => void} onNodeTest */
+function watchResources(onNodeTest) {
+  watchBoundaries(() => {
+    [running, runningCall, timersInARow.count] = [undefined, undefined, 0];
+  });
+  const hook = createHook({
+    init(_, type, __, resource) {
+      if (type === "Test") onNodeTest(resource);
+      else if (type === "PROMISE" || settings.notesFile) return;
+      else if (NATIVE.test(type)) noteResource(type, resource);
+      else if (MICROTASKS.has(type)) {
+        const scope = currentScope();
+        const call = settings.explains && scope.notes < MOST_NOTES ? callOf(framesNow()) : runningCall;
+        microtasks.set(resource, { scope, call });
+      }
+    },
+    before() {
+      const resource = executionAsyncResource();
+      const [known, microtask] = [resources.get(resource), microtasks.get(resource)];
+      depth++;
+      resume((known ?? microtask)?.scope);
+      if (known) noteCallback(known);
+      else if (microtask) runningCall = microtask.call;
+    },
+    after() {
+      depth = Math.max(0, depth - 1);
+    },
+  });
+  // Node would also hook every promise, which is slow and gives each a property that tests can see.
+  const hookPromises = promiseHooks.createHook;
+  promiseHooks.createHook = () => () => {};
+  hook.enable();
+  promiseHooks.createHook = hookPromises;
+}
+
+module.exports = { callOf, watchResources };

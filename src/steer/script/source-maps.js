@@ -1,0 +1,68 @@
+// Finds the line of the source that a place in compiled code comes from.
+"use strict";
+
+const { readFileSync } = require("fs");
+const { SourceMap } = require("module");
+const { fileURLToPath, pathToFileURL } = require("url");
+const { pathOf } = require("./frames.js");
+
+/** @typedef {{ file: string, line: number }} Place */
+
+/**
+ * Vitest and tsx keep a source map only in the code that they hand to V8, which the inspector can see.
+ * @type {Map<string, string> | undefined}
+ */
+let addresses;
+/** @type {(file: string) => string | undefined} */
+let mapFileOf = () => undefined;
+/** @type {Map<string, { map: SourceMap, base: URL, root: string } | undefined>} */
+const maps = new Map();
+
+function watchScripts() {
+  const found = new Map();
+  const session = new (require("inspector").Session)();
+  session.connect();
+  session.on("Debugger.scriptParsed", ({ params: { url, sourceMapURL } }) => {
+    if (sourceMapURL && /^(\/|file:)/.test(url)) found.set(pathOf(url), sourceMapURL);
+  });
+  session.post("Debugger.enable");
+  session.post("Debugger.setSkipAllPauses", { skip: true });
+  return found;
+}
+
+/** @param {string} file */
+function loadMap(file) {
+  try {
+    const [ofTheRunner, own] = [mapFileOf(file), pathToFileURL(file)];
+    const address = ofTheRunner ?? (addresses ??= watchScripts()).get(file);
+    if (address === undefined) return undefined;
+    const isInline = address.startsWith("data:");
+    const base = isInline || ofTheRunner ? own : new URL(address, own);
+    const text = isInline
+      ? Buffer.from(address.slice(address.indexOf(",") + 1), "base64")
+      : readFileSync(ofTheRunner ?? base);
+    const payload = JSON.parse(`${text}`);
+    return { map: new SourceMap(payload), base, root: (payload.sourceRoot ?? "").replace(/[^/]$/, "$&/") };
+  } catch {
+    // The place in the compiled code is the best there is.
+    return undefined;
+  }
+}
+
+/** Lines and columns count from 1. @type {(name: string, line: number, column: number) => Place} */
+function placeOf(name, line, column) {
+  const file = pathOf(name);
+  if (!maps.has(file)) maps.set(file, loadMap(file));
+  const { map, base, root } = maps.get(file) ?? {};
+  const entry = map?.findEntry(line - 1, column - 1);
+  if (!entry || !("originalSource" in entry) || !entry.originalSource) return { file, line };
+  const source = new URL(root + entry.originalSource, base);
+  return { file: source.protocol === "file:" ? fileURLToPath(source) : file, line: entry.originalLine + 1 };
+}
+
+/** For a runner that keeps maps in files of its own. @param {typeof mapFileOf} lookUp */
+function useMapFiles(lookUp) {
+  mapFileOf = lookUp;
+}
+
+module.exports = { placeOf, useMapFiles };
