@@ -28,7 +28,11 @@ pub(crate) enum Event {
     Note(String),
     /// Words on a Node that ran on its own timing.
     Unsteered(String),
-    Stopped(Stop),
+    /// The last event, with why the hunt has ended early if it has.
+    Ended {
+        stop: Option<Stop>,
+        after: Duration,
+    },
 }
 
 #[derive(Debug, Clone, Copy, Default)]

@@ -7,6 +7,7 @@ mod inquiry;
 mod leftovers;
 mod narrow;
 mod pass;
+mod paths;
 mod report;
 mod runs;
 mod search;
@@ -14,9 +15,7 @@ mod token;
 mod trial;
 
 use std::ffi::OsString;
-use std::path::Path;
-use std::sync::LazyLock;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 pub(crate) use baseline::Baseline;
 pub(crate) use events::{Event, Finding, Standing, Stop, Verdict};
@@ -65,11 +64,13 @@ pub(crate) struct Setup {
 
 /// Gives all its results to `emit`. An error means that there is nothing to hunt.
 pub(crate) fn hunt(setup: &Setup, emit: &dyn Fn(Event)) -> Result<(), Error> {
-    match make_passes(&mut Runs::new(setup, emit)) {
+    let started = Instant::now();
+    let stop = match make_passes(&mut Runs::new(setup, emit)) {
         Err(Halt::Failed(error)) => return Err(error),
-        Err(Halt::Stopped(stop)) => emit(Event::Stopped(stop)),
-        Ok(()) => {}
-    }
+        Err(Halt::Stopped(stop)) => Some(stop),
+        Ok(()) => None,
+    };
+    emit(Event::Ended { stop, after: started.elapsed() });
     Ok(())
 }
 
@@ -129,7 +130,7 @@ fn tell_of_the_command(runs: &Runs, calm: &Trial) -> Result<(), Halt> {
     calm.refusal.as_ref().map_or(Ok(()), |refusal| Err(Halt::Failed(Error::plain(refusal))))?;
     calm.unsteered.iter().cloned().map(Event::Unsteered).for_each(runs.emit);
     calm.warnings.iter().cloned().map(Event::Warning).for_each(runs.emit);
-    if !calm.ended.is_empty() {
+    if !calm.ended.is_empty() && calm.ending != Ending::Hang {
         let (seconds, all) = (TIME_TO_FINISH.as_secs(), calm.ended.join("`, `"));
         (runs.emit)(Event::Note(format!(
             "still running {seconds} s after the command, and so ended: `{all}`"
@@ -235,10 +236,4 @@ fn has_words(error: &str, text: &str) -> bool {
             .join(" ")
     };
     plain(error).contains(&plain(text))
-}
-
-/// From the current folder, if it is inside that.
-fn relative(file: &str) -> String {
-    static HERE: LazyLock<std::path::PathBuf> = LazyLock::new(|| std::env::current_dir().unwrap_or_default());
-    Path::new(file).strip_prefix(&*HERE).map_or(file.to_owned(), |inside| inside.display().to_string())
 }

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::Path;
 
-use super::relative;
+use super::paths::{relative, relative_to};
 use super::trial::{Invocation, Runner, Test, Timeline};
 
 /// The word after one of these is its value, though it may name a file or a folder of tests.
@@ -36,7 +36,7 @@ pub(super) fn command_for(timeline: &Timeline, tests: &[&Test], by_name: bool) -
     files.sort();
     files.dedup();
     if tests.iter().any(|test| test.runner != runner || (by_name && test.names.is_empty()))
-        || (by_name && runner.is_none())
+        || (by_name && matches!(runner, None | Some(Runner::Tap)))
     {
         return None;
     }
@@ -44,21 +44,17 @@ pub(super) fn command_for(timeline: &Timeline, tests: &[&Test], by_name: bool) -
     let runs_the_file = |it: &&Invocation| {
         files.len() == 1 && it.words.first().is_some_and(|word| relative(word) == files[0])
     };
-    let is_around = |it: &&Invocation| {
-        files.iter().all(|file| std::path::absolute(file).is_ok_and(|file| file.starts_with(&it.folder)))
-    };
+    let is_around =
+        |it: &&Invocation| files.iter().all(|file| Path::new(&whole(file)).starts_with(&it.folder));
     let mut candidates = timeline.invocations.iter().filter(is_around).filter(|it| is_of(runner, it));
     let (invocation, is_direct) = match candidates.next() {
         Some(invocation) => (invocation, false),
-        None if matches!(runner, None | Some(Runner::Node)) => {
+        None if matches!(runner, None | Some(Runner::Node | Runner::Tap)) => {
             (timeline.invocations.iter().find(runs_the_file)?, true)
         }
         None => return None,
     };
-    let from_there = |path: &str| {
-        let whole = std::path::absolute(path).unwrap_or_default();
-        whole.strip_prefix(&invocation.folder).unwrap_or(&whole).display().to_string()
-    };
+    let from_there = |path: &str| relative_to(Path::new(&invocation.folder), &whole(path));
     let filter =
         runner.filter(|_| by_name).map(|runner| filter_for(runner, tests, timeline.node)).unwrap_or_default();
     let (files, mut words) = (files.iter().map(|file| from_there(file)), start_of(invocation));
@@ -92,6 +88,15 @@ pub(super) fn command_for(timeline: &Timeline, tests: &[&Test], by_name: bool) -
     Some(words.into_iter().map(OsString::from).collect())
 }
 
+fn whole(path: &str) -> String {
+    let mut whole = std::env::current_dir().unwrap_or_default();
+    let steps = Path::new(path).components();
+    steps.for_each(
+        |step| if step == std::path::Component::ParentDir { _ = whole.pop() } else { whole.push(step) },
+    );
+    whole.display().to_string()
+}
+
 /// Whether this is the process that the user's command has started the runner in.
 fn is_of(runner: Option<Runner>, invocation: &Invocation) -> bool {
     let script =
@@ -107,7 +112,7 @@ fn is_of(runner: Option<Runner>, invocation: &Invocation) -> bool {
         Some(Runner::Vitest) => is_named("vitest"),
         Some(Runner::Mocha) => is_named("mocha"),
         Some(Runner::Ava) => is_named("ava"),
-        None => false,
+        Some(Runner::Tap) | None => false,
     }
 }
 
@@ -145,6 +150,7 @@ fn filter_for(runner: Runner, tests: &[&Test], node: u8) -> Vec<String> {
         Runner::Jest => vec!["-t".to_owned(), any(" ")],
         // Its versions join the names of suites in different ways.
         Runner::Vitest => vec!["-t".to_owned(), any(".+")],
+        Runner::Tap => Vec::new(),
         Runner::Mocha => vec!["-g".to_owned(), any(" ")],
         Runner::Ava => tests.iter().map(|test| format!("--match={}", test.names.join(" "))).collect(),
         // A subtest exists only once its parent runs, and up to Node 20 a name is matched without its parents'.

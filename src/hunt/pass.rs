@@ -12,14 +12,18 @@ use super::runs::Halt;
 use super::search::{Round, Search};
 use super::trial::{Delays, Ending, Failure, Key, ScopeKind, Trial, total};
 
-/// Once no needed aim is left, the search goes on with the others for this long in all, and for a few runs at least.
+/// Once no needed aim is left, the search goes on with the others for this long in all, or for half of the
+/// user's limit. A command that is slow, but within the usual time, still gets a few runs.
 const TIME_FOR_OTHER_AIMS: Duration = Duration::from_secs(20);
 const FEWEST_RUNS_OF_OTHER_AIMS: u32 = 2;
 /// With no limit from the user, it also ends after this long if this many runs in a row have shown nothing new.
 const USUAL_TIME: Duration = Duration::from_secs(60);
-const QUIET_RUNS: u32 = 8;
+const QUIET_RUNS: u32 = 3;
+const QUIET_RUNS_WITH_LIKELY_AIMS: u32 = 10;
 /// About what a run of one test takes, which is mostly the runner's start.
 const RUN_OF_ONE_TEST: Duration = Duration::from_millis(1500);
+const RUNS_OF_AN_INQUIRY: u32 = 6;
+const LONGEST_SHARED_RUN: Duration = Duration::from_secs(10);
 
 pub(super) struct Pass<'a> {
     inquiry: Inquiry<'a>,
@@ -36,6 +40,8 @@ pub(super) struct Pass<'a> {
     quiet_runs: u32,
     runs_of_other_aims: u32,
     started: Instant,
+    /// Of the latest run.
+    run_time: Duration,
     pub tally: Tally,
 }
 
@@ -68,6 +74,7 @@ impl<'a> Pass<'a> {
             quiet_runs: 0,
             runs_of_other_aims: 0,
             started: Instant::now(),
+            run_time: inquiry.calm.real_time,
             tally,
         }
     }
@@ -94,8 +101,16 @@ impl<'a> Pass<'a> {
             let (is_searching, has_needed_aims) =
                 (self.is_searching(), self.search.has_needed_aims(self.free()));
             let shares_runs = is_searching && has_needed_aims || self.cases.len() > 2;
-            let is_alone_quicker =
-                self.inquiry.calm.real_time > RUN_OF_ONE_TEST * (self.cases.len() as u32 + 1);
+            // A run that the search needs anyway costs an inquiry nothing but the wait.
+            let is_hurried = self.inquiry.runs.time_left() < RUNS_OF_AN_INQUIRY * 2 * self.run_time;
+            let is_alone_quicker = match has_needed_aims && !is_hurried {
+                true => self.run_time > LONGEST_SHARED_RUN,
+                false => {
+                    self.run_time
+                        > RUN_OF_ONE_TEST
+                            * (self.cases.len() as u32).min(if is_hurried { 2 } else { u32::MAX })
+                }
+            };
             let is_ready = |case: &Case| {
                 case.question().is_none()
                     || !shares_runs
@@ -135,15 +150,23 @@ impl<'a> Pass<'a> {
         if self.runs >= setup.runs || !self.search.has_choices(self.free()) {
             false
         } else if self.search.has_needed_aims(self.free()) {
+            let quiet_enough = if self.search.has_likely_aims(self.free()) {
+                QUIET_RUNS_WITH_LIKELY_AIMS
+            } else {
+                QUIET_RUNS
+            };
             setup.is_limited_by_the_user
                 || elapsed < USUAL_TIME
-                || self.quiet_runs < QUIET_RUNS
+                || self.quiet_runs < quiet_enough
                 || !self.search.has_tried_all(self.free())
         } else if self.inquiry.calm.ending == Ending::Hang {
             false
         } else {
-            let is_cheap = elapsed < TIME_FOR_OTHER_AIMS && self.runs < super::DEFAULT_RUNS;
-            setup.makes_all_runs || is_cheap || self.runs_of_other_aims < FEWEST_RUNS_OF_OTHER_AIMS
+            let asked_for = setup.time_limit.filter(|_| setup.is_limited_by_the_user).unwrap_or_default() / 2;
+            let is_cheap = elapsed < TIME_FOR_OTHER_AIMS.max(asked_for) && self.runs < super::DEFAULT_RUNS;
+            setup.makes_all_runs
+                || is_cheap
+                || (self.runs_of_other_aims < FEWEST_RUNS_OF_OTHER_AIMS && elapsed < USUAL_TIME)
         }
     }
 
@@ -202,6 +225,7 @@ impl<'a> Pass<'a> {
                 },
             );
         }
+        self.run_time = started.elapsed();
         let count = if is_of_the_search { plans.len() as u32 } else { 0 };
         (self.runs, self.quiet_runs) = (self.runs + count, self.quiet_runs + count);
         Ok(trials?.into_iter().map(Rc::new).collect())
@@ -213,13 +237,21 @@ impl<'a> Pass<'a> {
             !self.settled.contains(key) && cases.iter().all(|case| case.key != *key)
         };
         let own_delays = |key: &Key| trial.delays(|id| id == key.scope || key.scope == Key::COMMAND.scope);
+        // What lets a file pass is a delay in one of its tests.
+        let helping_delays = |key: &Key| {
+            let (own, scope) =
+                (own_delays(key), scopes.get(&key.scope).filter(|it| it.kind != ScopeKind::Test));
+            scope.map_or(own, |scope| {
+                trial.delays(|id| scopes.get(&id).is_some_and(|it| it.loop_name == scope.loop_name))
+            })
+        };
         for key in self.calm_verdicts.keys().filter(|key| trial.fails(key) == Some(false)) {
             // A process that has failed in another way has not passed.
             if is_new(key, &self.cases)
-                && !own_delays(key).is_empty()
+                && !helping_delays(key).is_empty()
                 && (key.label.is_empty() || !trial.failures.contains_key(&Key::of(key.scope)))
             {
-                self.cases.push(self.inquiry.open(key.clone(), trial, own_delays(key), true, false));
+                self.cases.push(self.inquiry.open(key.clone(), trial, helping_delays(key), true, false));
             }
         }
         let is_provoked = |key: &Key, it: &Failure| {
@@ -244,11 +276,11 @@ impl<'a> Pass<'a> {
                 other_key.scope != key.scope && other_scope.loop_name == scope.loop_name && is_cause
             };
             let may_follow = provoked.iter().any(is_before);
-            if !own.is_empty() {
-                self.deferred.remove(key);
-                self.cases.push(self.inquiry.open(key.clone(), trial, own, false, may_follow));
+            if !own.is_empty() && self.deferred.get(key).is_none_or(Case::may_be_tried_again) {
+                let earlier = self.deferred.remove(key);
+                self.cases.push(self.inquiry.open(key.clone(), trial, own, false, may_follow).after(earlier));
                 self.quiet_runs = 0;
-            } else if !may_follow && !self.deferred.contains_key(key) {
+            } else if own.is_empty() && !may_follow && !self.deferred.contains_key(key) {
                 self.deferred.insert(key.clone(), self.inquiry.open(key.clone(), trial, own, false, false));
                 self.search.hurry(key.scope);
             }
@@ -258,6 +290,10 @@ impl<'a> Pass<'a> {
     fn settle(&mut self, case: Case) -> Result<(), Halt> {
         let (key, runs) = (case.key.clone(), self.inquiry.runs);
         match self.inquiry.settle(case)? {
+            Outcome::NotItsOwn(case) => {
+                self.search.hurry(key.scope);
+                self.deferred.insert(key, *case);
+            }
             Outcome::Follows => (runs.emit)(Event::Withdrawn(key)),
             Outcome::StillBroken => _ = self.settled.insert(key),
             Outcome::Judged(finding) => {

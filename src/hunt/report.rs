@@ -47,7 +47,7 @@ impl Report {
             }
             Event::Withdrawn(key) => _ = self.judged.remove(&key),
             Event::Unsteered(words) => self.unsteered.push(words),
-            Event::Stopped(stop) => self.stopped = Some(stop),
+            Event::Ended { stop, after } => (self.stopped, self.total.1) = (stop, after),
         }
     }
 

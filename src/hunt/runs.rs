@@ -98,6 +98,10 @@ impl<'a> Runs<'a> {
         }
     }
 
+    pub fn time_left(&self) -> Duration {
+        self.limit.time_left()
+    }
+
     /// Whether there is time to run `trial` again without skipping.
     pub fn can_wait_out(&self, trial: &Trial) -> bool {
         trial.virtual_time < LONGEST_REAL_WAIT

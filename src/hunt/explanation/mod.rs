@@ -1,6 +1,5 @@
 //! A failure in the user's terms: what each delay holds up, and which two callbacks change places.
 
-mod names;
 mod race;
 mod traces;
 

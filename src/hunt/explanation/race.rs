@@ -162,13 +162,34 @@ pub(super) fn find(
     };
     let new: Vec<(Step, Step)> = swaps.iter().filter(|swap| !is_harmless(swap)).copied().collect();
 
+    // A temporary file has another name in each run.
     let shares_a_file = |(victim, overtaker): &&(Step, Step)| {
-        victim.resource.path.is_some() && victim.resource.path == overtaker.resource.path
+        let path =
+            changed.positions.get(&victim.name).and_then(|&at| changed.step(at).resource.path.as_ref());
+        path.is_some()
+            && path == overtaker.resource.path.as_ref()
+            && !(victim.call.only_reads() && overtaker.call.only_reads())
     };
     let is_of_both = |(victim, overtaker): &&(Step, Step)| {
         changed.positions.contains_key(&victim.name) && !overtaker.is_timer()
     };
-    let first = new.first().map(|(_, overtaker)| overtaker.name);
+    let parent_of = |step: &Step| {
+        step.resource.parent.and_then(|parent| overtakers.iter().find(|it| it.index == parent).copied())
+    };
+    let is_overtaker = |step: &Step| new.iter().any(|(_, overtaker)| overtaker.name == step.name);
+    // The delay is just long enough, so the last to get ahead decides, or what has led to that one. A timer that gets
+    // ahead has effects that are not seen to come from it, as through a socket.
+    let held_back = new
+        .iter()
+        .filter_map(|(victim, _)| changed.positions.get(&victim.name))
+        .min()
+        .copied()
+        .unwrap_or(usize::MAX);
+    let ahead =
+        || new.iter().map(|&(_, overtaker)| overtaker).filter(|it| changed.positions[&it.name] < held_back);
+    let last = ahead().rfind(|it| it.resource.note == Note::Timer).or_else(|| ahead().next_back());
+    let first =
+        std::iter::successors(last, |step| parent_of(step).filter(is_overtaker)).last().map(|step| step.name);
     let of_the_first = || new.iter().filter(|(_, overtaker)| Some(overtaker.name) == first);
     let has_cleared = |(victim, overtaker): &&(Step, Step)| {
         usual
@@ -205,11 +226,8 @@ pub(super) fn find(
         .first()
         .filter(|_| is_same_socket)
         .map(|it| format!("the stream from {}:{}", it.file, it.line));
-    let file = victim.resource.path.clone().filter(|_| shares_a_file(&&(victim, overtaker)));
+    let file = overtaker.resource.path.clone().filter(|_| shares_a_file(&&(victim, overtaker)));
     // Work that a timer has started is that timer's doing.
-    let parent_of = |step: &Step| {
-        step.resource.parent.and_then(|parent| overtakers.iter().find(|it| it.index == parent).copied())
-    };
     let timer = std::iter::successors(parent_of(&overtaker), parent_of)
         .find(|it| it.resource.note == Note::Timer && has_swapped(&victim, it));
     let kind = match (victim.is_timer(), overtaker.is_timer()) {

@@ -13,7 +13,7 @@ use crate::steer::{Kind, MS, Plan, Settings, US};
 /// A quick command gets this many replays, and a slow one those that fit in this time.
 const REPLAYS: u32 = 10;
 const REPLAYING_TIME: Duration = Duration::from_millis(1500);
-/// A test that fails by chance passes this many rounds of a replay and a control in one hunt of a thousand.
+/// Rounds of a replay and a control. A test that fails by chance gets through this many at most one time in 256.
 const ROUNDS_IN_DOUBT: u32 = 4;
 /// For a run that should fail again, in case it has parts that keep their own time.
 const TRIES: u32 = 3;
@@ -44,6 +44,10 @@ impl Inquiry<'_> {
         Ok(None)
     }
 
+    fn explaining(&self, delays: &Delays) -> Request {
+        Request { script: Settings { explains: true, ..Settings::default() }, ..self.runs.request(delays) }
+    }
+
     fn showing(
         &self,
         case: &Case,
@@ -68,7 +72,9 @@ impl Inquiry<'_> {
         };
         let (first, mut shrunk) = (case.shrinking.first().clone(), case.shrinking.result().ok());
         if let Some(shrunk) = shrunk.take() {
-            let found = showing(case, self.with_margin(&shrunk))?;
+            let delays = self.with_margin(&shrunk);
+            let found =
+                self.showing(case, command, &self.explaining(&delays), tries)?.map(|trial| (delays, trial));
             if found.is_some() {
                 return Ok(found);
             }
@@ -125,12 +131,8 @@ impl Inquiry<'_> {
         shown: Trial,
     ) -> Result<Option<Finding>, Halt> {
         let (runs, started, calm) = (self.runs, Instant::now(), Delays::new());
-        let explaining = |delays| Request {
-            script: Settings { explains: true, ..Settings::default() },
-            ..runs.request(delays)
-        };
         let is_usual = |trial: &Trial| trial.fails(&case.key) == Some(case.is_inverted);
-        let mut control = runs.run(command, &explaining(&calm))?;
+        let mut control = runs.run(command, &self.explaining(&calm))?;
         if !is_usual(&control) {
             control = runs.run(command, &runs.request(&calm))?;
         }
@@ -145,16 +147,24 @@ impl Inquiry<'_> {
         }
 
         runs.tell("finding the lines");
-        let explained = self.showing(case, command, &explaining(&delays), 1)?;
+        let explained =
+            if shown.explains { None } else { self.showing(case, command, &self.explaining(&delays), 1)? };
+        let is_explained = shown.explains || explained.is_some();
         finding.replays = if explained.is_some() { (2, 2) } else { (1, 1) };
         let nearest = case.nearest.as_ref().map(|trial| &trial.timeline);
         let changed = &explained.as_ref().unwrap_or(&shown).timeline;
         finding.explanation =
             Explanation::new(case.key.scope, &delays, &control.timeline, changed, nearest, case.is_inverted);
-        let is_in_doubt = explained.is_none() || case.nearest.is_none() && total(&delays) <= 2 * MS;
-        let mut rounds = if is_in_doubt { ROUNDS_IN_DOUBT } else { 0 };
+        let doubt = if case.nearest.is_some() { 1 } else { ROUNDS_IN_DOUBT / 2 };
+        let mut rounds = if !is_explained {
+            ROUNDS_IN_DOUBT
+        } else if case.is_in_doubt() {
+            doubt
+        } else {
+            0
+        };
         while rounds > 0
-            || (finding.replays.1 < REPLAYS && started.elapsed() + shown.real_time < REPLAYING_TIME)
+            || (finding.replays.1 + 1 < REPLAYS && started.elapsed() + shown.real_time < REPLAYING_TIME)
         {
             runs.tell(format!("replay {}", finding.replays.1 + 1));
             let is_shown = self.showing(case, command, &runs.request(&delays), 1)?.is_some();
@@ -177,7 +187,7 @@ impl Inquiry<'_> {
         finding.passing_plan = case.is_inverted.then(|| Plan::by_test(delays.iter().copied()));
         finding.is_confirmed_by_waiting = runs.real_time;
         // The error of a whole file says less than the name of the test that has the delays.
-        if let Some([one, other]) = self.tests_of(case, &delays).as_deref().filter(|_| !case.is_inverted) {
+        if let Some([one, other]) = self.tests_of(case, &delays).as_deref() {
             let owner = if **one == finding.failure.test { other } else { one };
             if finding.failure.test.names.is_empty() && !owner.is_suite {
                 finding.failure.test = (*owner).clone();
@@ -189,6 +199,8 @@ impl Inquiry<'_> {
             runs.tell("confirming it with real waiting");
             let request = Request { real_time: true, ..runs.request(&delays) };
             finding.is_confirmed_by_waiting = self.showing(case, command, &request, TRIES)?.is_some();
+            let count = u32::from(finding.is_confirmed_by_waiting);
+            finding.replays = (finding.replays.0 + count, finding.replays.1 + count);
             finding.verdict =
                 if finding.is_confirmed_by_waiting { finding.verdict } else { Verdict::OnlyWhenSkipped };
         }

@@ -42,12 +42,18 @@ pub(super) struct Case {
     shrinking: Shrinking,
     /// The latest run in which delays have left its result as it is.
     nearest: Option<Rc<Trial>>,
-    /// How many runs have ended before they got to it.
+    /// How many shared runs have ended before they got to it. One with an unexpected result counts for all.
     misses: u32,
+    /// How many controls and replays in shared runs have all gone as they should.
+    checks: usize,
+    /// How often delays of its own have turned out not to be the cause.
+    failed_tries: u32,
 }
 
 pub(super) enum Outcome {
     Judged(Box<Finding>),
+    /// Its own delays do not bring it about. If the search finds none that do, it is settled once more.
+    NotItsOwn(Box<Case>),
     /// It only follows from another test's failure.
     Follows,
     /// It fails calmly, and nothing is sure to make it pass.
@@ -55,15 +61,43 @@ pub(super) enum Outcome {
 }
 
 const MOST_MISSES: u32 = 2;
+const MOST_FAILED_TRIES: u32 = 3;
+/// With this many answers, a result has not come about by chance. Shrinking gives most of them.
+const FEWEST_ANSWERS: usize = 4;
 
 impl Case {
     /// For a run that it shares with others. `None` once it is ready to be judged.
     pub fn question(&self) -> Option<Delays> {
-        self.shrinking.result().err().filter(|_| self.misses <= MOST_MISSES).map(|Question(delays)| delays)
+        match self.shrinking.result() {
+            _ if self.misses > MOST_MISSES => None,
+            Err(Question(delays)) => Some(delays),
+            Ok(_) if !self.is_in_doubt() => None,
+            Ok(delays) => Some(if self.checks.is_multiple_of(2) { Delays::new() } else { delays }),
+        }
+    }
+
+    pub fn may_be_tried_again(&self) -> bool {
+        self.failed_tries < MOST_FAILED_TRIES
+    }
+
+    /// Takes the place of an earlier case of the same test.
+    pub fn after(self, earlier: Option<Self>) -> Self {
+        Self { failed_tries: earlier.map_or(0, |case| case.failed_tries), ..self }
+    }
+
+    fn is_in_doubt(&self) -> bool {
+        self.shrinking.answer_count() + self.checks < FEWEST_ANSWERS
+            || (self.nearest.is_none() && self.checks == 0)
     }
 
     pub fn answer(&mut self, delays: Delays, trial: &Rc<Trial>) {
         let Some(has_changed) = self.has_changed_in(trial) else { return self.misses += 1 };
+        if self.shrinking.result().is_ok() {
+            let is_as_expected = has_changed != delays.is_empty();
+            (self.checks, self.misses) =
+                if is_as_expected { (self.checks + 1, self.misses) } else { (0, MOST_MISSES + 1) };
+            return;
+        }
         if trial.fails(&self.key) == Some(self.is_inverted) {
             self.nearest = Some(Rc::clone(trial));
         }
@@ -100,6 +134,8 @@ impl Inquiry<'_> {
             shrinking,
             nearest: None,
             misses: 0,
+            checks: 0,
+            failed_tries: 0,
         };
         self.tell_of(&case);
         case
@@ -162,6 +198,10 @@ impl Inquiry<'_> {
                 return Ok(Outcome::Judged(Box::new(finding)));
             } else if case.may_follow {
                 return Ok(Outcome::Follows);
+            } else if !case.is_inverted && case.first.timeline.delays.len() > case.shrinking.first().len() {
+                (case.shrinking, case.failed_tries) =
+                    (self.shrinking_of(Delays::new()), case.failed_tries + 1);
+                return Ok(Outcome::NotItsOwn(Box::new(case)));
             }
         }
         self.widen(case)

@@ -39,6 +39,10 @@ impl Shrinking {
         self.answers.push((delays, has_changed));
     }
 
+    pub fn answer_count(&self) -> usize {
+        self.answers.len()
+    }
+
     /// The least that has changed the result so far.
     pub fn best(&self) -> &Delays {
         self.answers
@@ -99,10 +103,10 @@ impl Shrinking {
             let mut harmless = 0;
             loop {
                 let enough = delays[index].1.div_ceil(MS);
-                if enough - harmless <= (enough / PRECISION).max(1) {
+                edges.retain(|&ms| harmless < ms && ms < enough);
+                if edges.is_empty() && enough - harmless <= (enough / PRECISION).max(1) {
                     break;
                 }
-                edges.retain(|&ms| harmless < ms && ms < enough);
                 let ms = edges.get(edges.len() / 2).copied().unwrap_or(harmless.midpoint(enough));
                 let mut shorter = delays.clone();
                 shorter[index].1 = ms * MS;

@@ -4,11 +4,14 @@
 //! just past each rival, for a race that only shows between two of them.
 
 use fastrand::Rng;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::strategy::{Aim, Strategy, View, first_and_last_turns};
 use crate::hunt::trial::{Io, Mark, Rival};
-use crate::steer::{Choice, Kind};
+use crate::steer::{Choice, Kind, US};
+
+/// Other tests that run at once can hold all threads but one, which makes a rival's jobs this many times as slow.
+const POOL_THREADS: u64 = 4;
 
 pub(super) struct LateIo;
 
@@ -34,6 +37,11 @@ impl Strategy for LateIo {
             .collect();
         let call_of = |io: &Io| io.resource.map(|resource| view.timeline.resources[resource].call);
         let mut calls_on: FxHashMap<&str, Vec<Option<u32>>> = FxHashMap::default();
+        let writes = |io: &&Io| {
+            io.resource.and_then(|it| view.timeline.call_of(it)).is_some_and(|call| !call.only_reads())
+        };
+        let written: FxHashSet<&str> =
+            view.scope.io.iter().filter(writes).filter_map(|io| io.path.as_deref()).collect();
         for io in &view.scope.io {
             let calls = calls_on.entry(io.path.as_deref().unwrap_or_default()).or_default();
             calls.extend(
@@ -43,7 +51,8 @@ impl Strategy for LateIo {
         let is_needed = first_and_last_turns(contested.iter().map(|(io, _)| (call_of(io), io.choice.kind)));
         let (mut ranked, mut turns) = (Vec::new(), FxHashMap::<_, u32>::default());
         for ((io, rivals), is_needed) in contested.into_iter().zip(is_needed) {
-            let shares_a_path = calls_on[io.path.as_deref().unwrap_or_default()].len() > 1;
+            let shares_a_path =
+                io.path.as_deref().is_some_and(|path| written.contains(path) && calls_on[path].len() > 1);
             let stake = match rivals.iter().any(|rival| matches!(rival.mark, Mark::Run(..))) {
                 true => Stake::Timer,
                 false if shares_a_path => Stake::SamePath,
@@ -57,8 +66,11 @@ impl Strategy for LateIo {
                 pairs: rivals.iter().map(|rival| (Mark::Io(io.choice), rival.mark)).collect(),
                 span: Some((io.time, end.max(io.time))),
                 is_needed,
+                is_likely: stake != Stake::OtherIo,
             };
-            let long = view.past_everything(io.time, [end].into_iter());
+            let long = view.past_everything(io.time, end);
+            let is_crowded = view.scope.is_concurrent && stake == Stake::SamePath;
+            let long = if is_crowded { view.delay(POOL_THREADS * u64::from(long) * US) } else { long };
             ranked.push(((0, turn, stake), aim(io.choice, long, is_needed)));
             if io.choice.kind == Kind::JobWaits {
                 let mut heard_late =

@@ -24,7 +24,7 @@ use target::{Taken, Target};
 const MOST_HELD_THREADS: u32 = 3;
 const LONG_HOLD: u64 = 5 * MS;
 /// They share their stalls too, so after this many runs the aims that have no rival have reached them all.
-const RUNS_OF_A_GROUP: u32 = 8;
+const RUNS_OF_A_GROUP: u32 = 6;
 
 pub(super) struct Search {
     targets: BTreeMap<u32, Target>,
@@ -32,6 +32,8 @@ pub(super) struct Search {
     urgent: FxHashSet<u32>,
     /// For all delays of a run together, where they have to be waited out.
     quota: u64,
+    /// For those of each loop, where the runner has a timeout for a whole file.
+    quotas_of_loops: FxHashMap<u32, u64>,
     longest: u64,
     rng: Rng,
     rounds: u32,
@@ -45,6 +47,8 @@ pub(super) struct Round(Vec<(u32, Taken)>);
 #[derive(Default)]
 struct Group {
     stalled: u64,
+    /// It has delays that a stall would undo.
+    is_exact: bool,
     held: u64,
     held_threads: u32,
 }
@@ -56,16 +60,16 @@ impl Group {
         };
         let held = of(|kind| matches!(kind, Kind::JobWaits | Kind::JobTakes));
         let stalled = of(|kind| !matches!(kind, Kind::JobWaits | Kind::JobTakes | Kind::Ready));
-        let is_long = held > LONG_HOLD;
-        // A stall would let every test's timers fall due, and so undo the delays of their jobs, and the other way round.
-        let fits = (stalled == 0 || self.stalled == 0 || self.stalled + stalled <= longest)
-            && if is_long {
-                self.held_threads < MOST_HELD_THREADS
-            } else {
-                self.held + held <= longest.max(held)
-            };
+        let (is_long, is_busy) = (held > LONG_HOLD, self.stalled > 0 || self.is_exact);
+        // A stall lets every timer and every job of the loop fall due at once, which would undo the other delays.
+        let fits = match stalled {
+            0 if self.stalled > 0 => false,
+            0 if is_long => self.held_threads < MOST_HELD_THREADS,
+            0 => self.held + held <= longest.max(held),
+            _ => !is_busy || (!self.is_exact && self.stalled + stalled <= longest),
+        };
         if fits {
-            self.stalled += stalled;
+            (self.stalled, self.is_exact) = (self.stalled + stalled, stalled == 0);
             self.held += if is_long { 0 } else { held };
             self.held_threads += u32::from(is_long);
         }
@@ -98,7 +102,17 @@ impl Search {
         let targets = scopes.map(target).collect();
         let is_waited_out = calm.real_wait > calm.real_time / 10;
         let quota = if is_waited_out { 2 * calm.real_time.as_nanos() as u64 + 8 * longest } else { u64::MAX };
-        Self { targets, urgent: FxHashSet::default(), quota, longest, rng, rounds: 0 }
+        let mut quotas_of_loops = FxHashMap::default();
+        for (scope, timeout) in
+            calm.timeline.scopes.values().filter_map(|it| Some((it, calm.timeline.file_timeout?)))
+        {
+            let spare = timeout.saturating_sub(scope.end.map_or(0, |end| end - scope.start)) / 2;
+            quotas_of_loops
+                .entry(scope.loop_name)
+                .and_modify(|least: &mut u64| *least = spare.min(*least))
+                .or_insert(spare);
+        }
+        Self { targets, quotas_of_loops, urgent: FxHashSet::default(), quota, longest, rng, rounds: 0 }
     }
 
     pub fn hurry(&mut self, scope: u32) {
@@ -116,6 +130,10 @@ impl Search {
 
     pub fn has_tried_all(&self, is_free: impl Fn(u32) -> bool) -> bool {
         self.targets.iter().all(|(&id, target)| target.is_hunted || !is_free(id))
+    }
+
+    pub fn has_likely_aims(&self, is_free: impl Fn(u32) -> bool) -> bool {
+        self.targets.iter().any(|(&id, target)| is_free(id) && target.has_likely_aims())
     }
 
     pub fn has_choices(&self, is_free: impl Fn(u32) -> bool) -> bool {
@@ -140,14 +158,19 @@ impl Search {
             if let Some(target) = self.targets.get(&choice.origin.scope).filter(|target| target.is_concurrent)
             {
                 let aim = Aim { delays: vec![(choice, length)], ..Aim::default() };
-                groups.entry(target.loop_name).or_default().admit(&aim, self.longest);
+                let group = groups.entry(target.loop_name).or_default();
+                // It is there even if it does not fit, and then nothing more should come.
+                if !group.admit(&aim, self.longest) {
+                    (group.stalled, group.is_exact) = (self.longest, true);
+                }
             }
         }
+        let mut of_loops = self.quotas_of_loops.clone();
         let is_needed_anywhere = self.has_needed_aims(&is_free);
         let mut targets: Vec<_> = self.targets.iter_mut().filter(|(id, _)| is_free(**id)).collect();
         self.rng.shuffle(&mut targets);
         targets.sort_by_cached_key(|(id, it)| {
-            (!self.urgent.contains(id), !it.has_rivals(), it.is_hunted, !it.has_needed_aims())
+            (!self.urgent.contains(id), !it.has_likely_aims(), it.is_hunted, !it.has_needed_aims())
         });
         let mut round = Round::default();
         for (&id, target) in targets {
@@ -164,9 +187,11 @@ impl Search {
                 continue;
             }
             let group = groups.entry(target.loop_name).or_default();
+            let of_its_loop = of_loops.entry(target.loop_name).or_insert(u64::MAX);
             let admit = |aim: &Aim| {
-                let fits = left > 0 && (!is_concurrent || group.admit(aim, self.longest));
-                left = if fits { left.saturating_sub(total(&aim.delays)) } else { left };
+                let fits = left > 0 && *of_its_loop > 0 && (!is_concurrent || group.admit(aim, self.longest));
+                let taken = if fits { total(&aim.delays) } else { 0 };
+                (left, *of_its_loop) = (left.saturating_sub(taken), of_its_loop.saturating_sub(taken));
                 fits
             };
             let taken = target.take(self.rounds.is_multiple_of(3), admit);

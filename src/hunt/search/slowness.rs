@@ -8,8 +8,9 @@ use rustc_hash::FxHashSet;
 use super::strategy::{Aim, Strategy, View};
 use crate::steer::{Choice, Kind, Note};
 
-/// A test that measures time has the steps between two readings of the clock, which these are spread over.
-const NEEDED: usize = 4;
+/// A test that measures time mostly does so around its first step or its last.
+const NEEDED: usize = 2;
+const MOST_DATES: usize = 4;
 
 pub(super) struct Slowness;
 
@@ -28,7 +29,7 @@ impl Strategy for Slowness {
         steps.retain(|&(_, choice, call)| calls.insert((call, choice.kind)));
         // A test with no such step can only be slow between two of its readings.
         let dates = view.scope.dates.iter().skip(1).map(|&(choice, _)| choice).take(if steps.is_empty() {
-            NEEDED
+            MOST_DATES
         } else {
             0
         });

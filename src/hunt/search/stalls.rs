@@ -33,6 +33,7 @@ impl Strategy for Stalls {
                 pairs,
                 span: Some((resource.made, last.max(due.min(resource.made + view.longest)))),
                 is_needed,
+                is_likely: true,
             };
             let later: Vec<&Rival> = rivals.iter().filter(|rival| rival.time >= due).collect();
             let pairs = later.iter().map(|rival| (own, rival.mark)).collect();

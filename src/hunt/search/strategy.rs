@@ -35,6 +35,8 @@ pub(super) struct Aim {
     pub span: Option<(u64, u64)>,
     /// The search does not end before it has been tried, or all its pairs have been seen both ways.
     pub is_needed: bool,
+    /// Its rival is a timer, or works on the same file. Most races are of those kinds.
+    pub is_likely: bool,
 }
 
 impl View<'_> {
@@ -44,13 +46,11 @@ impl View<'_> {
     }
 
     /// The delay that takes it past all that the test does or awaits within reach.
-    pub fn past_everything(&self, time: u64, rivals: impl Iterator<Item = u64>) -> u32 {
+    pub fn past_everything(&self, time: u64, last_rival: u64) -> u32 {
         let times = |&index: &usize| self.timeline.callbacks[index].time;
         let within_reach = self.scope.callbacks.partition_point(|index| times(index) < time + self.longest);
         let last = self.scope.callbacks[..within_reach].last().map(times);
-        self.delay(
-            rivals.chain(last).max().unwrap_or(time).saturating_sub(time).next_multiple_of(MS) + MARGIN,
-        )
+        self.delay(last.unwrap_or(time).max(last_rival).saturating_sub(time).next_multiple_of(MS) + MARGIN)
     }
 
     pub fn delay(&self, length: u64) -> u32 {

@@ -100,19 +100,18 @@ impl Target {
         self.queues.iter().flat_map(|(aims, _)| aims).any(|aim| self.is_open(aim))
     }
 
-    /// Whether it has an aim with a rival left, as against only those that any test has.
-    pub fn has_rivals(&self) -> bool {
-        self.queues.iter().flat_map(|(aims, _)| aims).any(|aim| aim.span.is_some() && self.is_open(aim))
+    pub fn has_likely_aims(&self) -> bool {
+        self.queues.iter().flat_map(|(aims, _)| aims).any(|aim| aim.is_likely && self.is_open(aim))
     }
 
     pub fn ease_off(&mut self) {
         self.allowance /= 4;
     }
 
-    /// Lets go of the aims that have no rival.
+    /// Lets go of the long delays that have no rival.
     pub fn drop_plain_aims(&mut self) {
         let aims = self.queues.iter_mut().flat_map(|(aims, _)| aims);
-        aims.filter(|aim| aim.span.is_none()).for_each(|aim| aim.is_needed = false);
+        aims.filter(|aim| aim.span.is_none() && total(&aim.delays) > 0).for_each(|aim| aim.is_needed = false);
     }
 
     /// How many pairs have been seen both ways, and how many may be able to swap.

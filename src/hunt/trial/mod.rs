@@ -1,6 +1,7 @@
 //! One run of a command, and what it shows of each test.
 
 mod failures;
+mod names;
 mod notes;
 mod observer;
 mod output;
@@ -41,6 +42,8 @@ pub(crate) struct Trial {
     pub ending: Ending,
     pub output: output::Output,
     pub timeline: Timeline,
+    /// Its lines are those of the sources.
+    pub explains: bool,
     pub failures: BTreeMap<Key, Failure>,
     /// These are as in [`crate::steer::Run`].
     pub outside: Vec<Outside>,

@@ -14,6 +14,8 @@ pub(super) enum Text {
     },
     Uncaught(Thrown),
     Exit(i32),
+    /// The runner gives up on a whole file after this many milliseconds.
+    FileTimeout(f64),
     Start {
         runner: Runner,
         file: String,
@@ -47,6 +49,7 @@ pub(crate) enum Runner {
     Vitest,
     Mocha,
     Ava,
+    Tap,
 }
 
 /// How a Node was started.
@@ -88,5 +91,5 @@ pub(crate) struct Call {
 }
 
 fn from_here<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
-    String::deserialize(deserializer).map(|file| crate::hunt::relative(&file))
+    String::deserialize(deserializer).map(|file| crate::hunt::paths::relative(&file))
 }

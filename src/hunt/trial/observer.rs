@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::failures::Failures;
 use super::notes::Text;
 use super::timeline::{Callback, Io, Mark, Resource, Rival, Scope, ScopeKind, Test, Timeline};
-use crate::hunt::relative;
+use crate::hunt::paths::relative;
 use crate::steer::{Choice, Event, Kind, MS, Note, Origin, Record, US};
 
 /// These keep the work on each event constant.
@@ -15,8 +15,8 @@ const MOST_OUTPUT_OF_A_CALLBACK: usize = 1 << 16;
 
 #[derive(Default)]
 pub(super) struct Observer {
-    pub timeline: Timeline,
-    pub failures: Failures,
+    timeline: Timeline,
+    failures: Failures,
     loops: FxHashMap<u32, Loop>,
     /// By site and number, since a resource has its later choices in whichever scope runs then.
     by_site: FxHashMap<(u32, u32), usize>,
@@ -78,6 +78,17 @@ impl Observer {
         }
     }
 
+    /// With no test and no script of the user's, the tool that runs the user's code is the test.
+    pub fn finish(mut self) -> (Timeline, Failures) {
+        let scopes = &mut self.timeline.scopes;
+        if scopes.values().all(|scope| scope.kind == ScopeKind::Process && !scope.is_counted) {
+            scopes
+                .values_mut()
+                .for_each(|scope| scope.is_counted = !(scope.io.is_empty() && scope.timers.is_empty()));
+        }
+        (self.timeline, self.failures)
+    }
+
     fn latest_callback(&mut self, loop_name: u32) -> Option<&mut Callback> {
         self.timeline.callbacks.get_mut(self.loops.get(&loop_name)?.latest_callback?)
     }
@@ -109,6 +120,7 @@ impl Observer {
                     ..Scope::default()
                 });
             }
+            Text::FileTimeout(ms) => self.timeline.file_timeout = Some(ms as u64 * MS),
             Text::Uncaught(error) => self.failures.note_uncaught(loop_name, error),
             Text::Exit(code) => {
                 if let Some(scope) = scopes.get_mut(&id).filter(|scope| scope.loop_name == loop_name) {

@@ -80,12 +80,13 @@ pub(crate) fn run(
     let ending = response.status.map(ExitStatus::from_raw).map_or(Ending::Hang, |status| {
         status.code().map_or_else(|| Ending::Signal(status.signal().unwrap_or_default()), Ending::Exit)
     });
-    let Observer { timeline, failures, .. } = observe(folder.path()).map_err(cannot)?;
+    let (timeline, failures) = observe(folder.path()).map_err(cannot)?.finish();
     Ok(Some(Trial {
         failures: failures.conclude(&timeline, ending, &output),
         ending,
         output,
         timeline,
+        explains: request.script.explains,
         outside: response.outside.into_iter().map(|index| Outside::ALL[index]).collect(),
         unsteered: response.unsteered,
         warnings: response.warnings,

@@ -1,7 +1,7 @@
 //! Reads TAP, line by line, for the runners that have no adapter. Subtests are indented by four spaces each.
 
 use super::notes::Place;
-use crate::hunt::relative;
+use crate::hunt::paths::relative;
 
 const MOST_FAILURES: usize = 1000;
 
@@ -16,6 +16,7 @@ pub(crate) struct Tap {
     yaml: Option<(usize, bool)>,
     has_just_failed: bool,
     file: Option<String>,
+    line: Option<String>,
 }
 
 pub(crate) struct Point {
@@ -70,7 +71,7 @@ impl Tap {
         let mut names: Vec<String> = self.open.iter().chain(&closed).map(|(name, _)| name.clone()).collect();
         names.extend(names.is_empty().then(|| self.comment.clone().unwrap_or_else(|| error.clone())));
         self.failed.push(Point { names, error, place: None });
-        (self.has_just_failed, self.file) = (true, None);
+        (self.has_just_failed, self.file, self.line) = (true, None, None);
     }
 
     /// tap gives a place as two keys, and tape as the frame of a stack.
@@ -81,15 +82,16 @@ impl Tap {
         let place = |file: &str, line: &str| Some(Place { file: relative(file), line: line.parse().ok()? });
         match key {
             "file" | "fileName" => self.file = Some(value.to_owned()),
-            "line" | "lineNumber" if self.file.is_some() => {
-                point.place = self.file.as_ref().and_then(|it| place(it, value))
-            }
+            "line" | "lineNumber" => self.line = Some(value.to_owned()),
             "at" => {
                 let frame = value.trim_end_matches(')').rsplit('(').next().unwrap_or_default();
                 let mut parts = frame.rsplitn(3, ':').skip(1);
                 point.place = parts.next().zip(parts.next()).and_then(|(line, file)| place(file, line));
             }
             _ => {}
+        }
+        if let Some((file, line)) = self.file.as_ref().zip(self.line.as_ref()) {
+            point.place = place(file, line);
         }
     }
 }

@@ -20,6 +20,8 @@ pub(crate) struct Timeline {
     pub invocations: Vec<Invocation>,
     pub workers: Vec<u32>,
     pub node: u8,
+    /// For all tests of a file together.
+    pub file_timeout: Option<u64>,
 }
 
 /// As reports name it.

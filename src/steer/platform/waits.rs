@@ -100,6 +100,9 @@ impl Sleeper<'_> {
                 self.list(&descriptors)?.into_iter().all(|fd| self.is_of_the_run(fd)).then_some(())?;
                 match timeout {
                     Timeout::None => Some(Doing::AwaitsTheRun),
+                    _ if descriptors == Descriptors::None && self.is_of_rolldown() => {
+                        Some(Doing::AwaitsTheRun)
+                    }
                     _ if self.program != "esbuild" => None,
                     _ if self.length_of(timeout)? > LONGEST_TIMER_OF_ESBUILD => Some(Doing::AwaitsTheRun),
                     _ => Some(Doing::Runs),
@@ -107,6 +110,12 @@ impl Sleeper<'_> {
             }
             Call::Unknown => None,
         }
+    }
+
+    /// Rolldown serves Vite from threads of Tokio's, and one that has run out of work waits ten seconds for more.
+    fn is_of_rolldown(&self) -> bool {
+        file_of(self.pid, self.thread, "comm").starts_with("tokio")
+            && file_of(self.pid, self.thread, "maps").contains("/rolldown-binding.")
     }
 
     fn read(&self, address: u64, length: u64) -> Option<Vec<u8>> {

@@ -1,17 +1,23 @@
 // Turns whatever a test has thrown into words and a line.
 "use strict";
 
+const { existsSync } = require("fs");
+const { resolve } = require("path");
 const { inspect, stripVTControlCharacters } = require("util");
 const { isUsersFile, pathOf } = require("./frames.js");
 
 const MOST_CHARACTERS = 4000;
-const FRAME = /^\s+at (?:async )?(?:.*? \()?((?:file:\/\/)?\/.*?):(\d+):\d+\)?$/;
+const FRAME = /^\s+at (?:async )?(?:.*? \()?((?!node:).*?):(\d+):\d+\)?$/;
 
 /** The stack is text by now, to which the runner has applied its source maps. @param {string} stack */
 function placeIn(stack) {
-  const frames = stack.split("\n").map((line) => FRAME.exec(line));
-  const own = frames.find((frame) => frame && isUsersFile(frame[1]));
-  return own ? { file: pathOf(own[1]), line: Number(own[2]) } : null;
+  const frames = stack
+    .split("\n")
+    .map((line) => FRAME.exec(line))
+    .filter(Boolean);
+  // Mocha and tap cut the current folder off each path.
+  const places = frames.map(([, name, line]) => ({ file: resolve(pathOf(name)), line: Number(line) }));
+  return places.find(({ file }) => isUsersFile(file) && existsSync(file)) ?? null;
 }
 
 /** @param {any} error */

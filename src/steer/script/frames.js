@@ -5,10 +5,8 @@ const { existsSync } = require("fs");
 const { basename, dirname, relative } = require("path");
 const { fileURLToPath } = require("url");
 
-/** Enough to get from Node's own code, through a library, to the user's. */
-const MOST_FRAMES = 40;
 const RUNNERS =
-  /\/node_modules\/(mocha|ava|jest|jest-(circus|runner|runtime|worker|util)|@jest\/\w+|vitest|@vitest\/\w+|vite|vite-node|tinypool)\/|^node:internal\/(test_runner|main\/test_runner)/;
+  /\/node_modules\/(mocha|ava|jest|jest-(circus|runner|runtime|worker|util)|@jest\/\w+|vitest|@vitest\/\w+|vite|vite-node|tinypool|libtap|@tapjs\/[\w-]+)\/|^node:internal\/(test_runner|main\/test_runner)/;
 
 const { Error } = globalThis;
 const { captureStackTrace } = Error;
@@ -27,8 +25,11 @@ const isUsersFile = (name) =>
 /** @param {string} name */
 const isRunnersFile = (name) => RUNNERS.test(name);
 
-/** From the innermost out, without the script's own. @returns {{ frame: NodeJS.CallSite, file: string }[]} */
-function framesNow() {
+/**
+ * At most `count`, from the innermost out, and without the script's own. Each takes some microseconds.
+ * @type {(count: number) => { frame: NodeJS.CallSite, file: string }[]}
+ */
+function framesNow(count) {
   const [prepare, limit] = [
     Object.getOwnPropertyDescriptor(Error, "prepareStackTrace"),
     Error.stackTraceLimit,
@@ -39,7 +40,7 @@ function framesNow() {
     configurable: true,
     writable: true,
   });
-  Reflect.set(Error, "stackTraceLimit", MOST_FRAMES);
+  Reflect.set(Error, "stackTraceLimit", count);
   captureStackTrace(holder, framesNow);
   const { stack } = holder;
   Reflect.set(Error, "stackTraceLimit", limit);

@@ -11,10 +11,7 @@ const { isPackageManager, watchProcess } = require("./process.js");
 if (isConnected && !isPackageManager) {
   watchProcess();
   require("./resources.js").watchResources(require("./adapters/node-test.js"));
-  require("./adapters/ava.js")();
-  require("./adapters/jest.js")();
-  require("./adapters/mocha.js")();
-  require("./adapters/vitest.js")();
+  require("./adapters/index.js")();
   if (settings.explains) require("./listeners.js")();
 }
 

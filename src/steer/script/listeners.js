@@ -5,10 +5,11 @@ const { EventEmitter } = require("events");
 const { framesNow, isUsersFile } = require("./frames.js");
 const { wrap } = require("./hidden.js");
 const { tell } = require("./notes.js");
-const { callOf } = require("./resources.js");
+const { FRAMES_OF_A_LINE, callOf } = require("./resources.js");
 const { currentScope } = require("./scopes.js");
 
 const MOST_EVENTS = 20_000;
+const ADDS = /(^|\.)(on|once|addListener)$/;
 
 module.exports = function watchListeners() {
   /** @type {WeakMap<object, Map<string, import("./source-maps.js").Place[]>>} */
@@ -16,11 +17,12 @@ module.exports = function watchListeners() {
   let events = 0;
   for (const name of ["on", "addListener"]) {
     wrap(EventEmitter.prototype, name, (add, emitter, args) => {
-      const frames = framesNow();
-      if (
-        typeof args[0] === "string" &&
-        isUsersFile(frames.find(({ file }) => !file.startsWith("node:"))?.file ?? "")
-      ) {
+      const frames = framesNow(FRAMES_OF_A_LINE);
+      // Node adds listeners of its own within other calls of the user's.
+      const caller = frames.find(
+        ({ frame, file }) => !file.startsWith("node:") || !ADDS.test(frame.getFunctionName()),
+      );
+      if (typeof args[0] === "string" && caller && isUsersFile(caller.file)) {
         listened.set(emitter, (listened.get(emitter) ?? new Map()).set(args[0], callOf(frames).places));
       }
       return Reflect.apply(add, emitter, args);

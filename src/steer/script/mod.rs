@@ -11,7 +11,7 @@ macro_rules! files {
     ($($name:literal),*) => { [$(($name, include_str!($name))),*] };
 }
 
-const FILES: [(&str, &str); 15] = files![
+const FILES: [(&str, &str); 17] = files![
     "index.js",
     "notes.js",
     "scopes.js",
@@ -23,9 +23,11 @@ const FILES: [(&str, &str); 15] = files![
     "listeners.js",
     "process.js",
     "adapters/ava.js",
+    "adapters/index.js",
     "adapters/jest.js",
     "adapters/mocha.js",
     "adapters/node-test.js",
+    "adapters/tap.js",
     "adapters/vitest.js"
 ];
 

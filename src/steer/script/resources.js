@@ -4,7 +4,7 @@
 const { createHook, executionAsyncResource } = require("async_hooks");
 const { basename } = require("path");
 const { promiseHooks } = require("v8");
-const { framesNow, isRunnersFile, isUsersFile } = require("./frames.js");
+const { framesNow, isRunnersFile, isUsersFile, pathOf } = require("./frames.js");
 const { NOWHERE, Note, hash, send, settings, tell } = require("./notes.js");
 const { currentScope, resume, watchBoundaries } = require("./scopes.js");
 const { placeOf } = require("./source-maps.js");
@@ -21,6 +21,10 @@ const { placeOf } = require("./source-maps.js");
 
 /** Later resources of one test are not delayed. That bounds the log, and what the stacks cost. */
 const MOST_NOTES = 40_000;
+/** Enough to get from Node's own code to its caller, and from there through a library to the user's line. */
+const FRAMES_OF_A_SITE = 16;
+const FRAMES_OF_A_LINE = 50;
+const FRAMES_OF_CRYPTO = 6;
 /** Enough to get out of a helper such as `sleep`. */
 const MOST_PLACES = 5;
 /** Clearing a timer tells no hook, so the newest are looked at before each callback. */
@@ -71,16 +75,28 @@ function entryOf(frames, caller) {
   return entered && `${module}.${entered.frame.getFunctionName().split(".").at(-1)}`;
 }
 
+/** For a resource that Node makes by itself: as the next step of a call, or as a stream's. @param {Frames} frames */
+function continuedCall(frames) {
+  const [own, earlier] = [
+    entryOf(frames, frames.findIndex(({ file }) => !/async_hooks/.test(file)) + 1),
+    runningCall?.what,
+  ];
+  const moduleOf = (/** @type {string} */ what) => what.split(/[./]/)[0];
+  return earlier && (!own || moduleOf(own) === moduleOf(earlier) || moduleOf(own) === "process")
+    ? earlier
+    : own;
+}
+
 /** @type {(frames: Frames) => Call} */
 function callOf(frames) {
   const own = frames.filter(({ file }) => isUsersFile(file)).slice(0, MOST_PLACES);
   const places = own.map(({ frame, file }) => {
     const line = frame.getLineNumber();
-    return settings.explains ? placeOf(file, line, frame.getColumnNumber()) : { file, line };
+    return settings.explains ? placeOf(file, line, frame.getColumnNumber()) : { file: pathOf(file), line };
   });
   const caller = frames.findIndex(({ file }) => !file.startsWith("node:"));
   return {
-    what: entryOf(frames, caller) ?? runningCall?.what,
+    what: entryOf(frames, caller) ?? continuedCall(frames),
     places: places.length > 0 ? places : (runningCall?.places ?? []),
   };
 }
@@ -109,9 +125,15 @@ function siteOf(type, frames) {
 
 /** @type {(type: string, resource: any) => void} */
 function noteResource(type, resource) {
+  // Crypto makes one for a synchronous call too, and some programs make thousands of those.
+  if (
+    type === "RANDOMBYTESREQUEST" &&
+    framesNow(FRAMES_OF_CRYPTO).some(({ frame }) => frame.getFunctionName() === "randomFillSync")
+  )
+    return;
   const [scope, note] = [currentScope(), NOTE_OF_TYPE[type] ?? Note.REQUEST];
   const length = note === Note.TIMER ? Math.trunc(resource._idleTimeout) : 0;
-  const frames = scope.notes++ < MOST_NOTES ? framesNow() : [];
+  const frames = scope.notes++ < MOST_NOTES ? framesNow(FRAMES_OF_A_SITE) : [];
   const maker = frames.find(({ file }) => isRunnersFile(file) || !file.startsWith("node:"));
   const isByTheRunner = maker !== undefined && isRunnersFile(maker.file);
   if (isByTheRunner && length === settings.liftedTimeout) resource._idleTimeout *= LIFTED_TIMEOUT_FACTOR;
@@ -123,7 +145,7 @@ function noteResource(type, resource) {
   }
   const origin = { scope: scope.id, site, number: scope.made.get(site) ?? 0 };
   scope.made.set(site, origin.number + 1);
-  const call = callOf(frames);
+  const call = callOf(settings.explains ? framesNow(FRAMES_OF_A_LINE) : frames);
   const id = hash(`${type} ${call.what} ${call.places.map(({ file, line }) => `${file}:${line}`)}`);
   if (!described.has(id)) tell(scope.id, { call: { id, type, ...call } });
   described.add(id);
@@ -159,7 +181,8 @@ function watchResources(onNodeTest) {
       else if (NATIVE.test(type)) noteResource(type, resource);
       else if (MICROTASKS.has(type)) {
         const scope = currentScope();
-        const call = settings.explains && scope.notes < MOST_NOTES ? callOf(framesNow()) : runningCall;
+        const call =
+          settings.explains && scope.notes < MOST_NOTES ? callOf(framesNow(FRAMES_OF_A_LINE)) : runningCall;
         microtasks.set(resource, { scope, call });
       }
     },
@@ -182,4 +205,4 @@ function watchResources(onNodeTest) {
   promiseHooks.createHook = hookPromises;
 }
 
-module.exports = { callOf, watchResources };
+module.exports = { FRAMES_OF_A_LINE, callOf, watchResources };

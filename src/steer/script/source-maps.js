@@ -9,12 +9,12 @@ const { pathOf } = require("./frames.js");
 /** @typedef {{ file: string, line: number }} Place */
 
 /**
- * Vitest and tsx keep a source map only in the code that they hand to V8, which the inspector can see.
+ * Loaders such as tsx keep a source map only in the code that they hand to V8, which the inspector can see.
  * @type {Map<string, string> | undefined}
  */
 let addresses;
-/** @type {(file: string) => string | undefined} */
-let mapFileOf = () => undefined;
+/** @type {(file: string) => any} */
+let mapOfTheRunner = () => undefined;
 /** @type {Map<string, { map: SourceMap, base: URL, root: string } | undefined>} */
 const maps = new Map();
 
@@ -30,19 +30,29 @@ function watchScripts() {
   return found;
 }
 
+/** With the address that its sources are relative to. @type {(file: string) => [any, URL]} */
+function payloadOf(file) {
+  const [ofTheRunner, own] = [mapOfTheRunner(file), pathToFileURL(file)];
+  if (ofTheRunner) return [ofTheRunner, own];
+  const address = (addresses ??= watchScripts()).get(file);
+  if (address === undefined) return [undefined, own];
+  if (address.startsWith("data:"))
+    return [JSON.parse(`${Buffer.from(address.slice(address.indexOf(",") + 1), "base64")}`), own];
+  const base = new URL(address, own);
+  return [JSON.parse(readFileSync(base, "utf8")), base];
+}
+
 /** @param {string} file */
 function loadMap(file) {
   try {
-    const [ofTheRunner, own] = [mapFileOf(file), pathToFileURL(file)];
-    const address = ofTheRunner ?? (addresses ??= watchScripts()).get(file);
-    if (address === undefined) return undefined;
-    const isInline = address.startsWith("data:");
-    const base = isInline || ofTheRunner ? own : new URL(address, own);
-    const text = isInline
-      ? Buffer.from(address.slice(address.indexOf(",") + 1), "base64")
-      : readFileSync(ofTheRunner ?? base);
-    const payload = JSON.parse(`${text}`);
-    return { map: new SourceMap(payload), base, root: (payload.sourceRoot ?? "").replace(/[^/]$/, "$&/") };
+    const [payload, base] = payloadOf(file);
+    return (
+      payload && {
+        map: new SourceMap(payload),
+        base,
+        root: (payload.sourceRoot ?? "").replace(/[^/]$/, "$&/"),
+      }
+    );
   } catch {
     // The place in the compiled code is the best there is.
     return undefined;
@@ -60,9 +70,9 @@ function placeOf(name, line, column) {
   return { file: source.protocol === "file:" ? fileURLToPath(source) : file, line: entry.originalLine + 1 };
 }
 
-/** For a runner that keeps maps in files of its own. @param {typeof mapFileOf} lookUp */
-function useMapFiles(lookUp) {
-  mapFileOf = lookUp;
+/** For a runner that keeps the maps itself. @param {typeof mapOfTheRunner} lookUp */
+function useMaps(lookUp) {
+  mapOfTheRunner = lookUp;
 }
 
-module.exports = { placeOf, useMapFiles };
+module.exports = { placeOf, useMaps };

@@ -8,7 +8,10 @@ const { currentScope, end, fail, resume, start } = require("../scopes.js");
 /** @param {any} error */
 const errorOf = (error) => ({
   name: error.name,
-  message: [error.message, ...(error.formattedDetails ?? []).flatMap((it) => [it.label, it.formatted])]
+  message: [
+    error.formattedDetails?.length && error.message === "Assertion failed" ? "" : error.message,
+    ...(error.formattedDetails ?? []).flatMap((it) => [it.label, it.formatted]),
+  ]
     .filter(Boolean)
     .join("\n"),
   stack: error.stack,

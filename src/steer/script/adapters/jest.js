@@ -1,10 +1,10 @@
 // Jest, through `handleTestEvent`, which jest-circus calls on a test environment that has it.
 "use strict";
 
-const Module = require("module");
+const { readFileSync } = require("fs");
 const { wrap } = require("../hidden.js");
 const { currentScope, end, fail, resume, start } = require("../scopes.js");
-const { useMapFiles } = require("../source-maps.js");
+const { useMaps } = require("../source-maps.js");
 
 const CIRCUS = /\/jest-circus\/(build\/)?runner(\.js)?$/;
 
@@ -26,7 +26,11 @@ function handlerFor(file, retries) {
   };
   /** @type {WeakMap<object, number>} */
   const timeoutsOfHooks = new WeakMap();
+  /** Before a test is done, Jest rewrites an error of `node:assert`, and drops its stack. @type {WeakMap<object, unknown>} */
+  const firstErrors = new WeakMap();
   return ({ name, test, hook, describeBlock, error }, state) => {
+    const failing = error === undefined ? undefined : (test ?? state.currentlyRunningTest);
+    if (failing?.errors.length === 1) firstErrors.set(failing, failing.errors[0]);
     switch (name) {
       case "add_test": {
         const added = state.currentDescribeBlock.children.at(-1);
@@ -66,7 +70,12 @@ function handlerFor(file, retries) {
       case "test_done": {
         const failed = test.errors.length > 0;
         const [timeout, isRetried] = [timeoutsOfHooks.get(test), failed && test.invocations <= retries()];
-        return end(test, { failed, error: firstOf(test.errors[0]), timeout, isRetried });
+        return end(test, {
+          failed,
+          error: firstOf(firstErrors.get(test) ?? test.errors[0]),
+          timeout,
+          isRetried,
+        });
       }
     }
   };
@@ -83,13 +92,13 @@ function aroundFile(run, self, args) {
     return theirs?.call(environment, event, state);
   };
   Object.defineProperty(environment, "handleTestEvent", { value, configurable: true, writable: true });
-  useMapFiles((compiled) => runtime.getSourceMaps().get(compiled));
+  useMaps((compiled) => {
+    const path = runtime.getSourceMaps().get(compiled);
+    return path && JSON.parse(readFileSync(path, "utf8"));
+  });
   return Reflect.apply(run, self, args);
 }
 
-module.exports = function adaptJest() {
-  wrap(Module, "_load", (load, self, args) => {
-    const exported = Reflect.apply(load, self, args);
-    return CIRCUS.test(args[0]) ? new Proxy(exported.default ?? exported, { apply: aroundFile }) : exported;
-  });
-};
+/** Gives what to export in its place. @type {(exported: any, request: string) => unknown} */
+module.exports = (exported, request) =>
+  CIRCUS.test(request) ? new Proxy(exported.default ?? exported, { apply: aroundFile }) : exported;

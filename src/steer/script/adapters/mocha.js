@@ -1,9 +1,11 @@
 // Mocha, through the events of its `Runner`, which reporters use too.
 "use strict";
 
-const { EventEmitter } = require("events");
 const { wrap } = require("../hidden.js");
 const { end, fail, start } = require("../scopes.js");
+
+/** @type {(runnable: any) => string[]} */
+const namesOf = (runnable) => (runnable.parent ? [...namesOf(runnable.parent), runnable.title] : []);
 
 /** @param {any} runner */
 function listen(runner) {
@@ -21,11 +23,11 @@ function listen(runner) {
     const parts = {
       runner: "mocha",
       file: key.file ?? "",
-      names: key.titlePath(),
+      names: namesOf(key),
       isTest,
       timeout: key.timeout(),
     };
-    start(key, parts, isTest && key.currentRetry() > 0);
+    start(key, parts, isTest && key.currentRetry?.() > 0);
   };
   /** @type {Record<string, (subject: any, error: unknown) => void>} */
   const handlers = {
@@ -35,7 +37,7 @@ function listen(runner) {
       end(suite);
     },
     hook: (hook) => {
-      if (hook.parent.getHooks("afterAll").includes(hook)) endTest();
+      if (hook.parent._afterAll.includes(hook)) endTest();
     },
     test: (next) => {
       begin(next, true);
@@ -59,10 +61,25 @@ function listen(runner) {
   });
 }
 
-module.exports = function adaptMocha() {
-  // Mocha may be an ES module, which cannot be reached as it loads. Each emitter's constructor calls this.
-  wrap(EventEmitter, "init", (init, emitter, args) => {
-    if (emitter?.constructor?.name === "Runner" && emitter.runSuite && emitter.hookUp) listen(emitter);
-    return Reflect.apply(init, emitter, args);
-  });
+/** @type {WeakSet<object>} */
+const runners = new WeakSet();
+
+/** @param {any} runner */
+function adapt(runner) {
+  if (!("hookUp" in runner && "runSuite" in runner) || runners.has(runner)) return;
+  runners.add(runner);
+  listen(runner);
+}
+
+module.exports = {
+  /** Mocha may be an ES module, which cannot be reached as it loads. */
+  onEmitter: adapt,
+  /** Its early versions call no emitter's constructor. @param {any} exported */
+  onModule(exported) {
+    if (typeof exported !== "function" || exported.name !== "Runner" || !exported.prototype?.hookUp) return;
+    wrap(exported.prototype, "run", (run, runner, args) => {
+      adapt(runner);
+      return Reflect.apply(run, runner, args);
+    });
+  },
 };

@@ -2,6 +2,7 @@
 "use strict";
 
 const { wrap } = require("../hidden.js");
+const { tell } = require("../notes.js");
 const { currentScope, end, fail, resume, start } = require("../scopes.js");
 
 /** @type {WeakSet<object>} */
@@ -18,6 +19,8 @@ function aroundRun(run, test, args) {
   const kind = test.constructor.name;
   // The process that starts one for each file has a test for each too.
   const isOfAFile = process.execArgv.includes("--test") && !test.loc?.line;
+  if (kind === "FileTest" && test.timeout > 0 && test.timeout < 2 ** 31)
+    tell(currentScope().id, { fileTimeout: test.timeout });
   if (!test.parent || !["Test", "ItTest", "Suite"].includes(kind) || isOfAFile)
     return Reflect.apply(run, test, args);
   const [outer, file] = [currentScope(), test.entryFile ?? process.argv[1] ?? ""];

@@ -3,6 +3,7 @@
 
 const { wrap } = require("../hidden.js");
 const { end, start } = require("../scopes.js");
+const { useMaps } = require("../source-maps.js");
 
 /** @type {(task: any) => string[]} */
 const namesOf = (task) => (!task || "filepath" in task ? [] : [...namesOf(task.suite), task.name]);
@@ -21,6 +22,7 @@ function endTask(task) {
 
 /** @param {any} state */
 function follow(state) {
+  useMaps((file) => state.evaluatedModules?.getModuleSourceMapById(file)?.map);
   /** @type {any} */
   let current = state.current;
   /** @type {Set<any>} */

@@ -1,10 +1,10 @@
 //! The user's words for Node's resources.
 
-use crate::hunt::trial::Call;
+use super::notes::Call;
 use crate::trace;
 
 impl Call {
-    pub(super) fn queue(&self) -> trace::Kind {
+    pub fn queue(&self) -> trace::Kind {
         match &*self.class {
             "Timeout" => trace::Kind::Timer,
             "Immediate" => trace::Kind::Immediate,
@@ -20,16 +20,21 @@ impl Call {
     }
 
     /// Node closes one half of a stream by itself, and seldom tells anyone.
-    pub(super) fn is_housekeeping(&self) -> bool {
+    pub fn is_housekeeping(&self) -> bool {
         self.class == "SHUTDOWNWRAP"
     }
 
-    pub(super) fn is_interval(&self) -> bool {
+    pub fn only_reads(&self) -> bool {
+        let name = self.name().to_lowercase();
+        ["read", "stat", "access", "exists", "realpath"].iter().any(|word| name.contains(word))
+    }
+
+    pub fn is_interval(&self) -> bool {
         self.class == "Timeout" && self.what.as_ref().is_some_and(|what| what.ends_with("setInterval"))
     }
 
     /// As in "fs.readFile".
-    pub(super) fn name(&self) -> String {
+    pub fn name(&self) -> String {
         match (&*self.class, &self.what) {
             ("Timeout", _) if self.is_interval() => "setInterval".to_owned(),
             ("Timeout", _) => "setTimeout".to_owned(),
@@ -42,7 +47,7 @@ impl Call {
     }
 
     /// As in "readFile's callback".
-    pub(super) fn callback(&self) -> String {
+    pub fn callback(&self) -> String {
         match &*self.class {
             "Timeout" if self.is_interval() => "the interval",
             "Timeout" => "the timeout",
