@@ -32,11 +32,13 @@ const MOST_TESTS: usize = 50;
 /// The command that runs the files of `tests`, and with `by_name` only those tests in them.
 pub(super) fn command_for(timeline: &Timeline, tests: &[&Test], by_name: bool) -> Option<Vec<OsString>> {
     let runner = tests.first().filter(|_| tests.len() <= MOST_TESTS)?.runner;
-    let mut files: Vec<String> = tests.iter().map(|test| test.file.clone()).collect::<Option<_>>()?;
+    // Early versions of mocha do not tell a test's file.
+    let files = tests.iter().map(|test| test.file.clone()).collect::<Option<Vec<String>>>();
+    let mut files = files.or((by_name && runner == Some(Runner::Mocha)).then(Vec::new))?;
     files.sort();
     files.dedup();
     if tests.iter().any(|test| test.runner != runner || (by_name && test.names.is_empty()))
-        || (by_name && matches!(runner, None | Some(Runner::Tap)))
+        || (by_name && runner.is_none())
     {
         return None;
     }
@@ -57,8 +59,18 @@ pub(super) fn command_for(timeline: &Timeline, tests: &[&Test], by_name: bool) -
     let from_there = |path: &str| relative_to(Path::new(&invocation.folder), &whole(path));
     let filter =
         runner.filter(|_| by_name).map(|runner| filter_for(runner, tests, timeline.node)).unwrap_or_default();
+    let has_files = !files.is_empty();
     let (files, mut words) = (files.iter().map(|file| from_there(file)), start_of(invocation));
-    if is_direct {
+    if runner == Some(Runner::Tap) {
+        // A file that is run by itself takes its filter from the environment.
+        let is_set = words[0] == "env";
+        let at = words.iter().position(|word| word != "env" && !word.starts_with("--chdir")).unwrap_or(0);
+        words.splice(
+            at..at,
+            (!is_set && !filter.is_empty()).then(|| "env".to_owned()).into_iter().chain(filter),
+        );
+        words.extend(files);
+    } else if is_direct {
         words.extend(filter.into_iter().chain(files).chain(invocation.words[1..].iter().cloned()));
     } else if runner == Some(Runner::Node) {
         words.extend(filter.into_iter().chain(files));
@@ -76,8 +88,10 @@ pub(super) fn command_for(timeline: &Timeline, tests: &[&Test], by_name: bool) -
                         })))
         };
         let is_a_value = |index: usize| index > 0 && OPTIONS_WITH_PATHS.contains(&&*arguments[index - 1]);
-        let kept =
-            arguments.iter().enumerate().filter(|&(index, word)| is_a_value(index) || !picks_files(word));
+        let kept = arguments
+            .iter()
+            .enumerate()
+            .filter(|&(index, word)| !has_files || is_a_value(index) || !picks_files(word));
         let mut kept = kept.map(|(_, word)| word.clone()).peekable();
         // Files come ahead of any option that would take them for more of its values.
         let subcommand = kept.next_if(|word| word == "run");
@@ -150,7 +164,10 @@ fn filter_for(runner: Runner, tests: &[&Test], node: u8) -> Vec<String> {
         Runner::Jest => vec!["-t".to_owned(), any(" ")],
         // Its versions join the names of suites in different ways.
         Runner::Vitest => vec!["-t".to_owned(), any(".+")],
-        Runner::Tap => Vec::new(),
+        Runner::Tap => {
+            let names: Vec<String> = tests.iter().map(|test| escape(&test.names[0])).collect();
+            vec![format!("TAP_GREP=/^({})$/", names.join("|"))]
+        }
         Runner::Mocha => vec!["-g".to_owned(), any(" ")],
         Runner::Ava => tests.iter().map(|test| format!("--match={}", test.names.join(" "))).collect(),
         // A subtest exists only once its parent runs, and up to Node 20 a name is matched without its parents'.

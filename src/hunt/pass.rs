@@ -22,6 +22,8 @@ const QUIET_RUNS: u32 = 3;
 const QUIET_RUNS_WITH_LIKELY_AIMS: u32 = 10;
 /// About what a run of one test takes, which is mostly the runner's start.
 const RUN_OF_ONE_TEST: Duration = Duration::from_millis(1500);
+const FEWEST_DEFERRED_RUNS: u32 = 4;
+const MOST_DEFERRED_RUNS: u32 = 8;
 const RUNS_OF_AN_INQUIRY: u32 = 6;
 const LONGEST_SHARED_RUN: Duration = Duration::from_secs(10);
 
@@ -31,8 +33,9 @@ pub(super) struct Pass<'a> {
     /// The failures that the hunt is about.
     is_wanted: &'a dyn Fn(&Key, &Failure) -> bool,
     cases: Vec<Case>,
-    /// Tests that have failed with no delay of their own. The search gets to try those first.
-    deferred: BTreeMap<Key, Case>,
+    /// Tests that have failed with no delay of their own. The search gets to try those first. Each has the run in
+    /// which it failed.
+    deferred: BTreeMap<Key, (Case, u32)>,
     /// The tests that fail calmly, for which a run that passes is the news.
     calm_verdicts: BTreeMap<Key, Verdict>,
     settled: BTreeSet<Key>,
@@ -119,9 +122,7 @@ impl<'a> Pass<'a> {
             };
             if let Some(case) = self.cases.iter().position(is_ready).map(|index| self.cases.remove(index)) {
                 self.settle(case)?;
-            } else if let Some((_, case)) =
-                (!is_searching || !has_needed_aims).then(|| self.deferred.pop_first()).flatten()
-            {
+            } else if let Some(case) = self.take_deferred(!is_searching || !has_needed_aims || is_hurried) {
                 self.settle(case)?;
             } else if is_searching || !self.cases.is_empty() {
                 self.runs_of_other_aims += u32::from(!has_needed_aims);
@@ -131,6 +132,16 @@ impl<'a> Pass<'a> {
             }
         }
         Ok(())
+    }
+
+    fn take_deferred(&mut self, is_due: bool) -> Option<Case> {
+        let has_waited = |key: &Key, since: u32| {
+            let is_open = self.search.has_likely_aims(|id| id == key.scope);
+            self.runs >= since + if is_open { MOST_DEFERRED_RUNS } else { FEWEST_DEFERRED_RUNS }
+        };
+        let key =
+            self.deferred.iter().find(|&(key, &(_, since))| is_due || has_waited(key, since))?.0.clone();
+        self.deferred.remove(&key).map(|(case, _)| case)
     }
 
     /// Whether the search may delay a scope.
@@ -276,12 +287,15 @@ impl<'a> Pass<'a> {
                 other_key.scope != key.scope && other_scope.loop_name == scope.loop_name && is_cause
             };
             let may_follow = provoked.iter().any(is_before);
-            if !own.is_empty() && self.deferred.get(key).is_none_or(Case::may_be_tried_again) {
-                let earlier = self.deferred.remove(key);
+            if !own.is_empty() && self.deferred.get(key).is_none_or(|(case, _)| case.may_be_tried_again()) {
+                let earlier = self.deferred.remove(key).map(|(case, _)| case);
                 self.cases.push(self.inquiry.open(key.clone(), trial, own, false, may_follow).after(earlier));
                 self.quiet_runs = 0;
             } else if own.is_empty() && !may_follow && !self.deferred.contains_key(key) {
-                self.deferred.insert(key.clone(), self.inquiry.open(key.clone(), trial, own, false, false));
+                self.deferred.insert(
+                    key.clone(),
+                    (self.inquiry.open(key.clone(), trial, own, false, false), self.runs),
+                );
                 self.search.hurry(key.scope);
             }
         }
@@ -292,7 +306,7 @@ impl<'a> Pass<'a> {
         match self.inquiry.settle(case)? {
             Outcome::NotItsOwn(case) => {
                 self.search.hurry(key.scope);
-                self.deferred.insert(key, *case);
+                self.deferred.insert(key, (*case, self.runs));
             }
             Outcome::Follows => (runs.emit)(Event::Withdrawn(key)),
             Outcome::StillBroken => _ = self.settled.insert(key),

@@ -19,6 +19,7 @@ pub(crate) use protocol::log::{Event, Level, Record};
 pub(crate) use protocol::memory::Outside;
 pub(crate) use protocol::note::{Note, Origin};
 pub(crate) use protocol::plan::{Choice, Kind, Plan, Random};
+pub(crate) use protocol::timing::{TRIP, TURN, WORKER_EXIT};
 pub(crate) use protocol::{MS, US};
 pub(crate) use script::Settings;
 pub(crate) use supervisor::TIME_TO_FINISH;

@@ -54,7 +54,7 @@ fn failure(finding: &Finding, setup: &Setup) -> Value {
         "test": test.name(),
         "file": test.file,
         "error": words::error(finding),
-        "error_at": finding.failure.place.as_ref().map(|Place { file, line }| json!({ "file": file, "line": line })),
+        "error_at": place(&finding.failure.place),
         "needs_ms": number(finding.needs_ms()),
         "schedule": finding.plan.to_string(),
         "passing_schedule": finding.passing_plan.as_ref().map(ToString::to_string),
@@ -79,6 +79,10 @@ fn failure(finding: &Finding, setup: &Setup) -> Value {
     })
 }
 
+fn place(place: &Option<Place>) -> Option<Value> {
+    place.as_ref().map(|Place { file, line }| json!({ "file": file, "line": line }))
+}
+
 fn number(ms: f64) -> Value {
     if ms.fract() == 0.0 { json!(ms as u64) } else { json!(ms) }
 }
@@ -86,10 +90,10 @@ fn number(ms: f64) -> Value {
 fn delay(delay: &Delay) -> Value {
     let (file, line) = delay.place.as_ref().map(|place| (&place.file, place.line)).unzip();
     let ms = number(if delay.kind == Kind::EarlyTimer { 0.0 } else { delay.ms });
-    json!({ "what": delay.what, "file": file, "line": line, "ms": ms, "text": words::delay(delay) })
+    json!({ "what": delay.what, "file": file, "line": line, "from": place(&delay.from), "ms": ms, "text": words::delay(delay) })
 }
 
 fn racer(racer: &Racer) -> Value {
     let (file, line) = racer.place.as_ref().map(|place| (&place.file, place.line)).unzip();
-    json!({ "what": racer.name, "file": file, "line": line, "timer_ms": racer.length_ms })
+    json!({ "what": racer.name, "file": file, "line": line, "from": place(&racer.from), "timer_ms": racer.length_ms })
 }

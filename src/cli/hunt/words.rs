@@ -18,6 +18,12 @@ pub(super) fn place(Place { file, line }: &Place) -> String {
     format!("{}:{line}", harmless(file))
 }
 
+/// As in " at src/cache.js:41 (from test/cache.test.js:9)".
+fn placed(word: &str, at: &Option<Place>, from: &Option<Place>) -> String {
+    let from = from.as_ref().map(|from| format!(" (from {})", place(from))).unwrap_or_default();
+    at.as_ref().map(|at| format!(" {word} {}{from}", place(at))).unwrap_or_default()
+}
+
 /// Where it fails, or else where the test is.
 pub(super) fn location(finding: &Finding) -> Option<(&str, Option<u32>)> {
     let (test, of_the_error) = (&finding.failure.test, finding.failure.place.as_ref());
@@ -121,9 +127,7 @@ fn verdict(finding: &Finding) -> Vec<String> {
 }
 
 fn race(Race { racers: [first, second], shared, .. }: &Race) -> [String; 2] {
-    let placed = |racer: &Racer| {
-        racer.name.clone() + &racer.place.as_ref().map(|it| format!(" at {}", place(it))).unwrap_or_default()
-    };
+    let placed = |racer: &Racer| racer.name.clone() + &placed("at", &racer.place, &racer.from);
     let shared = shared.as_ref().map(|shared| format!(", both on {}", harmless(shared))).unwrap_or_default();
     [
         format!("  passing   {}, then {}{shared}", harmless(&placed(first)), harmless(&placed(second))),
@@ -167,18 +171,18 @@ pub(super) fn cure(finding: &Finding) -> Option<&'static str> {
     })
 }
 
-pub(super) fn delay(Delay { kind, what, callback, place: at, ms, is_in_a_worker }: &Delay) -> String {
-    let at = |word: &str| at.as_ref().map(|it| format!(" {word} {}", place(it))).unwrap_or_default();
+pub(super) fn delay(Delay { kind, what, callback, place: at, from, ms, is_in_a_worker }: &Delay) -> String {
+    let at = |word: &str| placed(word, at, from);
     let (what, callback) = (harmless(what), harmless(callback));
     match kind {
         Kind::JobWaits => format!("{what}{} takes {ms} ms", at("at")),
         Kind::JobTakes => format!("{what}{} takes effect at once, and is heard of {ms} ms later", at("at")),
-        Kind::Ready => format!("{callback}{} comes {ms} ms late", at("from")),
+        Kind::Ready => format!("{callback}{} comes {ms} ms late", at("at")),
         Kind::Stall | Kind::StallAtSubmit if *is_in_a_worker => {
             format!("a worker stalls for {ms} ms{}", at("near"))
         }
         Kind::Stall | Kind::StallAtSubmit => format!("the main thread stalls for {ms} ms{}", at("near")),
-        Kind::Message => format!("{callback}{} is taken up {ms} ms late", at("from")),
+        Kind::Message => format!("{callback}{} is taken up {ms} ms late", at("at")),
         Kind::StallAtDate => format!("the clock moves by {ms} ms just before `Date` is read{}", at("near")),
         Kind::EarlyTimer => format!("the timer{} fires up to 1 ms early by the program's clock", at("at")),
     }

@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 pub(crate) use race::{Race, RaceKind, Racer};
 
 use super::trial::{Delays, Place, Timeline};
-use crate::steer::{Choice, Kind, Note};
+use crate::steer::{Choice, Kind, Note, WORKER_EXIT};
 use crate::trace::Trace;
 
 #[derive(Default)]
@@ -28,6 +28,8 @@ pub(crate) struct Delay {
     /// As in "readFile's callback".
     pub callback: String,
     pub place: Option<Place>,
+    /// The line of the test that has led there, if that is in another file.
+    pub from: Option<Place>,
     pub ms: f64,
     pub is_in_a_worker: bool,
 }
@@ -44,6 +46,7 @@ impl Explanation {
     ) -> Self {
         let scopes: FxHashSet<u32> =
             delays.iter().map(|(choice, _)| choice.origin.scope).chain([scope]).collect();
+        let test_file = usual.scopes.get(&scope).and_then(|scope| scope.test.file.as_deref());
         let longest =
             delays.iter().max_by_key(|(_, length)| length).and_then(|&(choice, _)| subject_of(usual, choice));
         let mut race = race::find(
@@ -51,6 +54,7 @@ impl Explanation {
             [usual, changed],
             nearest,
             longest.map(|resource| usual.resources[resource].call),
+            test_file,
         );
         // These change what the clock says, and hardly any order.
         race.take_if(|_| {
@@ -61,12 +65,21 @@ impl Explanation {
         Self {
             delays: delays
                 .iter()
-                .map(|&(choice, length)| describe(choice, length, [usual, changed]))
+                .map(|&(choice, length)| describe(choice, length, [usual, changed], test_file))
                 .collect(),
             race,
             traces: traces.into(),
         }
     }
+}
+
+/// The innermost of `places` that is in `file`, unless that is the first anyway.
+fn line_in(file: Option<&str>, places: &[Place]) -> Option<Place> {
+    places
+        .iter()
+        .position(|place| Some(&*place.file) == file)
+        .filter(|&at| at > 0)
+        .map(|at| places[at].clone())
 }
 
 /// The resource that a choice is about, which an earlier test may have made.
@@ -80,11 +93,12 @@ fn subject_of(timeline: &Timeline, Choice { origin, .. }: Choice) -> Option<usiz
     timeline.resources.iter().position(|resource| resource.origin == origin).or_else(of_its_site)
 }
 
-fn describe(choice: Choice, length: u32, runs: [&Timeline; 2]) -> Delay {
+fn describe(choice: Choice, length: u32, runs: [&Timeline; 2], test_file: Option<&str>) -> Delay {
     let subject = runs.iter().rev().find_map(|run| Some((*run, subject_of(run, choice)?)));
     let call = subject.and_then(|(run, resource)| run.call_of(resource));
     let unknown = match choice.kind {
         Kind::Ready => "an event",
+        Kind::Message if choice.origin.number == WORKER_EXIT => "a worker's exit",
         Kind::Message => "a message",
         _ => "a pool job",
     };
@@ -106,6 +120,7 @@ fn describe(choice: Choice, length: u32, runs: [&Timeline; 2]) -> Delay {
             _ => unknown.to_owned(),
         },
         place: call.and_then(|call| call.places.first().cloned()),
+        from: call.and_then(|call| line_in(test_file, &call.places)),
         ms: f64::from(length) / 1000.0,
         is_in_a_worker: loop_name != own_loop
             && loop_name.is_some_and(|name| runs[1].workers.contains(&name)),

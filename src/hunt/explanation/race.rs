@@ -11,8 +11,8 @@ use crate::hunt::trial::{Call, Callback, Place, Resource, Timeline};
 use crate::steer::Note;
 use crate::trace;
 
-/// Of each run, this many callbacks are compared, from where the two part.
-const MOST_COMPARED: usize = 500;
+/// Of each run, this many callbacks are compared, from where the two part, and as many before its end.
+const MOST_COMPARED: usize = 300;
 
 pub(crate) struct Race {
     /// In their passing order.
@@ -25,6 +25,8 @@ pub(crate) struct Race {
 pub(crate) struct Racer {
     pub name: String,
     pub place: Option<Place>,
+    /// The line of the test that has led there, if that is in another file.
+    pub from: Option<Place>,
     /// A timer's.
     pub length_ms: Option<u32>,
 }
@@ -138,12 +140,17 @@ pub(super) fn find(
     [usual, changed]: [&Timeline; 2],
     nearest: Option<&Timeline>,
     held: Option<u32>,
+    test_file: Option<&str>,
 ) -> Option<Race> {
     let [usual, changed] = [usual, changed].map(|timeline| Sequence::of(timeline, scopes));
     let nearest = nearest.map(|timeline| Sequence::of(timeline, scopes));
     let start = usual.steps.iter().zip(&changed.steps).take_while(|(one, other)| one.0 == other.0).count();
-    let [victims, overtakers] = [&usual, &changed]
-        .map(|it| (start..it.steps.len()).take(MOST_COMPARED).map(|at| it.step(at)).collect::<Vec<_>>());
+    let [victims, overtakers] = [&usual, &changed].map(|it| {
+        (start..it.steps.len())
+            .filter(|at| at - start < MOST_COMPARED || it.steps.len() - at <= MOST_COMPARED)
+            .map(|at| it.step(at))
+            .collect::<Vec<_>>()
+    });
     let has_swapped = |victim: &Step, overtaker: &Step| {
         // What only one of the runs has at all is an effect of the swap.
         let is_common = changed.positions.contains_key(&victim.name)
@@ -160,7 +167,14 @@ pub(super) fn find(
             it.has_first(overtaker.name, victim.name) && it.positions.contains_key(&victim.name)
         })
     };
-    let new: Vec<(Step, Step)> = swaps.iter().filter(|swap| !is_harmless(swap)).copied().collect();
+    let mut new: Vec<(Step, Step)> = swaps.iter().filter(|swap| !is_harmless(swap)).copied().collect();
+    // Two turns of one loop, such as the exits of two workers, matter only if nothing else has swapped.
+    let differ = |(one, other): &(Step, Step)| {
+        one.call.id != other.call.id || one.callback.listener != other.callback.listener
+    };
+    if new.iter().any(differ) {
+        new.retain(differ);
+    }
 
     // A temporary file has another name in each run.
     let shares_a_file = |(victim, overtaker): &&(Step, Step)| {
@@ -187,7 +201,11 @@ pub(super) fn find(
         .unwrap_or(usize::MAX);
     let ahead =
         || new.iter().map(|&(_, overtaker)| overtaker).filter(|it| changed.positions[&it.name] < held_back);
-    let last = ahead().rfind(|it| it.resource.note == Note::Timer).or_else(|| ahead().next_back());
+    let timers = || ahead().filter(|it| it.resource.note == Note::Timer);
+    let is_in_the_test =
+        |step: &Step| changed.timeline.scopes.values().any(|it| it.loop_name == step.callback.loop_name);
+    let last =
+        timers().rfind(is_in_the_test).or_else(|| timers().next_back()).or_else(|| ahead().next_back());
     let first =
         std::iter::successors(last, |step| parent_of(step).filter(is_overtaker)).last().map(|step| step.name);
     let of_the_first = || new.iter().filter(|(_, overtaker)| Some(overtaker.name) == first);
@@ -239,11 +257,11 @@ pub(super) fn find(
         _ => RaceKind::OtherIo,
     };
     let overtaker = timer.filter(|_| !overtaker.is_timer()).unwrap_or(overtaker);
-    Some(Race { racers: racers_of([victim, overtaker]), kind, shared: file.or(socket) })
+    Some(Race { racers: racers_of([victim, overtaker], test_file), kind, shared: file.or(socket) })
 }
 
 /// Two that one helper has set up, such as `sleep`, are named by its callers.
-fn racers_of(steps: [Step; 2]) -> [Racer; 2] {
+fn racers_of(steps: [Step; 2], test_file: Option<&str>) -> [Racer; 2] {
     let [(_, one), (_, other)] = [steps[0].describe(), steps[1].describe()];
     let depth = one.iter().zip(other).position(|(one, other)| one != other).unwrap_or(0);
     steps.map(|step| {
@@ -251,6 +269,7 @@ fn racers_of(steps: [Step; 2]) -> [Racer; 2] {
         Racer {
             name,
             place: places.get(depth).cloned(),
+            from: super::line_in(test_file, &places[depth.min(places.len())..]),
             length_ms: (step.resource.note == Note::Timer).then_some(step.resource.length),
         }
     })

@@ -35,9 +35,10 @@ impl Inquiry<'_> {
             let own =
                 self.calm.timeline.scopes.get(&case.key.scope).filter(|scope| scope.kind == ScopeKind::Test);
             if own.is_some() && index == 1 && commands.len() == 3 {
-                finding
-                    .remarks
-                    .push("It needs an earlier test of its file, and passes when it runs alone.".to_owned());
+                finding.remarks.push(
+                    "This schedule needs the earlier tests of its file, and passes if the test runs alone."
+                        .to_owned(),
+                );
             }
             return Ok(Some(finding));
         }
@@ -95,10 +96,13 @@ impl Inquiry<'_> {
     /// On the very edge, the runner's own work beside a test could tip it.
     fn with_margin(&self, delays: &Delays) -> Delays {
         let longer = |us: u32| us.max((us + (MS / US) as u32).min(self.longest));
-        let is_exact = |kind| matches!(kind, Kind::EarlyTimer | Kind::StallAtDate);
+        // A fraction of a millisecond is aimed between two jobs.
+        let is_exact = |kind, us: u32| {
+            matches!(kind, Kind::EarlyTimer | Kind::StallAtDate) || !(u64::from(us) * US).is_multiple_of(MS)
+        };
         delays
             .iter()
-            .map(|&(choice, us)| (choice, if is_exact(choice.kind) { us } else { longer(us) }))
+            .map(|&(choice, us)| (choice, if is_exact(choice.kind, us) { us } else { longer(us) }))
             .collect()
     }
 

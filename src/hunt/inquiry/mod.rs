@@ -46,6 +46,8 @@ pub(super) struct Case {
     misses: u32,
     /// How many controls and replays in shared runs have all gone as they should.
     checks: usize,
+    /// Its own delays have not repeated the result.
+    is_not_its_own: bool,
     /// How often delays of its own have turned out not to be the cause.
     failed_tries: u32,
 }
@@ -69,7 +71,8 @@ impl Case {
     /// For a run that it shares with others. `None` once it is ready to be judged.
     pub fn question(&self) -> Option<Delays> {
         match self.shrinking.result() {
-            _ if self.misses > MOST_MISSES => None,
+            _ if self.misses > MOST_MISSES || self.is_not_its_own => None,
+            _ if self.should_repeat() => Some(self.shrinking.first().clone()),
             Err(Question(delays)) => Some(delays),
             Ok(_) if !self.is_in_doubt() => None,
             Ok(delays) => Some(if self.checks.is_multiple_of(2) { Delays::new() } else { delays }),
@@ -85,6 +88,11 @@ impl Case {
         Self { failed_tries: earlier.map_or(0, |case| case.failed_tries), ..self }
     }
 
+    /// Two answers in, with nothing to show for them, it is time to see if its own delays matter at all.
+    fn should_repeat(&self) -> bool {
+        !self.shrinking.has_repeated() && self.shrinking.answer_count() >= 2
+    }
+
     fn is_in_doubt(&self) -> bool {
         self.shrinking.answer_count() + self.checks < FEWEST_ANSWERS
             || (self.nearest.is_none() && self.checks == 0)
@@ -92,12 +100,18 @@ impl Case {
 
     pub fn answer(&mut self, delays: Delays, trial: &Rc<Trial>) {
         let Some(has_changed) = self.has_changed_in(trial) else { return self.misses += 1 };
-        if self.shrinking.result().is_ok() {
+        if delays == *self.shrinking.first() && self.should_repeat() {
+            self.is_not_its_own = !has_changed;
+        } else if self.shrinking.result().is_ok() {
             let is_as_expected = has_changed != delays.is_empty();
             (self.checks, self.misses) =
                 if is_as_expected { (self.checks + 1, self.misses) } else { (0, MOST_MISSES + 1) };
             return;
         }
+        self.note(delays, has_changed, trial);
+    }
+
+    fn note(&mut self, delays: Delays, has_changed: bool, trial: &Rc<Trial>) {
         if trial.fails(&self.key) == Some(self.is_inverted) {
             self.nearest = Some(Rc::clone(trial));
         }
@@ -135,6 +149,7 @@ impl Inquiry<'_> {
             nearest: None,
             misses: 0,
             checks: 0,
+            is_not_its_own: false,
             failed_tries: 0,
         };
         self.tell_of(&case);
@@ -194,7 +209,11 @@ impl Inquiry<'_> {
     /// Takes a case to its end, in runs of its own.
     pub fn settle(&self, mut case: Case) -> Result<Outcome, Halt> {
         if !case.shrinking.first().is_empty() {
-            if let Some(finding) = self.confirm(&mut case)? {
+            // Among tests that run at once, the others' delays may have undone its own.
+            let is_concurrent =
+                self.calm.timeline.scopes.get(&case.key.scope).is_some_and(|it| it.is_concurrent);
+            let is_worth_it = !case.is_not_its_own || is_concurrent || !case.first.outside.is_empty();
+            if let Some(finding) = is_worth_it.then(|| self.confirm(&mut case)).transpose()?.flatten() {
                 return Ok(Outcome::Judged(Box::new(finding)));
             } else if case.may_follow {
                 return Ok(Outcome::Follows);
@@ -244,7 +263,7 @@ impl Inquiry<'_> {
             ));
             let trial = Rc::new(self.runs.run(command, &self.runs.request(&delays))?);
             match case.has_changed_in(&trial) {
-                Some(_) => case.answer(delays, &trial),
+                Some(has_changed) => case.note(delays, has_changed, &trial),
                 None => case.shrinking.answer(delays, false),
             }
             self.tell_of(case);

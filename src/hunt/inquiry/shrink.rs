@@ -43,6 +43,11 @@ impl Shrinking {
         self.answers.len()
     }
 
+    /// Whether any answer has had the result of the first run.
+    pub fn has_repeated(&self) -> bool {
+        self.answers.iter().any(|(_, has_changed)| *has_changed)
+    }
+
     /// The least that has changed the result so far.
     pub fn best(&self) -> &Delays {
         self.answers

@@ -21,31 +21,36 @@ impl Strategy for Stalls {
         };
         let contested: Vec<_> = view.scope.timers.iter().filter_map(within_reach).collect();
         let is_needed = first_and_last_turns(contested.iter().map(|(resource, _)| resource.call));
-        let mut ranked = Vec::new();
+        let (mut ranked, mut turns) = (Vec::new(), rustc_hash::FxHashMap::<u32, u32>::default());
         for ((resource, rivals), is_needed) in contested.into_iter().zip(is_needed) {
             let (own, due) = (
                 Mark::Run(resource.origin, 0),
                 resource.made + u64::from(resource.length) * crate::steer::MS,
             );
+            // Each call has one try before any has a second, and those with a line of the user's come first.
+            let has_a_line =
+                view.timeline.calls.get(&resource.call).is_some_and(|call| !call.places.is_empty());
+            let turn = *turns.entry(resource.call).and_modify(|turn| *turn += 1).or_default()
+                + u32::from(!has_a_line);
             let last = rivals.iter().map(|rival| rival.time).max().unwrap_or_default();
             let aim = |step: u32, length: u32, pairs| Aim {
                 delays: vec![(Choice { origin: resource.origin, kind: Kind::Stall, step }, length)],
                 pairs,
                 span: Some((resource.made, last.max(due.min(resource.made + view.longest)))),
                 is_needed,
-                is_likely: true,
+                is_likely: turn == 0,
             };
             let later: Vec<&Rival> = rivals.iter().filter(|rival| rival.time >= due).collect();
             let pairs = later.iter().map(|rival| (own, rival.mark)).collect();
             let length = view.just_past(resource.made, last);
             if resource.note == Note::Immediate {
-                ranked.push((0, aim(0, length, pairs)));
+                ranked.push(((turn, 0), aim(0, length, pairs)));
             } else if later.is_empty() {
                 // The earlier timers may set others, which then start late.
-                ranked.push((1, aim(1, view.just_past(resource.made, due), Vec::new())));
+                ranked.push(((turn, 2), aim(1, view.just_past(resource.made, due), Vec::new())));
             } else {
-                ranked.push((0, aim(0, length, pairs)));
-                ranked.push((0, aim(1, length, Vec::new())));
+                ranked.push(((turn, 0), aim(0, length, pairs)));
+                ranked.push(((turn, 1), aim(1, length, Vec::new())));
             }
         }
         ranked.sort_by_key(|(rank, aim)| (!aim.is_needed, *rank));

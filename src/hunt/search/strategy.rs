@@ -33,9 +33,9 @@ pub(super) struct Aim {
     pub pairs: Vec<Pair>,
     /// From when to when its pairs are under way. Aims whose times are apart can share a run. One with none cannot.
     pub span: Option<(u64, u64)>,
-    /// The search does not end before it has been tried, or all its pairs have been seen both ways.
+    /// The search does not end before it has been tried, or it is not likely and its pairs have been seen both ways.
     pub is_needed: bool,
-    /// Its rival is a timer, or works on the same file. Most races are of those kinds.
+    /// It is the first at its line, and its rival is a timer or works on the same file. Most races are of those kinds.
     pub is_likely: bool,
 }
 

@@ -18,6 +18,8 @@ use crate::steer::MS;
 /// How many of the longest delays a test may have in one run. A whole process stands for many tests.
 const DELAYS_OF_A_TEST: u64 = 8;
 const DELAYS_OF_A_PROCESS: u64 = 40;
+/// What follows more closely than this is often where the result of the events before is decided.
+const GAP_BETWEEN_EPISODES: u64 = 5 * MS;
 /// How far down a strategy's list a run looks for more aims that fit.
 const LOOK_AHEAD: usize = 256;
 /// A run can end before it reaches a test, which then has its aims back, but only this often.
@@ -71,7 +73,7 @@ impl Target {
         let mut spans: Vec<(u64, u64)> = aims().filter_map(|aim| aim.span).collect();
         spans.sort_unstable();
         spans.dedup_by(|later, earlier| {
-            let overlaps = later.0 <= earlier.1;
+            let overlaps = later.0 <= earlier.1 + GAP_BETWEEN_EPISODES;
             earlier.1 = if overlaps { earlier.1.max(later.1) } else { earlier.1 };
             overlaps
         });
@@ -93,7 +95,9 @@ impl Target {
 
     fn is_open(&self, aim: &Aim) -> bool {
         aim.is_needed
-            && (aim.pairs.is_empty() || aim.pairs.iter().any(|pair| self.pairs[pair] == Swap::Untried))
+            && (aim.is_likely
+                || aim.pairs.is_empty()
+                || aim.pairs.iter().any(|pair| self.pairs[pair] == Swap::Untried))
     }
 
     pub fn has_needed_aims(&self) -> bool {
@@ -127,9 +131,9 @@ impl Target {
             return self.random.take_if(|aim| admit(aim)).map(|aim| (usize::MAX, aim)).into_iter().collect();
         }
         let mut order: Vec<usize> = (0..self.queues.len()).collect();
-        // Aims with a rival are the likelier ones, and lead twice as often.
+        // Aims with a rival are the likelier ones, and lead three times as often.
         let weight =
-            |aims: &VecDeque<Aim>| if aims.front().is_some_and(|aim| aim.span.is_some()) { 1 } else { 2 };
+            |aims: &VecDeque<Aim>| if aims.front().is_some_and(|aim| aim.span.is_some()) { 1 } else { 3 };
         order.sort_by_key(|&index| (self.queues[index].1 + 1) * weight(&self.queues[index].0));
         let (mut taken, mut episodes, mut left) = (Taken::new(), FxHashSet::default(), self.allowance);
         for strategy in order {

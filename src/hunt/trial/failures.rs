@@ -36,6 +36,8 @@ pub(crate) struct Failure {
 pub(super) struct Failures {
     of_scopes: FxHashMap<u32, Failure>,
     uncaught: FxHashMap<u32, Thrown>,
+    /// The uncaught errors of callbacks that tests have set up, which a runner may blame on the whole file.
+    from_tests: FxHashMap<u32, Failure>,
     exits: FxHashMap<u32, i32>,
 }
 
@@ -68,7 +70,10 @@ impl Failure {
 }
 
 impl Failures {
-    pub fn note_uncaught(&mut self, loop_name: u32, error: Thrown) {
+    pub fn note_uncaught(&mut self, loop_name: u32, error: Thrown, test: Option<u32>, time: u64) {
+        if let Some(test) = test {
+            self.from_tests.entry(test).or_insert_with(|| Failure { time, ..Failure::thrown(error.clone()) });
+        }
         self.uncaught.insert(loop_name, error);
     }
 
@@ -101,6 +106,7 @@ impl Failures {
         self.of_scopes.retain(|id, _| ending != Ending::Exit(0) || scopes[id].kind == ScopeKind::Test);
         if ending != Ending::Exit(0) {
             self.blame_the_unfinished(timeline, ending);
+            self.blame_late_errors(timeline);
         }
         let named = |(id, failure)| (Key::of(id), Failure { test: scopes[&id].test.clone(), ..failure });
         let mut all: BTreeMap<Key, Failure> = self.of_scopes.drain().map(named).collect();
@@ -151,6 +157,18 @@ impl Failures {
             );
         }
         all
+    }
+
+    fn blame_late_errors(&mut self, timeline: &Timeline) {
+        let loop_of = |id: &u32| timeline.scopes.get(id).map(|scope| scope.loop_name);
+        let is_of_a_file = |id: &&u32| timeline.scopes[*id].kind == ScopeKind::Process;
+        let files: Vec<u32> = self.of_scopes.keys().filter(is_of_a_file).copied().collect();
+        for (test, failure) in self.from_tests.drain() {
+            if let Some(file) = files.iter().find(|file| loop_of(file) == loop_of(&test)) {
+                self.of_scopes.remove(file);
+                self.of_scopes.entry(test).or_insert(failure);
+            }
+        }
     }
 
     /// A process that crashes or hangs fails the tests that were running in it, or else itself.

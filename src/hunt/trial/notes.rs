@@ -12,7 +12,10 @@ pub(super) enum Text {
         file: Option<String>,
         command: Invocation,
     },
-    Uncaught(Thrown),
+    Uncaught {
+        error: Thrown,
+        test: Option<u32>,
+    },
     Exit(i32),
     /// The runner gives up on a whole file after this many milliseconds.
     FileTimeout(f64),

@@ -6,7 +6,7 @@ use super::failures::Failures;
 use super::notes::Text;
 use super::timeline::{Callback, Io, Mark, Resource, Rival, Scope, ScopeKind, Test, Timeline};
 use crate::hunt::paths::relative;
-use crate::steer::{Choice, Event, Kind, MS, Note, Origin, Record, US};
+use crate::steer::{Choice, Event, Kind, MS, Note, Origin, Record, TRIP, TURN, US};
 
 /// These keep the work on each event constant.
 const MOST_RIVALS: usize = 8;
@@ -29,6 +29,8 @@ pub(super) struct Observer {
 struct Loop {
     timers: Vec<usize>,
     latest_callback: Option<usize>,
+    /// That of the latest resource.
+    latest_parent: Option<Option<usize>>,
     process: Option<u32>,
 }
 
@@ -121,7 +123,7 @@ impl Observer {
                 });
             }
             Text::FileTimeout(ms) => self.timeline.file_timeout = Some(ms as u64 * MS),
-            Text::Uncaught(error) => self.failures.note_uncaught(loop_name, error),
+            Text::Uncaught { error, test } => self.failures.note_uncaught(loop_name, error, test, time),
             Text::Exit(code) => {
                 if let Some(scope) = scopes.get_mut(&id).filter(|scope| scope.loop_name == loop_name) {
                     scope.end = Some(time);
@@ -203,7 +205,11 @@ impl Observer {
             scope == origin.scope || !self.timeline.scopes.get(&scope).is_some_and(|it| it.is_concurrent)
         };
         let (parent, due) = (own.latest_callback.filter(is_of_its_test), time + u64::from(length) * MS);
+        let is_first_child = own.latest_parent.replace(parent) != Some(parent);
+        let before = parent.filter(|_| is_first_child).map(|parent| self.timeline.callbacks[parent].resource);
+        let chain = before.map_or(index, |before| self.timeline.resources[before].chain);
         self.timeline.resources.push(Resource {
+            chain,
             origin,
             note,
             call,
@@ -229,9 +235,12 @@ impl Observer {
         let (occurrence, output) = (resource.runs, String::new());
         callbacks.push(Callback { resource: index, occurrence, time, loop_name, listener: None, output });
         (resource.runs, resource.due) = (resource.runs + 1, time + u64::from(resource.length) * MS);
-        let is_another_job =
-            |&io: &usize| scope.io[io].choice.kind == Kind::JobWaits && scope.io[io].resource != Some(index);
-        self.under_way.entry(id).or_default().retain(is_another_job);
+        // What comes in the same poll can still lose to the next step of the others.
+        let is_under_way = |&io: &usize| {
+            let io = &scope.io[io];
+            io.choice.kind == Kind::JobWaits && (io.resource != Some(index) || time <= io.time + TRIP)
+        };
+        self.under_way.entry(id).or_default().retain(is_under_way);
     }
 
     fn take_choice(&mut self, choice: Choice, delay: u32, loop_name: u32, time: u64) {
@@ -274,6 +283,14 @@ impl Observer {
             let before = &scope.io[before];
             let is_other = before.choice.origin != choice.origin || choice.kind == Kind::Message;
             is_other && (is_from_elsewhere(resource) || before.loop_name != loop_name)
+        });
+        let chain_of = |resource: Option<usize>| resource.map(|index| resources[index].chain);
+        under_way.retain(|&other| {
+            let other = &scope.io[other];
+            let has_run = other.resource.is_some_and(|it| resources[it].runs > other.choice.step);
+            other.choice.kind != Kind::JobWaits
+                || !has_run
+                || (time <= other.time + TRIP + TURN && chain_of(other.resource) != chain_of(resource))
         });
         for other in under_way.iter().copied().chain(before.filter(|before| !under_way.contains(before))) {
             let other = &mut scope.io[other];

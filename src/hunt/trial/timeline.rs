@@ -101,6 +101,8 @@ pub(crate) struct Resource {
     /// The callback in which it was made, and that in which it was cleared.
     pub parent: Option<usize>,
     pub cleared_in: Option<usize>,
+    /// The first of the steps that have led to it one by one, each from the callback of the one before.
+    pub chain: usize,
     /// A timer's, in milliseconds.
     pub length: u32,
     pub runs: u32,
@@ -128,6 +130,11 @@ impl Test {
 }
 
 impl Timeline {
+    /// Whether the user's own code is seen to have led to it.
+    pub fn has_a_line(&self, resource: usize) -> bool {
+        self.call_of(resource).is_some_and(|call| !call.places.is_empty())
+    }
+
     pub fn call_of(&self, resource: usize) -> Option<&Call> {
         self.calls.get(&self.resources[resource].call)
     }

@@ -5,7 +5,7 @@ use alloc::collections::{BTreeMap, BTreeSet, VecDeque};
 use crate::protocol::mix;
 use crate::protocol::note::{Note, Origin, is_of_a_runner};
 use crate::protocol::plan::{Choice, Kind};
-use crate::protocol::timing::{MOST_DATES, MOST_STEPS};
+use crate::protocol::timing::{MOST_DATES, MOST_STEPS, WORKER_EXIT};
 use crate::sys::Fd;
 
 /// Stands for what a worker or a child had from its start, such as the port to its parent.
@@ -122,6 +122,10 @@ impl Origins {
 
     pub fn message(&mut self) -> Option<Choice> {
         self.next(Kind::Message, if self.port.site == 0 { self.inherited(0) } else { self.port }, MOST_STEPS)
+    }
+
+    pub fn exit(&mut self) -> Option<Choice> {
+        self.next(Kind::Message, self.inherited(WORKER_EXIT), 1)
     }
 
     pub fn event(&mut self, fd: Fd, polled: Polled) -> Option<Choice> {

@@ -1,7 +1,7 @@
 //! This process, if it is a Node that is steered.
 
 use alloc::vec::Vec;
-use core::sync::atomic::AtomicBool;
+use core::sync::atomic::{AtomicBool, AtomicU64};
 use core::sync::atomic::Ordering::{Relaxed, SeqCst};
 
 use crate::protocol::log::Level;
@@ -24,6 +24,8 @@ pub struct Process {
     /// A debugger may hold the main thread for any time, which must change nothing.
     pub is_debugged: bool,
     may_read_any_file: bool,
+    /// When the last of the delays that it has been given by test is over.
+    pub delayed_until: AtomicU64,
     /// Since a loop last gave up the turn, it has started a process or a thread, or sent a signal.
     pub has_disturbed: AtomicBool,
     /// Since then, it has written to a stream or closed one, which may wake any program.
@@ -89,6 +91,7 @@ impl Process {
             scope: run.parent.and_then(|parent| run.memory.scope_handed_to(parent.name_of_child)),
             is_debugged,
             may_read_any_file,
+            delayed_until: 0.into(),
             has_disturbed: false.into(),
             has_written: false.into(),
             has_woken: false.into(),

@@ -72,9 +72,10 @@ impl Watchers {
         _ = if source.awaited().is_some() { self.outside.insert(fd) } else { self.outside.remove(&fd) };
     }
 
-    /// What real thing may be on its way to any of them.
-    pub fn awaited(&self) -> Option<Outside> {
-        self.outside.iter().find_map(|fd| self.all.get(fd)?.source.awaited())
+    /// What real thing may be on its way to any of those that are wanted.
+    pub fn awaited_among(&self, is_wanted: impl Fn(Source) -> bool) -> Option<Outside> {
+        let sources = self.outside.iter().filter_map(|fd| Some(self.all.get(fd)?.source));
+        sources.filter(|&source| is_wanted(source)).find_map(Source::awaited)
     }
 
     pub fn held(&self, epoll: Fd) -> impl Iterator<Item = (Fd, &Watcher)> {
@@ -170,8 +171,8 @@ mod tests {
     fn the_outside_is_awaited_only_while_it_is_polled() {
         let mut watchers = watching(&[(10, Source::NewListener), (11, Source::Remote)]);
         watchers.remove(11);
-        assert_eq!(watchers.awaited(), Some(Outside::Server));
+        assert_eq!(watchers.awaited_among(|_| true), Some(Outside::Server));
         watchers.reclassify(10, Source::Local);
-        assert_eq!(watchers.awaited(), None);
+        assert_eq!(watchers.awaited_among(|_| true), None);
     }
 }

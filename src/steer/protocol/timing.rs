@@ -58,6 +58,8 @@ pub const NATIVE_FRAMES: usize = 1024;
 pub const MOST_DATES: u32 = 8;
 /// In version 2, neither are a resource's later jobs and events in one test, which keeps the log in bounds.
 pub const MOST_STEPS: u32 = 1000;
+/// In version 2, the number of the message that tells of a worker's exit.
+pub const WORKER_EXIT: u32 = 9999;
 
 // What a seed does.
 

@@ -6,6 +6,7 @@ const { describeError } = require("./errors.js");
 const { pathInPackage } = require("./frames.js");
 const { wrap } = require("./hidden.js");
 const { hash, tell } = require("./notes.js");
+const { testOfCallback } = require("./resources.js");
 const { enterProcess } = require("./scopes.js");
 
 /** A replay that calls the runner by itself needs these. Others may be secret. */
@@ -33,7 +34,9 @@ function watchProcess() {
   if (!isMainThread) return;
   // A listener would be counted by tests that look for leaks.
   wrap(Object.getPrototypeOf(process), "emit", (emit, self, args) => {
-    if (args[0] === "uncaughtExceptionMonitor") tell(scope, { uncaught: describeError(args[1]) });
+    if (args[0] === "uncaughtExceptionMonitor" || args[0] === "unhandledRejection") {
+      tell(scope, { uncaught: { error: describeError(args[1]), test: testOfCallback() } });
+    }
     if (args[0] !== "exit") return Reflect.apply(emit, self, args);
     const result = Reflect.apply(emit, self, args);
     tell(scope, { exit: Number(process.exitCode ?? 0) });

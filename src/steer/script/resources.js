@@ -87,9 +87,16 @@ function continuedCall(frames) {
     : own;
 }
 
+/** Keeps the innermost places, and the first of each other file. @type {(own: Call["places"], earlier: Call["places"]) => Call["places"]} */
+function withEarlier(own, earlier) {
+  if (own.length === 0) return earlier;
+  const all = [...own, ...earlier];
+  return all.filter(({ file }, index) => index < Math.min(own.length, MOST_PLACES) || all.findIndex((it) => it.file === file) === index).slice(0, 3 * MOST_PLACES);
+}
+
 /** @type {(frames: Frames) => Call} */
 function callOf(frames) {
-  const own = frames.filter(({ file }) => isUsersFile(file)).slice(0, MOST_PLACES);
+  const own = frames.filter(({ file }) => isUsersFile(file));
   const places = own.map(({ frame, file }) => {
     const line = frame.getLineNumber();
     return settings.explains ? placeOf(file, line, frame.getColumnNumber()) : { file: pathOf(file), line };
@@ -97,7 +104,8 @@ function callOf(frames) {
   const caller = frames.findIndex(({ file }) => !file.startsWith("node:"));
   return {
     what: entryOf(frames, caller) ?? continuedCall(frames),
-    places: places.length > 0 ? places : (runningCall?.places ?? []),
+    // The calls that have set up the running callback have led here too.
+    places: settings.explains || places.length === 0 ? withEarlier(places, runningCall?.places ?? []) : places,
   };
 }
 
@@ -205,4 +213,7 @@ function watchResources(onNodeTest) {
   promiseHooks.createHook = hookPromises;
 }
 
-module.exports = { FRAMES_OF_A_LINE, callOf, watchResources };
+/** The test that has set up the running callback, and may have ended since. */
+const testOfCallback = () => (running?.scope.isTest ? running.scope.id : null);
+
+module.exports = { FRAMES_OF_A_LINE, callOf, testOfCallback, watchResources };

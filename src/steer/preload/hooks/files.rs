@@ -84,6 +84,9 @@ pub(super) fn closing<T>(fd: Fd, close: impl FnOnce() -> T) -> T {
         return close();
     }
     let sink = Sink::of(fd);
+    if matches!(sink, Sink::Wakeup { thread, .. } if steered_thread().is_some_and(|own| own.id == thread)) {
+        with_loop(|own| own.stall_before_ending());
+    }
     descriptors::note_closed(fd);
     if sink == Sink::Stream { waking(close) } else { close() }
 }

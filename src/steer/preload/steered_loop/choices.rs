@@ -10,7 +10,7 @@ use crate::process::Process;
 use crate::protocol::log::{Event, Level, Record};
 use crate::protocol::note::{Note, Origin};
 use crate::protocol::plan::{Choice, Kind};
-use crate::protocol::timing::at_usual_phase;
+use crate::protocol::timing::{TRIP, at_usual_phase};
 use crate::protocol::{MS, US};
 
 #[derive(Clone, Copy)]
@@ -38,6 +38,9 @@ impl Chooser {
         if delay > 0 {
             self.log(Level::Delays, Event::Chose(choice, delay), &[]);
             self.process.memory.delayed.fetch_add(u64::from(delay) * US, Relaxed);
+            if self.process.plan.is_by_test {
+                self.process.delayed_until.fetch_max(self.now + TRIP + u64::from(delay) * US, Relaxed);
+            }
         } else if matches!(choice.kind, Kind::JobWaits | Kind::Ready | Kind::Message | Kind::StallAtDate) {
             // Each of the others goes with a job or a note.
             self.log(Level::Choices, Event::Chose(choice, 0), &[]);
@@ -83,6 +86,12 @@ impl SteeredLoop {
             self.run_due_jobs();
         }
         length > 0
+    }
+
+    /// The loop is being closed. Its parent hears of a worker's exit only after that, which can take any time.
+    pub fn stall_before_ending(&mut self) {
+        let choice = self.origins.exit().filter(|_| self.is_worker);
+        self.stall_at(choice);
     }
 
     pub fn take_note(&mut self, bytes: &[u8]) {

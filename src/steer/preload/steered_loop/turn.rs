@@ -4,6 +4,7 @@
 use core::sync::atomic::Ordering::{Relaxed, SeqCst};
 
 use super::SteeredLoop;
+use crate::descriptors::Source;
 use crate::owner::{MESSAGED, NOT_SIGNALLED};
 use crate::protocol::memory::Outside;
 use crate::protocol::message::{EndsBy, Message, Turn, Wait};
@@ -49,11 +50,13 @@ impl SteeredLoop {
         self.lease.epoll = None;
     }
 
-    fn awaited(&self) -> Option<Outside> {
+    fn awaited(&self, until: u64) -> Option<Outside> {
         let has_free_job =
             || self.submitted != 0 && jobs::with_pool(|pool| pool.depends_on_a_free_job(&self.owner));
-        let own =
-            self.watchers.awaited().or_else(|| descriptors::has_told_a_port().then_some(Outside::Server));
+        // Most tests start a server for a client of their own, and a delay between the two is not worth waiting out.
+        let is_delay = until <= self.process.delayed_until.load(Relaxed);
+        let polled = self.watchers.awaited_among(|source| !is_delay || source != Source::NewListener);
+        let own = polled.or_else(|| descriptors::has_told_a_port().then_some(Outside::Server));
         own.or_else(|| has_free_job().then_some(Outside::Job))
     }
 
@@ -65,7 +68,7 @@ impl SteeredLoop {
         let is_free = || {
             lease.is_alone
                 && until < process.memory.start.load(Relaxed) + HORIZON
-                && self.awaited().is_none()
+                && self.awaited(until).is_none()
                 && (until < self.clock.now() + QUANTUM || threads::helpers_are_at_rest())
         };
         let skips = !process.has_disturbed.load(SeqCst) && (is_leased || is_free());
@@ -126,7 +129,7 @@ impl SteeredLoop {
                 number: self.lease.waits,
                 until,
                 ends_by,
-                awaits: self.awaited().or(is_helped.then_some(Outside::Thread)),
+                awaits: self.awaited(until).or(is_helped.then_some(Outside::Thread)),
                 has_disturbed: !has_turn || process.has_disturbed.swap(false, SeqCst),
                 has_written: has_turn && process.has_written.swap(false, SeqCst),
             };

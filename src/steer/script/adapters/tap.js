@@ -40,7 +40,8 @@ function listen(test) {
   wrap(test, "oncomplete", (oncomplete, self, args) => {
     // A subtest that fails is a failing point of its parent too.
     const own = args[0]?.failures?.find((/** @type {any} */ point) => !subtests.get(test)?.has(point.name));
-    if (own) fail(test, errorOf(own));
+    // The runner's own process has a point for each file.
+    if (own && (test.parent || currentScope().isOwn)) fail(test, errorOf(own));
     end(test);
     return Reflect.apply(oncomplete, self, args);
   });
