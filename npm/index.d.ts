@@ -92,6 +92,104 @@ export interface Trace {
   never_ran: string[];
 }
 
+/** Each is the flag of `evloop hunt` with that name. */
+export interface HuntOptions {
+  test?: string;
+  error?: string;
+  first?: boolean;
+  schedule?: string;
+  baseline?: string;
+  reset?: string;
+  runs?: number;
+  /** In seconds. */
+  timeLimit?: number;
+  seed?: number;
+  /** In milliseconds. */
+  maxStall?: number;
+  jobs?: number;
+  sameOutput?: boolean;
+  junit?: string;
+  html?: string;
+  cwd?: string;
+  env?: Record<string, string | undefined>;
+  /** Stops the hunt, which still gives its report. */
+  signal?: AbortSignal;
+}
+
+export interface Line {
+  file: string;
+  line: number;
+}
+
+/** A delay or a callback. `from` is the line of the test that has led to it, if that is in another file. */
+export interface Placed {
+  what: string;
+  file: string | null;
+  line: number | null;
+  from: Line | null;
+}
+
+export interface Failure {
+  verdict:
+    | "race"
+    | "relies-on-slowness"
+    | "always-fails"
+    | "cannot-run-twice"
+    | "random"
+    | "unsettled"
+    | "only-when-skipped"
+    | "too-unlucky";
+  cause: "timing" | null;
+  /** Its full name. Null if the whole process is the test. */
+  test: string | null;
+  file: string | null;
+  error: string;
+  error_at: Line | null;
+  /** The longest delay that it needs. */
+  needs_ms: number;
+  schedule: string;
+  /** For a test that fails with no delay. */
+  passing_schedule: string | null;
+  /** The command that replays it, from "evloop" on. */
+  replay: string[];
+  real_time: boolean;
+  exit: number | null;
+  output: string;
+  replays: { failed: number; made: number };
+  with_real_waiting: boolean;
+  retried: boolean;
+  in_baseline: boolean;
+  outside: string[];
+  delays: (Placed & { ms: number; text: string })[];
+  /** The two callbacks in their passing order, or none. */
+  race: (Placed & { timer_ms: number | null })[];
+  shared: string | null;
+  cure: string | null;
+  notes: string[];
+}
+
+export interface HuntReport {
+  /** The command's exit code. */
+  exit: 0 | 1 | 3 | 4;
+  version: 2;
+  found: boolean;
+  /** Up to the first failure of a flaky test, or of the whole search. */
+  runs: number;
+  search_ms: number;
+  total_runs: number;
+  total_ms: number;
+  stopped: "signal" | "time" | null;
+  tests: { seen: number; hunted: number };
+  pairs: { swapped: number; possible: number };
+  /** The first of the next three lists. */
+  failure: Failure | null;
+  /** Those that need the least bad luck come first. */
+  findings: Failure[];
+  broken: Failure[];
+  unsettled: Failure[];
+  set_aside: Failure[];
+}
+
 /** A program that cannot be read or does not compile, or a wrong call. The message is the command's. */
 export class EvloopError extends Error {}
 
@@ -100,6 +198,9 @@ export function explore(program: Program, options?: SearchOptions): Promise<Repo
 
 /** Gives each step of one run, with its turn, its phase and its cause. */
 export function explain(program: Program, options?: RunOptions): Promise<Trace>;
+
+/** Finds the flaky tests of a command, on your own Node. It needs Linux. */
+export function hunt(command: string[], options?: HuntOptions): Promise<HuntReport>;
 
 /** Says why one line of output comes before another. Each is a piece of its text, or its number from 1. */
 export function why(

@@ -16,6 +16,22 @@ const FLAGS = {
   timeLimit: "--time-limit",
   maxStall: "--max-stall",
 };
+const FLAGS_OF_A_HUNT = {
+  test: "--test",
+  error: "--error",
+  first: "--first",
+  schedule: "--schedule",
+  baseline: "--baseline",
+  reset: "--reset",
+  runs: "--runs",
+  timeLimit: "--time-limit",
+  seed: "--seed",
+  maxStall: "--max-stall",
+  jobs: "--jobs",
+  sameOutput: "--same-output",
+  junit: "--junit",
+  html: "--html",
+};
 /** No paragraph of `why` is wrapped. */
 const COLUMNS = "1000000";
 
@@ -26,6 +42,15 @@ class EvloopError extends Error {
 /** @type {string[] | undefined} */
 let launcher;
 
+/** @type {(known: Record<string, string>, settings: object) => string[]} */
+function flagsOf(known, settings) {
+  return Object.entries(settings).flatMap(([name, value]) => {
+    if (!Object.hasOwn(known, name)) throw new TypeError(`There is no option "${name}"`);
+    if (value === undefined || value === false) return [];
+    return value === true ? known[name] : `${known[name]}=${value}`;
+  });
+}
+
 /** The flags, the operand and the standard input that give the command a program. @param {Program} program */
 function inputOf(program) {
   if (program instanceof URL) return inputOf(fileURLToPath(program));
@@ -35,32 +60,55 @@ function inputOf(program) {
   return { flags: [`--lang=${program.lang ?? "js"}`], file: "-", text: program.text };
 }
 
-/** Gives standard output. @type {(command: string[], program: Program, options: any, operands?: string[]) => Promise<string>} */
-function perform(command, program, { cwd, signal, ...settings }, operands = []) {
-  const { flags, file, text } = inputOf(program);
-  for (const [name, value] of Object.entries(settings)) {
-    if (!Object.hasOwn(FLAGS, name)) throw new TypeError(`There is no option "${name}"`);
-    if (value !== undefined) flags.push(`${FLAGS[name]}=${value}`);
-  }
+/**
+ * Gives standard output and the exit code. An abort of `stop` sends SIGTERM, and still waits for the report.
+ * @type {(words: string[], options: any, text?: string) => Promise<{ stdout: string, exit: number }>}
+ */
+function launch(words, { stop, ...options }, text = "") {
   launcher ??= [findNative()].flatMap(
     (native) => native ?? [process.execPath, join(__dirname, "bin", "evloop.js")],
   );
-  const words = [...launcher.slice(1), ...command, ...flags, "--", file, ...operands];
-  const env = { ...process.env, COLUMNS, NO_COLOR: "1" };
   return new Promise((resolve, reject) => {
+    const terminate = () => child.kill();
     const child = execFile(
       launcher[0],
-      words,
-      { cwd, signal, env, maxBuffer: Infinity },
+      [...launcher.slice(1), ...words],
+      { ...options, maxBuffer: Infinity },
       (error, stdout, stderr) => {
-        // With code 1 there may still be a report, which then says why the program was stopped.
-        if (!error || (error.code === 1 && stdout)) resolve(stdout);
-        else reject(typeof error.code === "number" ? new EvloopError(stderr.trimEnd()) : error);
+        stop?.removeEventListener("abort", terminate);
+        const exit = error ? error.code : 0;
+        // Only a wrong call has no report. Any other says what has failed, or why the program was stopped.
+        if (typeof exit !== "number") reject(error);
+        else if (exit === 0 || (exit !== 2 && stdout)) resolve({ stdout, exit });
+        else reject(new EvloopError(stderr.trimEnd()));
       },
     );
+    stop?.addEventListener("abort", terminate);
     // A command that is refused reads nothing, and its exit code says so.
     child.stdin.on("error", () => {}).end(text);
   });
+}
+
+/** Gives standard output. @type {(command: string[], program: Program, options: any, operands?: string[]) => Promise<string>} */
+async function perform(command, program, { cwd, signal, ...settings }, operands = []) {
+  const { flags, file, text } = inputOf(program);
+  const words = [...command, ...flags, ...flagsOf(FLAGS, settings), "--", file, ...operands];
+  return (await launch(words, { cwd, signal, env: { ...process.env, COLUMNS, NO_COLOR: "1" } }, text)).stdout;
+}
+
+/** @type {typeof import("./index.js").hunt} */
+async function hunt(command, { cwd, env = process.env, signal, ...settings } = {}) {
+  if (!Array.isArray(command) || command.length === 0)
+    throw new TypeError('A command is a list of words, such as ["npm", "test"]');
+  signal?.throwIfAborted();
+  const words = ["hunt", "--json", ...flagsOf(FLAGS_OF_A_HUNT, settings), "--", ...command];
+  // Under this variable, the command's `node --test` would report to the test that has called this.
+  const { stdout, exit } = await launch(words, {
+    cwd,
+    env: { ...env, NODE_TEST_CONTEXT: undefined },
+    stop: signal,
+  });
+  return { exit, ...JSON.parse(stdout) };
 }
 
 /** @type {typeof import("./index.js").explore} */
@@ -81,4 +129,4 @@ async function why(program, first, second, options = {}) {
   return (await perform(["why"], program, options, lines)).trimEnd();
 }
 
-module.exports = { explore, explain, why, EvloopError };
+module.exports = { explore, explain, hunt, why, EvloopError };

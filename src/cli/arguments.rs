@@ -30,7 +30,7 @@ Examples:
   evloop explain order.js --html out   Write a page that steps through the run
   evloop why order.js timeout read     Say why one line comes before another
   evloop steer -- npm test             Run a suite without waiting for its timers
-  evloop hunt -- npm test              Find the timing that makes a test fail
+  evloop hunt -- npm test              Find each flaky test, and why it fails
   evloop convert order.el | node       Run it on Node
   evloop run --help                    List the options of a run
 
@@ -134,7 +134,7 @@ pub(super) enum Command {
         #[command(flatten)]
         options: super::steer::Options,
     },
-    /// Find the schedule that makes a command fail on your own Node, shrink it and say why
+    /// Find the flaky tests of a command on your own Node, and say why each fails
     #[command(override_usage = "evloop hunt [OPTIONS] -- <COMMAND>...")]
     Hunt {
         #[command(flatten)]

@@ -93,9 +93,26 @@ test("the example in the package's README passes", () => {
 });
 
 test("hunt finds the race in a project", () => {
-  const { status, stdout, stderr } = npx(["hunt", "--", "node", "flaky/test/settings.test.js"]);
+  const { status, stdout, stderr } = npx(["hunt", "--first", "--", "node", "flaky/test/settings.test.js"]);
   assert.equal(status, 1, stderr);
   assert.match(stdout, /--schedule \S+/);
+});
+
+test("the API hunts, and gives a report when it is stopped", () => {
+  write(
+    "hunt.mjs",
+    `import { hunt } from "evloop";
+    const command = ["node", "test/settings.test.js"];
+    const { exit, findings } = await hunt(command, { cwd: "flaky", first: true, sameOutput: false });
+    const reset = "kill -USR2 " + process.pid + "; exec sleep 600";
+    const controller = new AbortController();
+    process.on("SIGUSR2", () => controller.abort());
+    const stopped = await hunt(command, { cwd: "flaky", reset, signal: controller.signal });
+    const refusal = await hunt(["no-such-program"]).catch((error) => error.name);
+    console.log(JSON.stringify([exit, findings[0].test, stopped.exit, stopped.stopped, refusal]));`,
+  );
+  const { stdout, stderr } = run("node", ["hunt.mjs"]);
+  assert.equal(stdout, '[1,"a change outlasts the defaults",4,"signal","EvloopError"]\n', stderr);
 });
 
 test("a signal reaches the native binary, and ends both", async () => {

@@ -44,7 +44,7 @@ test("a hunt shows its passing run beside its failing one", () => {
   const path = join(folder, "hunt.html");
   // Under this variable, the project's test runner would report to ours.
   const env = { ...process.env, NODE_TEST_CONTEXT: undefined };
-  const command = ["hunt", "--html", path, "--", process.execPath, "test/settings.test.js"];
+  const command = ["hunt", "--first", "--html", path, "--", process.execPath, "test/settings.test.js"];
   const hunt = spawnSync(evloop, command, {
     cwd: join(root, "examples/flaky-project"),
     env,
@@ -61,6 +61,6 @@ test("a hunt shows its passing run beside its failing one", () => {
     assert.ok(hunt.stdout.includes((await texts(".schedule"))[1]));
     assert.ok(await isInView("#comparison .parting.running"));
     assert.ok(await isInView("#source .running"));
-    assert.match(await text("#verdict"), /^a change outlasts the defaults: expected/);
+    assert.match(await text("#verdict"), /^a change outlasts the defaults: AssertionError: expected/);
   });
 });

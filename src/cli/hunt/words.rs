@@ -158,6 +158,9 @@ pub(super) fn cure(finding: &Finding) -> Option<&'static str> {
         (Verdict::Race, Some(RaceKind::OtherIo)) => {
             "Wait for both, or start the second from the first: either can finish first."
         }
+        (Verdict::Race, Some(RaceKind::EndOfTheTest)) => {
+            "Wait for that work before the test ends or cleans up."
+        }
         (Verdict::Race, None) if is_all(Kind::EarlyTimer) => {
             "Allow a millisecond less, since timers and the program's clock round differently."
         }

@@ -56,6 +56,11 @@ impl Explanation {
             longest.map(|resource| usual.resources[resource].call),
             test_file,
         );
+        let mut jobs =
+            delays.iter().filter(|(choice, _)| matches!(choice.kind, Kind::JobWaits | Kind::JobTakes));
+        race = race.or_else(|| {
+            jobs.find_map(|(it, _)| race::find_with_the_end(it.origin.scope, [usual, changed], it.origin))
+        });
         // These change what the clock says, and hardly any order.
         race.take_if(|_| {
             delays.iter().all(|(choice, _)| matches!(choice.kind, Kind::EarlyTimer | Kind::StallAtDate))

@@ -8,7 +8,7 @@ use std::hash::BuildHasher;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::hunt::trial::{Call, Callback, Place, Resource, Timeline};
-use crate::steer::Note;
+use crate::steer::{Note, Origin};
 use crate::trace;
 
 /// Of each run, this many callbacks are compared, from where the two part, and as many before its end.
@@ -39,6 +39,8 @@ pub(crate) enum RaceKind {
     Timers,
     SameFile,
     OtherIo,
+    /// The test does not wait for it.
+    EndOfTheTest,
 }
 
 /// The callbacks of some scopes, under names that other runs give them too.
@@ -258,6 +260,23 @@ pub(super) fn find(
     };
     let overtaker = timer.filter(|_| !overtaker.is_timer()).unwrap_or(overtaker);
     Some(Race { racers: racers_of([victim, overtaker], test_file), kind, shared: file.or(socket) })
+}
+
+/// For a job whose callback comes within its test, and with the delay after it. Cleaning up is often not a callback.
+pub(super) fn find_with_the_end(id: u32, [usual, changed]: [&Timeline; 2], held: Origin) -> Option<Race> {
+    let last_in = |timeline: &'_ Timeline| {
+        let scope = timeline.scopes.get(&id).filter(|scope| scope.end.is_some())?;
+        scope
+            .callbacks
+            .iter()
+            .map(|&it| timeline.callbacks[it].resource)
+            .rfind(|&it| timeline.resources[it].origin == held)
+    };
+    let call = usual.call_of(last_in(usual).filter(|_| last_in(changed).is_none())?)?;
+    let from = super::line_in(usual.scopes[&id].test.file.as_deref(), &call.places);
+    let job = Racer { name: call.callback(), place: call.places.first().cloned(), from, length_ms: None };
+    let end = Racer { name: "the end of the test".to_owned(), place: None, from: None, length_ms: None };
+    Some(Race { racers: [job, end], kind: RaceKind::EndOfTheTest, shared: None })
 }
 
 /// Two that one helper has set up, such as `sleep`, are named by its callers.

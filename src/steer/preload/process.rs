@@ -1,8 +1,8 @@
 //! This process, if it is a Node that is steered.
 
 use alloc::vec::Vec;
-use core::sync::atomic::{AtomicBool, AtomicU64};
 use core::sync::atomic::Ordering::{Relaxed, SeqCst};
+use core::sync::atomic::{AtomicBool, AtomicU64};
 
 use crate::protocol::log::Level;
 use crate::protocol::memory::{Journal, Memory};

@@ -6,7 +6,7 @@ const { basename, dirname, relative } = require("path");
 const { fileURLToPath } = require("url");
 
 const RUNNERS =
-  /\/node_modules\/(mocha|ava|jest|jest-(circus|runner|runtime|worker|util)|@jest\/\w+|vitest|@vitest\/\w+|vite|vite-node|tinypool|libtap|@tapjs\/[\w-]+)\/|^node:internal\/(test_runner|main\/test_runner)/;
+  /\/node_modules\/(mocha|ava|jest|jest-(circus|jasmine2|runner|runtime|worker|util)|@jest\/\w+|vitest|@vitest\/\w+|vite|vite-node|tinypool|libtap|@tapjs\/[\w-]+)\/|^node:internal\/(test_runner|main\/test_runner)/;
 
 const { Error } = globalThis;
 const { captureStackTrace } = Error;

@@ -22,7 +22,12 @@ module.exports = function watchListeners() {
       const caller = frames.find(
         ({ frame, file }) => !file.startsWith("node:") || !ADDS.test(frame.getFunctionName()),
       );
-      if (typeof args[0] === "string" && !args[0].startsWith("Debugger.") && caller && isUsersFile(caller.file)) {
+      if (
+        typeof args[0] === "string" &&
+        !args[0].startsWith("Debugger.") &&
+        caller &&
+        isUsersFile(caller.file)
+      ) {
         listened.set(emitter, (listened.get(emitter) ?? new Map()).set(args[0], callOf(frames).places));
       }
       return Reflect.apply(add, emitter, args);

@@ -11,7 +11,7 @@ macro_rules! files {
     ($($name:literal),*) => { [$(($name, include_str!($name))),*] };
 }
 
-const FILES: [(&str, &str); 17] = files![
+const FILES: [(&str, &str); 18] = files![
     "index.js",
     "notes.js",
     "scopes.js",
@@ -24,6 +24,7 @@ const FILES: [(&str, &str); 17] = files![
     "process.js",
     "adapters/ava.js",
     "adapters/index.js",
+    "adapters/jasmine.js",
     "adapters/jest.js",
     "adapters/mocha.js",
     "adapters/node-test.js",

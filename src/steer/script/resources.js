@@ -91,12 +91,19 @@ function continuedCall(frames) {
 function withEarlier(own, earlier) {
   if (own.length === 0) return earlier;
   const all = [...own, ...earlier];
-  return all.filter(({ file }, index) => index < Math.min(own.length, MOST_PLACES) || all.findIndex((it) => it.file === file) === index).slice(0, 3 * MOST_PLACES);
+  return all
+    .filter(
+      ({ file }, index) =>
+        index < Math.min(own.length, MOST_PLACES) || all.findIndex((it) => it.file === file) === index,
+    )
+    .slice(0, 3 * MOST_PLACES);
 }
 
 /** @type {(frames: Frames) => Call} */
 function callOf(frames) {
-  const own = frames.filter(({ file }) => isUsersFile(file));
+  // The next step of a call has only the frames of those who await it, which have moved on.
+  const isNextStep = runningCall?.places.length && frames.every(({ frame, file }) => file.startsWith("node:") || frame.isAsync());
+  const own = isNextStep ? [] : frames.filter(({ file }) => isUsersFile(file));
   const places = own.map(({ frame, file }) => {
     const line = frame.getLineNumber();
     return settings.explains ? placeOf(file, line, frame.getColumnNumber()) : { file: pathOf(file), line };
@@ -105,7 +112,8 @@ function callOf(frames) {
   return {
     what: entryOf(frames, caller) ?? continuedCall(frames),
     // The calls that have set up the running callback have led here too.
-    places: settings.explains || places.length === 0 ? withEarlier(places, runningCall?.places ?? []) : places,
+    places:
+      settings.explains || places.length === 0 ? withEarlier(places, runningCall?.places ?? []) : places,
   };
 }
 

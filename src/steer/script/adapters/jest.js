@@ -6,6 +6,9 @@ const { wrap } = require("../hidden.js");
 const { currentScope, end, fail, resume, start } = require("../scopes.js");
 const { useMaps } = require("../source-maps.js");
 
+const adaptJasmine = require("./jasmine.js");
+
+const JASMINE = /\/jest-jasmine2\/build\/index\.js$/;
 const CIRCUS = /\/jest-circus\/(build\/)?runner(\.js)?$/;
 
 /** @type {(block: any) => string[]} */
@@ -81,9 +84,8 @@ function handlerFor(file, retries) {
   };
 }
 
-/** @type {(run: Function, self: unknown, args: any[]) => unknown} */
-function aroundFile(run, self, args) {
-  const [, , environment, runtime, file] = args;
+/** @type {(environment: any, runtime: any, file: string) => void} */
+function adaptCircus(environment, _, file) {
   const handle = handlerFor(file, () => parseInt(environment.global[Symbol.for("RETRY_TIMES")]) || 0);
   const theirs = environment.handleTestEvent;
   /** @type {(event: any, state: any) => unknown} */
@@ -92,13 +94,22 @@ function aroundFile(run, self, args) {
     return theirs?.call(environment, event, state);
   };
   Object.defineProperty(environment, "handleTestEvent", { value, configurable: true, writable: true });
-  useMaps((compiled) => {
-    const path = runtime.getSourceMaps().get(compiled);
-    return path && JSON.parse(readFileSync(path, "utf8"));
-  });
-  return Reflect.apply(run, self, args);
 }
 
 /** Gives what to export in its place. @type {(exported: any, request: string) => unknown} */
-module.exports = (exported, request) =>
-  CIRCUS.test(request) ? new Proxy(exported.default ?? exported, { apply: aroundFile }) : exported;
+module.exports = function adaptJest(exported, request) {
+  const adapt = CIRCUS.test(request) ? adaptCircus : JASMINE.test(request) && adaptJasmine;
+  if (!adapt) return exported;
+  return new Proxy(exported.default ?? exported, {
+    apply(runFile, self, args) {
+      const [, , environment, runtime, file] = args;
+      adapt(environment, runtime, file);
+      useMaps((compiled) => {
+        const paths = runtime.getSourceMaps();
+        const path = paths instanceof Map ? paths.get(compiled) : paths[compiled];
+        return path && JSON.parse(readFileSync(path, "utf8"));
+      });
+      return Reflect.apply(runFile, self, args);
+    },
+  });
+};

@@ -1,30 +1,15 @@
-//! `evloop hunt`, on programs whose races are known.
-
-use std::path::Path;
-use std::process::Command;
+//! Each verdict, on programs whose races are known.
 
 use serde_json::{Value, json};
 
+use super::{hunt, on_node, report_of};
 use crate::against_node::{VERSIONS, with_node_on_the_path};
 use crate::steer::steer;
-use crate::support::{
-    DEADLINE, Outcome, Scratch, evloop, folder_of, outcome_of, outcome_within, project_path, text_of,
-};
+use crate::support::{Scratch, folder_of, outcome_of, project_path, text_of};
 
 const LATE_STAT: &str = "let isKnown = false;
 require('fs').stat('.', () => (isKnown = true));
 setTimeout(() => require('assert')(isKnown, 'too late'), 10);";
-
-fn hunt(options: &[&str]) -> Command {
-    let mut command = evloop();
-    command.arg("hunt").args(options).arg("--");
-    command
-}
-
-fn on_node(version: &str, command: &mut Command, words: &[&str], folder: &Path) -> Outcome {
-    // A hunt is some forty runs of the command.
-    outcome_within(8 * DEADLINE, with_node_on_the_path(command.args(words).current_dir(folder), version))
-}
 
 /// The exit code and the report.
 fn hunt_in(text: &str, options: &[&str]) -> (i32, Value) {
@@ -34,23 +19,11 @@ fn hunt_in(text: &str, options: &[&str]) -> (i32, Value) {
     (outcome.exit.unwrap(), report_of(&outcome))
 }
 
-fn report_of(outcome: &Outcome) -> Value {
-    serde_json::from_str(&outcome.stdout).unwrap_or_else(|_| panic!("{outcome:?}"))
-}
-
 #[track_caller]
 fn check_verdict(text: &str, options: &[&str], exit: i32, verdict: &str) -> Value {
     let (code, report) = hunt_in(text, options);
     assert_eq!((code, &report["failure"]["verdict"]), (exit, &json!(verdict)), "{report:#}");
     report["failure"].clone()
-}
-
-#[test]
-fn a_command_that_cannot_be_steered_is_a_wrong_call() {
-    for (program, words) in [("no-such-program", "no such command"), ("true", "started no Node")] {
-        let outcome = outcome_of(hunt(&[]).arg(program));
-        assert!(outcome.exit == Some(2) && outcome.stderr.contains(words), "{outcome:?}");
-    }
 }
 
 #[test]
@@ -101,9 +74,9 @@ fn against_node_no_alarm_is_raised_within_the_longest_stall() {
 #[ignore = "needs real Nodes: see scripts/install-peers"]
 fn against_node_kinds_of_failure_are_told_apart() {
     check_verdict("throw new Error('always')", &[], 3, "always-fails");
-    let every_other = "const fs = require('fs'); fs.appendFileSync('runs', '.');
+    let every_other = "const fs = require('fs'); fs.appendFileSync('runs', '.'); fs.stat('.', () => {});
         if (fs.statSync('runs').size % 2 === 0) throw new Error('unlucky')";
-    check_verdict(every_other, &[], 3, "random");
+    check_verdict(every_other, &["--runs", "2"], 4, "random");
     let needs_time = "const start = Date.now(); while (require('fs').readFileSync('/proc/uptime', 'utf8') ===
         (globalThis.first ??= require('fs').readFileSync('/proc/uptime', 'utf8')));
         require('crypto').pbkdf2Sync('', '', 20000, 8, 'sha256');
@@ -127,7 +100,7 @@ fn against_node_a_failure_that_does_not_come_again_does_not_end_the_hunt() {
     };
     let race = check_verdict(&fails_once_and(LATE_STAT), &[], 1, "race");
     assert!(race["error"].as_str().unwrap().contains("too late"), "{race:#}");
-    check_verdict(&fails_once_and(""), &["--runs", "4"], 3, "random");
+    check_verdict(&fails_once_and(""), &["--runs", "4"], 4, "random");
 }
 
 #[test]
@@ -189,33 +162,6 @@ fn against_node_a_hang_a_signal_and_other_output_are_failures() {
     let prints = unless_in_time("console.log('late')");
     assert_eq!(check_verdict(&prints, &["--same-output"], 1, "race")["output"], "late\n");
     assert_eq!(hunt_in(&prints, &["--runs", "5"]).0, 0);
-}
-
-#[test]
-#[ignore = "needs real Nodes, and `npm install`"]
-fn against_node_one_racy_test_is_named_under_each_runner() {
-    for runner in ["node-test", "mocha", "jest", "vitest", "tsx"] {
-        let outcome = on_node(
-            "22",
-            &mut hunt(&["--json"]),
-            &["npm", "run", runner],
-            &project_path("tests/hunt/runners"),
-        );
-        let failure = &report_of(&outcome)["failure"];
-        let (file, line) = if runner == "tsx" { ("typed.ts", 11) } else { ("checks.js", 15) };
-        let load = &failure["race"][0];
-        let named = [&failure["test"], &load["file"], &load["line"], &failure["delays"][1]];
-        assert_eq!(named, [&json!("loads in time"), &json!(file), &json!(line), &Value::Null], "{runner}");
-    }
-}
-
-#[test]
-#[ignore = "needs real Nodes, and npm"]
-fn against_node_the_example_gives_the_report_in_the_readme() {
-    let outcome = on_node("22", &mut hunt(&[]), &["npm", "test"], &project_path("examples/flaky-project"));
-    // A slow machine makes fewer replays.
-    let report = outcome.stdout.split_once(" replays,").unwrap().1;
-    assert!(outcome.exit == Some(1) && text_of(&project_path("README.md")).contains(report), "{outcome:?}");
 }
 
 #[test]

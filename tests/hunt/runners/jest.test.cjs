@@ -1,0 +1,13 @@
+/* global beforeEach, describe, jest, test */
+const { isInTime, isSound } = require("./races.cjs");
+
+jest.retryTimes(2);
+describe("with a hook", () => {
+  beforeEach(() => isInTime(10));
+  test("starts", () => {});
+});
+describe("at once", () => {
+  test.concurrent("is sound", isSound);
+  test.concurrent("loads", () => isInTime(20));
+});
+test.todo("is to do");

@@ -1,0 +1,13 @@
+const { beforeEach, describe, test } = require("node:test");
+const { isInTime, isSound } = require("./races.cjs");
+
+describe("with a hook", () => {
+  beforeEach(() => isInTime(10));
+  test("starts", () => {});
+});
+describe("at once", { concurrency: true }, () => {
+  test("is sound", isSound);
+  test("loads", () => isInTime(20));
+});
+test("is to do", { todo: true }, () => isInTime(30));
+test("is skipped", { skip: true }, () => isInTime(30));
