@@ -3,7 +3,7 @@ import globals from "globals";
 
 export default [
   // The recorded programs must stay exactly as Node ran them.
-  { ignores: ["target/", "benches/races/", "tests/cases/", "tests/javascript/", "tests/typescript/", "tests/released/", "playground/examples/"] },
+  { ignores: ["target/", "benches/races/", "tests/cases/", "tests/hunt/cases/", "tests/javascript/", "tests/typescript/", "tests/released/", "playground/examples/"] },
   js.configs.recommended,
   {
     files: ["**/*.js", "**/*.cjs"],

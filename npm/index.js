@@ -64,7 +64,7 @@ function inputOf(program) {
  * Gives standard output and the exit code. An abort of `stop` sends SIGTERM, and still waits for the report.
  * @type {(words: string[], options: any, text?: string) => Promise<{ stdout: string, exit: number }>}
  */
-function launch(words, { stop, ...options }, text = "") {
+function launch(words, { cwd, env, signal, stop }, text = "") {
   launcher ??= [findNative()].flatMap(
     (native) => native ?? [process.execPath, join(__dirname, "bin", "evloop.js")],
   );
@@ -73,7 +73,7 @@ function launch(words, { stop, ...options }, text = "") {
     const child = execFile(
       launcher[0],
       [...launcher.slice(1), ...words],
-      { ...options, maxBuffer: Infinity },
+      { cwd, env, signal, maxBuffer: Infinity },
       (error, stdout, stderr) => {
         stop?.removeEventListener("abort", terminate);
         const exit = error ? error.code : 0;

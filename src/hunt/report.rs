@@ -75,7 +75,7 @@ impl Report {
         self.hunted.contains(&id) && !self.is_broken(id)
     }
 
-    pub fn is_broken(&self, id: u32) -> bool {
+    fn is_broken(&self, id: u32) -> bool {
         self.judged
             .get(&Key::of(id))
             .is_some_and(|(finding, _)| finding.verdict.standing() == Standing::Broken)
@@ -85,8 +85,15 @@ impl Report {
         self.tests.iter().filter(|(id, _)| self.is_hunted(*id)).count()
     }
 
-    /// Whether a test that could be tried has not been.
+    /// The tests that have neither failed nor been tried under delays.
+    pub fn untried_count(&self) -> usize {
+        self.tests
+            .iter()
+            .filter(|&&(id, _)| !self.hunted.contains(&id) && !self.judged.contains_key(&Key::of(id)))
+            .count()
+    }
+
     pub fn is_incomplete(&self) -> bool {
-        self.total.0 == 0 || self.tests.iter().any(|&(id, _)| !self.is_hunted(id) && !self.is_broken(id))
+        self.total.0 == 0 || self.untried_count() > 0
     }
 }

@@ -141,50 +141,6 @@ impl<'a> Runs<'a> {
             let trial = result.map_err(Halt::Failed)?.filter(|_| !self.setup.interrupt.is_requested());
             let mut trial = trial.ok_or_else(|| Halt::Stopped(limit.stop().unwrap_or(Stop::Signal)))?;
             self.compare_output(&mut trial);
-            if std::env::var_os("DBG").is_some() {
-                eprintln!(
-                    "DBG {:.1} {:?} wait {:?} search={is_of_the_search} {} delays={} {} fails={:?}",
-                    limit.started.elapsed().as_secs_f64(),
-                    trial.real_time,
-                    trial.real_wait,
-                    command.len(),
-                    trial.timeline.delays.len(),
-                    trial
-                        .timeline
-                        .delays
-                        .iter()
-                        .take(3)
-                        .map(|(c, d)| format!(
-                            "{:?}.{}.{}={d}@{:?}",
-                            c.kind,
-                            c.origin.number,
-                            c.step,
-                            trial
-                                .timeline
-                                .resources
-                                .iter()
-                                .find(|r| r.origin == c.origin)
-                                .and_then(|r| trial.timeline.calls.get(&r.call))
-                                .map(|c| format!("{} {:?}", c.class, c.places.first().map(|p| p.line)))
-                                .unwrap_or_default()
-                        ))
-                        .collect::<Vec<_>>()
-                        .join(" "),
-                    trial
-                        .failures
-                        .values()
-                        .map(|f| f
-                            .test
-                            .names
-                            .last()
-                            .cloned()
-                            .unwrap_or_default()
-                            .chars()
-                            .take(25)
-                            .collect::<String>())
-                        .collect::<Vec<_>>()
-                );
-            } // DBG
             (self.emit)(Event::Ran { is_of_the_search, after: limit.started.elapsed() });
             Ok(trial)
         };

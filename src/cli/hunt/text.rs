@@ -39,8 +39,7 @@ pub(super) fn summary(report: &Report, setup: &Setup) -> String {
         [Standing::Flaky, Standing::Broken, Standing::Unsettled].map(|it| report.all(it).len());
     let (seen, (runs, time)) = (report.tests.len(), report.total);
     let effort = format!("{}, {:.0} s.", counted(runs as usize, "run", "runs"), time.as_secs_f64().max(1.0));
-    let untried =
-        report.tests.iter().filter(|&&(id, _)| !report.is_hunted(id) && !report.is_broken(id)).count();
+    let untried = report.untried_count();
     let mut clauses = vec![match flaky {
         0 if seen > 1 => format!("No race found in {} tests", Count(seen as u64)),
         0 => "No race found".to_owned(),

@@ -1,6 +1,7 @@
 //! A failure in the user's terms: what each delay holds up, and which two callbacks change places.
 
 mod race;
+mod sequence;
 mod traces;
 
 use std::cell::Cell;

@@ -3,11 +3,10 @@
 //! A delay swaps many pairs. Those that a slightly shorter delay swaps too, with no change in the result, are
 //! harmless. The deciding one is among the rest.
 
-use std::hash::BuildHasher;
+use rustc_hash::FxHashSet;
 
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
-
-use crate::hunt::trial::{Call, Callback, Place, Resource, Timeline};
+use super::sequence::{Sequence, Step};
+use crate::hunt::trial::{Place, Timeline};
 use crate::steer::{Note, Origin};
 use crate::trace;
 
@@ -41,99 +40,6 @@ pub(crate) enum RaceKind {
     OtherIo,
     /// The test does not wait for it.
     EndOfTheTest,
-}
-
-/// The callbacks of some scopes, under names that other runs give them too.
-struct Sequence<'a> {
-    timeline: &'a Timeline,
-    /// Each with its index among all callbacks.
-    steps: Vec<(u64, usize)>,
-    positions: FxHashMap<u64, usize>,
-    /// The name of each resource, and the reverse.
-    names: Vec<u64>,
-    resources: FxHashMap<u64, usize>,
-}
-
-impl<'a> Sequence<'a> {
-    /// A resource is named by the callback that made it, since a delay changes the order in which a call makes them.
-    fn of(timeline: &'a Timeline, scopes: &FxHashSet<u32>) -> Self {
-        let (mut names, mut siblings) = (Vec::<u64>::new(), FxHashMap::<_, u32>::default());
-        let name_of =
-            |names: &[u64], it: &Callback| FxBuildHasher.hash_one((names[it.resource], it.occurrence));
-        for resource in &timeline.resources {
-            let parent = resource.parent.map(|parent| name_of(&names, &timeline.callbacks[parent]));
-            let key = (parent.unwrap_or(resource.origin.scope.into()), resource.origin.site);
-            names.push(
-                FxBuildHasher
-                    .hash_one((key, *siblings.entry(key).and_modify(|count| *count += 1).or_default())),
-            );
-        }
-        let mut own: Vec<usize> = scopes
-            .iter()
-            .filter_map(|id| timeline.scopes.get(id))
-            .flat_map(|it| it.callbacks.clone())
-            .collect();
-        own.sort_unstable();
-        own.retain(|&index| {
-            timeline.call_of(timeline.callbacks[index].resource).is_some_and(|it| !it.is_housekeeping())
-        });
-        let steps: Vec<_> =
-            own.into_iter().map(|index| (name_of(&names, &timeline.callbacks[index]), index)).collect();
-        let positions = steps.iter().enumerate().map(|(position, &(name, _))| (name, position)).collect();
-        let resources = names.iter().enumerate().map(|(index, &name)| (name, index)).collect();
-        Self { timeline, steps, positions, names, resources }
-    }
-
-    /// Whether `one` runs, and `other` does so later or never.
-    fn has_first(&self, one: u64, other: u64) -> bool {
-        self.positions.get(&one).is_some_and(|one| self.positions.get(&other).is_none_or(|other| one < other))
-    }
-
-    fn step(&self, position: usize) -> Step<'a> {
-        let (name, index) = self.steps[position];
-        let (timeline, callback) = (self.timeline, &self.timeline.callbacks[index]);
-        let resource = &timeline.resources[callback.resource];
-        Step {
-            name,
-            index,
-            callback,
-            resource,
-            call: &timeline.calls[&resource.call],
-            resource_name: self.names[callback.resource],
-        }
-    }
-}
-
-#[derive(Clone, Copy)]
-struct Step<'a> {
-    name: u64,
-    index: usize,
-    callback: &'a Callback,
-    resource: &'a Resource,
-    resource_name: u64,
-    call: &'a Call,
-}
-
-impl Step<'_> {
-    fn is_timer(&self) -> bool {
-        matches!(self.resource.note, Note::Timer | Note::Immediate)
-    }
-
-    /// With the user's calls that led to it, from the innermost out.
-    fn describe(&self) -> (String, &[Place]) {
-        match (&self.callback.listener, self.resource.note) {
-            (_, Note::Timer) => {
-                (format!("{} of {} ms", self.call.callback(), self.resource.length), &self.call.places)
-            }
-            (Some((event, places)), _) if self.call.queue() == trace::Kind::Socket => {
-                (format!("the `{event}` event"), places)
-            }
-            (Some((event, places)), _) if self.call.places.is_empty() => {
-                (format!("the `{event}` event"), places)
-            }
-            _ => (self.call.callback(), &self.call.places),
-        }
-    }
 }
 
 /// `held` is the call that a delay holds up. `nearest` has shorter delays, and the result of `usual`.

@@ -1,6 +1,7 @@
 //! For the tests that fail with no delay: whether they are broken, or steering itself is what fails them.
 
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 
 use super::Inquiry;
 use crate::hunt::events::{Finding, Verdict};
@@ -18,7 +19,7 @@ pub(in crate::hunt) fn judge_calm_failures(
 ) -> Result<BTreeMap<Key, Verdict>, Halt> {
     let &Inquiry { runs, calm, command, .. } = inquiry;
     let mut verdicts = BTreeMap::new();
-    let mut judge = |keys: &[Key], verdict: Verdict, command| {
+    let mut judge = |keys: &[Key], verdict: Verdict, command: &[OsString]| {
         for key in keys {
             let remarks =
                 keeping_alive(&calm.timeline).filter(|_| calm.ending == Ending::Hang).into_iter().collect();
@@ -64,11 +65,25 @@ pub(in crate::hunt) fn judge_calm_failures(
         judge(&failing, Verdict::AlwaysFails, narrowed);
         if !passing.is_empty() && !runs.real_time {
             let (skipped, rest) =
-                split(passing, &runs.run(narrowed, &Request { real_time: true, ..request })?);
+                split(passing, &runs.run(narrowed, &Request { real_time: true, ..request.clone() })?);
             judge(&skipped, Verdict::OnlyWhenSkipped, narrowed);
             passing = rest;
         }
-        judge(&passing, Verdict::ReliesOnSlowness, narrowed);
+        for key in &passing {
+            let own =
+                calm.timeline.scopes.get(&key.scope).map(|it| inquiry.commands_for(&[&it.test]).remove(0));
+            let own = own.filter(|own| own != narrowed);
+            let fails_alone = own
+                .as_ref()
+                .map(|own| runs.run(own, &request))
+                .transpose()?
+                .is_some_and(|it| it.fails(key) == Some(true));
+            judge(
+                std::slice::from_ref(key),
+                Verdict::ReliesOnSlowness,
+                own.as_ref().filter(|_| fails_alone).unwrap_or(narrowed),
+            );
+        }
         break;
     }
     Ok(verdicts)

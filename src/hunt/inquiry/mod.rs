@@ -1,6 +1,7 @@
 //! Looks into a failure: shrinks its delays, and then judges it beside a control.
 
 mod calm;
+mod case;
 mod confirm;
 mod shrink;
 mod widen;
@@ -9,13 +10,14 @@ use std::ffi::OsString;
 use std::rc::Rc;
 
 pub(super) use calm::judge_calm_failures;
+pub(super) use case::Case;
 
 use super::events::{Finding, Verdict};
 use super::leftovers::Files;
 use super::narrow;
 use super::runs::{Halt, Runs};
 use super::trial::{Delays, Key, Mark, Test, Trial};
-use crate::steer::{Kind, US};
+use crate::steer::{Choice, Kind, MS, US};
 use shrink::{Question, Shrinking};
 
 /// What an inquiry has to go by.
@@ -30,28 +32,6 @@ pub(super) struct Inquiry<'a> {
     pub files: &'a Files,
 }
 
-/// A test whose result some delays have changed.
-pub(super) struct Case {
-    pub key: Key,
-    /// The run that showed it.
-    first: Rc<Trial>,
-    /// It fails calmly, and the delays have let it pass.
-    is_inverted: bool,
-    /// An earlier test had failed in that run, which may be all there is to it.
-    may_follow: bool,
-    shrinking: Shrinking,
-    /// The latest run in which delays have left its result as it is.
-    nearest: Option<Rc<Trial>>,
-    /// How many shared runs have ended before they got to it. One with an unexpected result counts for all.
-    misses: u32,
-    /// How many controls and replays in shared runs have all gone as they should.
-    checks: usize,
-    /// Its own delays have not repeated the result.
-    is_not_its_own: bool,
-    /// How often delays of its own have turned out not to be the cause.
-    failed_tries: u32,
-}
-
 pub(super) enum Outcome {
     Judged(Box<Finding>),
     /// Its own delays do not bring it about. If the search finds none that do, it is settled once more.
@@ -60,74 +40,6 @@ pub(super) enum Outcome {
     Follows,
     /// It fails calmly, and nothing is sure to make it pass.
     StillBroken,
-}
-
-const MOST_MISSES: u32 = 2;
-const MOST_FAILED_TRIES: u32 = 3;
-/// With this many answers, a result has not come about by chance. Shrinking gives most of them.
-const FEWEST_ANSWERS: usize = 4;
-
-impl Case {
-    /// For a run that it shares with others. `None` once it is ready to be judged.
-    pub fn question(&self) -> Option<Delays> {
-        match self.shrinking.result() {
-            _ if self.misses > MOST_MISSES || self.is_not_its_own => None,
-            _ if self.should_repeat() => Some(self.shrinking.first().clone()),
-            Err(Question(delays)) => Some(delays),
-            Ok(_) if !self.is_in_doubt() => None,
-            Ok(delays) => Some(if self.checks.is_multiple_of(2) { Delays::new() } else { delays }),
-        }
-    }
-
-    pub fn may_be_tried_again(&self) -> bool {
-        self.failed_tries < MOST_FAILED_TRIES
-    }
-
-    /// Takes the place of an earlier case of the same test.
-    pub fn after(self, earlier: Option<Self>) -> Self {
-        Self { failed_tries: earlier.map_or(0, |case| case.failed_tries), ..self }
-    }
-
-    /// Two answers in, with nothing to show for them, it is time to see if its own delays matter at all.
-    fn should_repeat(&self) -> bool {
-        !self.shrinking.has_repeated() && self.shrinking.answer_count() >= 2
-    }
-
-    fn is_in_doubt(&self) -> bool {
-        self.shrinking.answer_count() + self.checks < FEWEST_ANSWERS
-            || (self.nearest.is_none() && self.checks == 0)
-    }
-
-    pub fn answer(&mut self, delays: Delays, trial: &Rc<Trial>) {
-        let Some(has_changed) = self.has_changed_in(trial) else { return self.misses += 1 };
-        if delays == *self.shrinking.first() && self.should_repeat() {
-            self.is_not_its_own = !has_changed;
-        } else if self.shrinking.result().is_ok() {
-            let is_as_expected = has_changed != delays.is_empty();
-            (self.checks, self.misses) =
-                if is_as_expected { (self.checks + 1, self.misses) } else { (0, MOST_MISSES + 1) };
-            return;
-        }
-        self.note(delays, has_changed, trial);
-    }
-
-    fn note(&mut self, delays: Delays, has_changed: bool, trial: &Rc<Trial>) {
-        if trial.fails(&self.key) == Some(self.is_inverted) {
-            self.nearest = Some(Rc::clone(trial));
-        }
-        self.shrinking.answer(delays, has_changed);
-    }
-
-    /// Whether its result is as in the first run. `None` if the run did not get to it.
-    fn has_changed_in(&self, trial: &Trial) -> Option<bool> {
-        let fails = trial.fails(&self.key)?;
-        let is_alike = || trial.failures[&self.key].is_like(&self.first.failures[&self.key]);
-        Some(if self.is_inverted { !fails } else { fails && is_alike() })
-    }
-
-    fn is_shown_by(&self, trial: &Trial) -> bool {
-        self.has_changed_in(trial) == Some(true)
-    }
 }
 
 impl Inquiry<'_> {
@@ -182,18 +94,14 @@ impl Inquiry<'_> {
             let of_io = scope
                 .io
                 .iter()
-                .find(|io| io.choice == crate::steer::Choice { kind, ..choice })
+                .find(|io| io.choice == Choice { kind, ..choice })
                 .map(|io| (io.time, &io.rivals));
             let timers = scope.timers.iter().map(|(index, rivals)| (&timeline.resources[*index], rivals));
             let of_timer = timers
                 .filter(|_| kind == Kind::Stall)
                 .find(|(timer, _)| timer.origin == choice.origin)
                 .map(|(timer, rivals)| {
-                    (
-                        timer.made
-                            + if choice.step == 0 { u64::from(timer.length) * crate::steer::MS } else { 0 },
-                        rivals,
-                    )
+                    (timer.made + if choice.step == 0 { u64::from(timer.length) * MS } else { 0 }, rivals)
                 });
             let Some((time, rivals)) = of_io.or(of_timer) else { continue };
             let timers = rivals.iter().filter(|rival| matches!(rival.mark, Mark::Run(..)));

@@ -4,10 +4,11 @@
 //! no new timer between them.
 
 use fastrand::Rng;
+use rustc_hash::FxHashMap;
 
 use super::strategy::{Aim, Strategy, View, first_and_last_turns};
 use crate::hunt::trial::{Mark, Rival};
-use crate::steer::{Choice, Kind, Note};
+use crate::steer::{Choice, Kind, MS, Note};
 
 pub(super) struct Stalls;
 
@@ -21,12 +22,9 @@ impl Strategy for Stalls {
         };
         let contested: Vec<_> = view.scope.timers.iter().filter_map(within_reach).collect();
         let is_needed = first_and_last_turns(contested.iter().map(|(resource, _)| resource.call));
-        let (mut ranked, mut turns) = (Vec::new(), rustc_hash::FxHashMap::<u32, u32>::default());
+        let (mut ranked, mut turns) = (Vec::new(), FxHashMap::<u32, u32>::default());
         for ((resource, rivals), is_needed) in contested.into_iter().zip(is_needed) {
-            let (own, due) = (
-                Mark::Run(resource.origin, 0),
-                resource.made + u64::from(resource.length) * crate::steer::MS,
-            );
+            let (own, due) = (Mark::Run(resource.origin, 0), resource.made + u64::from(resource.length) * MS);
             // Each call has one try before any has a second, and those with a line of the user's come first.
             let has_a_line =
                 view.timeline.calls.get(&resource.call).is_some_and(|call| !call.places.is_empty());

@@ -62,9 +62,12 @@ impl Trial {
     /// `None` if the run did not get to the end of that test.
     pub fn fails(&self, key: &Key) -> Option<bool> {
         let has_passed = match self.timeline.scopes.get(&key.scope) {
-            Some(scope) if scope.kind == ScopeKind::Process => true,
+            // Which process has failed may not be known, as in a run that is not steered.
+            Some(scope) if scope.kind == ScopeKind::Process => {
+                self.failures.keys().all(|other| other.scope != Key::COMMAND.scope)
+            }
             Some(scope) => scope.end.is_some() && !scope.is_skipped,
-            None => *key == Key::COMMAND,
+            None => key.scope == Key::COMMAND.scope,
         };
         if self.failures.contains_key(key) { Some(true) } else { has_passed.then_some(false) }
     }

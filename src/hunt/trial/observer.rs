@@ -70,11 +70,8 @@ impl Observer {
                 let output = self.latest_callback(loop_name).map(|callback| &mut callback.output);
                 if let Some(output) = output.filter(|output| output.len() < MOST_OUTPUT_OF_A_CALLBACK) {
                     // `node --test` has its children write in a binary form.
-                    output.extend(
-                        String::from_utf8(anstream::adapter::strip_bytes(&text).into_vec())
-                            .ok()
-                            .filter(|_| str::from_utf8(&text).is_ok()),
-                    );
+                    let text = str::from_utf8(&text).unwrap_or_default();
+                    output.extend(anstream::adapter::strip_str(text));
                 }
             }
         }

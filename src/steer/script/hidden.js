@@ -1,6 +1,7 @@
 // Keeps the script out of the program's sight.
 "use strict";
 
+const { existsSync } = require("fs");
 const { settings } = require("./notes.js");
 
 /**
@@ -33,6 +34,8 @@ function hideScript(file) {
   const threads = require("worker_threads");
   threads.Worker = new Proxy(threads.Worker, {
     construct(Worker, [script, options, ...rest], target) {
+      // A process can outlive the run, and the script's folder with it.
+      if (!existsSync(file)) return Reflect.construct(Worker, [script, options, ...rest], target);
       if (options?.env && typeof options.env === "object") {
         const env = { ...options.env, NODE_OPTIONS: withOurs(options.env.NODE_OPTIONS) };
         return Reflect.construct(Worker, [script, { ...options, env }, ...rest], target);

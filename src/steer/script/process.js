@@ -22,12 +22,21 @@ function isRunnerOfNode() {
   return isMainThread && process.execArgv.includes("--test");
 }
 
+function currentFolder() {
+  try {
+    return process.cwd();
+  } catch {
+    // It has been removed.
+    return "/";
+  }
+}
+
 function watchProcess() {
   const file = script.startsWith("/") ? script : null;
   const scope = (hash(isTool || !file ? "" : pathInPackage(file)) & ~1) >>> 0;
   const env = Object.entries(process.env).filter(([name]) => SETTINGS_OF_RUNNERS.test(name));
   const { execPath, execArgv, argv } = process;
-  const command = { node: execPath, options: execArgv, words: argv.slice(1), folder: process.cwd(), env };
+  const command = { node: execPath, options: execArgv, words: argv.slice(1), folder: currentFolder(), env };
   const node = parseInt(process.versions.node);
   tell(scope, { process: { node, isWorker: !isMainThread, isTool, file, command } });
   enterProcess(scope, !isTool);

@@ -22,9 +22,9 @@ const { placeOf } = require("./source-maps.js");
 /** Later resources of one test are not delayed. That bounds the log, and what the stacks cost. */
 const MOST_NOTES = 40_000;
 /** Enough to get from Node's own code to its caller, and from there through a library to the user's line. */
-const FRAMES_OF_A_SITE = 16;
+const FRAMES_OF_A_SITE = 17;
 const FRAMES_OF_A_LINE = 50;
-const FRAMES_OF_CRYPTO = 6;
+const FRAMES_OF_CRYPTO = 7;
 /** Enough to get out of a helper such as `sleep`. */
 const MOST_PLACES = 5;
 /** Clearing a timer tells no hook, so the newest are looked at before each callback. */
@@ -102,7 +102,9 @@ function withEarlier(own, earlier) {
 /** @type {(frames: Frames) => Call} */
 function callOf(frames) {
   // The next step of a call has only the frames of those who await it, which have moved on.
-  const isNextStep = runningCall?.places.length && frames.every(({ frame, file }) => file.startsWith("node:") || frame.isAsync());
+  const isNextStep =
+    runningCall?.places.length &&
+    frames.every(({ frame, file }) => file.startsWith("node:") || frame.isAsync());
   const own = isNextStep ? [] : frames.filter(({ file }) => isUsersFile(file));
   const places = own.map(({ frame, file }) => {
     const line = frame.getLineNumber();
@@ -185,13 +187,24 @@ function noteCallback(known) {
   send(Note.RUN, currentScope().notes++ < MOST_NOTES ? known.origin : NOWHERE);
 }
 
+/** An error in a hook would end the process, as when the stack is nearly full. @param {(...args: any[]) => void} hook */
+function harmless(hook) {
+  return (/** @type {unknown[]} */ ...args) => {
+    try {
+      hook(...args);
+    } catch {
+      // That resource is not delayed.
+    }
+  };
+}
+
 /** @param {(test: any) => void} onNodeTest */
 function watchResources(onNodeTest) {
   watchBoundaries(() => {
     [running, runningCall, timersInARow.count] = [undefined, undefined, 0];
   });
   const hook = createHook({
-    init(_, type, __, resource) {
+    init: harmless((_, type, __, resource) => {
       if (type === "Test") onNodeTest(resource);
       else if (type === "PROMISE" || settings.notesFile) return;
       else if (NATIVE.test(type)) noteResource(type, resource);
@@ -201,15 +214,15 @@ function watchResources(onNodeTest) {
           settings.explains && scope.notes < MOST_NOTES ? callOf(framesNow(FRAMES_OF_A_LINE)) : runningCall;
         microtasks.set(resource, { scope, call });
       }
-    },
-    before() {
+    }),
+    before: harmless(() => {
       const resource = executionAsyncResource();
       const [known, microtask] = [resources.get(resource), microtasks.get(resource)];
       depth++;
       resume((known ?? microtask)?.scope);
       if (known) noteCallback(known);
       else if (microtask) runningCall = microtask.call;
-    },
+    }),
     after() {
       depth = Math.max(0, depth - 1);
     },

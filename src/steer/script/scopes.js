@@ -11,6 +11,7 @@ const { Note, hash, send, tell } = require("./notes.js");
  * @property {number} id
  * @property {boolean} isTest
  * @property {boolean} isOwn Whether code that has no frame of the user's is the user's all the same.
+ * @property {boolean} [isOpen]
  * @property {Scope} [parent]
  * @property {number} [timeout]
  * @property {Map<number, number>} made How many resources each call site has made.
@@ -46,8 +47,10 @@ const open = new Map();
 const known = new Map();
 /** @type {Map<string, number>} */
 const namesakes = new Map();
-/** @type {WeakMap<object, Scope>} */
+/** @type {WeakMap<object, { scope: Scope, awaited?: object }>} */
 const ofPromises = new WeakMap();
+/** @type {WeakMap<object, Scope>} */
+const settledIn = new WeakMap();
 /** Set while several tests run at once. @type {Function | undefined} */
 let stopFollowing;
 /** @type {() => void} */
@@ -76,8 +79,14 @@ function resume(scope) {
 /** Following every promise is slow, so it lasts only as long as it must. @param {Scope} earlier */
 function followPromises(earlier) {
   stopFollowing ??= promiseHooks.createHook({
-    init: (promise) => void ofPromises.set(promise, current),
-    before: (promise) => resume(ofPromises.get(promise) ?? earlier),
+    init: (promise, awaited) => void ofPromises.set(promise, { scope: current, awaited }),
+    settled: (promise) => void settledIn.set(promise, current),
+    before(promise) {
+      const { scope = earlier, awaited } = ofPromises.get(promise) ?? {};
+      // A runner that awaits the news of a test's start goes on as that test.
+      const settler = scope.isTest ? undefined : settledIn.get(awaited);
+      resume(settler?.isTest && settler.isOpen ? settler : scope);
+    },
   });
 }
 
@@ -95,7 +104,7 @@ function start(key, { runner, file, names, isTest, timeout, line, within }, isRe
   const id = (hash(`${name}\n${namesakes.get(name)}`) | 1) >>> 0;
   const parent = open.get(within);
   const scope = known.get(id) ?? newScope(id, { isTest, isOwn: isTest, parent });
-  scope.timeout = timeout;
+  [scope.timeout, scope.isOpen] = [timeout, true];
   const other = stopFollowing ? undefined : runningTests().find((test) => test !== parent);
   if (other) followPromises(other);
   known.set(id, scope);
@@ -124,6 +133,7 @@ function end(key, { failed, error, timeout, isSkipped = false, isRetried = false
   if (failed && !isSkipped) fail(key, error, timeout);
   tell(scope.id, { end: { isSkipped, isRetried } });
   open.delete(key);
+  scope.isOpen = false;
   if (!isRetried) known.delete(scope.id);
   if (stopFollowing && ![...open.values()].some((each) => each.isTest)) {
     stopFollowing();
@@ -139,8 +149,6 @@ module.exports = {
   end,
   enterProcess,
   fail,
-  /** @param {object} key */
-  isOpen: (key) => open.has(key),
   resume,
   start,
   /** @param {() => void} listener */

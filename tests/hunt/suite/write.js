@@ -8,7 +8,9 @@ const FILES = 10;
 const [runner, count, folder] = process.argv.slice(2);
 
 const imports = (name, module) =>
-  ["ava", "vitest"].includes(runner) ? `import ${name} from "${module}";` : `const ${name} = require("${module}");`;
+  ["ava", "vitest"].includes(runner)
+    ? `import ${name} from "${module}";`
+    : `const ${name} = require("${module}");`;
 const [definesTest, command] = {
   "node:test": [imports("{ test }", "node:test"), "node --test test/*.js"],
   jest: ["", "jest"],

@@ -1,5 +1,8 @@
 //! One pass over a command's tests: the search, with the inquiries into its failures in the same runs.
 
+mod effort;
+mod triage;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 use std::time::{Duration, Instant};
@@ -11,21 +14,6 @@ use super::inquiry::{Case, Inquiry, Outcome, judge_calm_failures};
 use super::runs::Halt;
 use super::search::{Round, Search};
 use super::trial::{Delays, Ending, Failure, Key, ScopeKind, Trial, total};
-
-/// Once no needed aim is left, the search goes on with the others for this long in all, or for half of the
-/// user's limit. A command that is slow, but within the usual time, still gets a few runs.
-const TIME_FOR_OTHER_AIMS: Duration = Duration::from_secs(20);
-const FEWEST_RUNS_OF_OTHER_AIMS: u32 = 2;
-/// With no limit from the user, it also ends after this long if this many runs in a row have shown nothing new.
-const USUAL_TIME: Duration = Duration::from_secs(60);
-const QUIET_RUNS: u32 = 3;
-const QUIET_RUNS_WITH_LIKELY_AIMS: u32 = 10;
-/// About what a run of one test takes, which is mostly the runner's start.
-const RUN_OF_ONE_TEST: Duration = Duration::from_millis(1500);
-const FEWEST_DEFERRED_RUNS: u32 = 4;
-const MOST_DEFERRED_RUNS: u32 = 8;
-const RUNS_OF_AN_INQUIRY: u32 = 6;
-const LONGEST_SHARED_RUN: Duration = Duration::from_secs(10);
 
 pub(super) struct Pass<'a> {
     inquiry: Inquiry<'a>,
@@ -101,47 +89,17 @@ impl<'a> Pass<'a> {
             self.open_cases(&trial);
         }
         while !(self.tally.has_finding && self.inquiry.runs.setup.stops_at_first) {
-            let (is_searching, has_needed_aims) =
-                (self.is_searching(), self.search.has_needed_aims(self.free()));
-            let shares_runs = is_searching && has_needed_aims || self.cases.len() > 2;
-            // A run that the search needs anyway costs an inquiry nothing but the wait.
-            let is_hurried = self.inquiry.runs.time_left() < RUNS_OF_AN_INQUIRY * 2 * self.run_time;
-            let is_alone_quicker = match has_needed_aims && !is_hurried {
-                true => self.run_time > LONGEST_SHARED_RUN,
-                false => {
-                    self.run_time
-                        > RUN_OF_ONE_TEST
-                            * (self.cases.len() as u32).min(if is_hurried { 2 } else { u32::MAX })
-                }
-            };
-            let is_ready = |case: &Case| {
-                case.question().is_none()
-                    || !shares_runs
-                    || is_alone_quicker
-                    || self.inquiry.runs.setup.stops_at_first
-            };
-            if let Some(case) = self.cases.iter().position(is_ready).map(|index| self.cases.remove(index)) {
-                self.settle(case)?;
-            } else if let Some(case) = self.take_deferred(!is_searching || !has_needed_aims || is_hurried) {
+            let is_searching = self.is_searching();
+            if let Some(case) = self.take_ready_case(is_searching) {
                 self.settle(case)?;
             } else if is_searching || !self.cases.is_empty() {
-                self.runs_of_other_aims += u32::from(!has_needed_aims);
+                self.runs_of_other_aims += u32::from(!self.search.has_needed_aims(self.free()));
                 self.make_round(is_searching)?;
             } else {
                 break;
             }
         }
         Ok(())
-    }
-
-    fn take_deferred(&mut self, is_due: bool) -> Option<Case> {
-        let has_waited = |key: &Key, since: u32| {
-            let is_open = self.search.has_likely_aims(|id| id == key.scope);
-            self.runs >= since + if is_open { MOST_DEFERRED_RUNS } else { FEWEST_DEFERRED_RUNS }
-        };
-        let key =
-            self.deferred.iter().find(|&(key, &(_, since))| is_due || has_waited(key, since))?.0.clone();
-        self.deferred.remove(&key).map(|(case, _)| case)
     }
 
     /// Whether the search may delay a scope.
@@ -154,31 +112,6 @@ impl<'a> Pass<'a> {
         let is_over = taken.contains(&Key::COMMAND.scope)
             && !self.inquiry.calm.timeline.scopes.values().any(|it| it.kind == ScopeKind::Test);
         move |scope| !is_over && !taken.contains(&scope)
-    }
-
-    fn is_searching(&self) -> bool {
-        let (setup, elapsed) = (self.inquiry.runs.setup, self.started.elapsed());
-        if self.runs >= setup.runs || !self.search.has_choices(self.free()) {
-            false
-        } else if self.search.has_needed_aims(self.free()) {
-            let quiet_enough = if self.search.has_likely_aims(self.free()) {
-                QUIET_RUNS_WITH_LIKELY_AIMS
-            } else {
-                QUIET_RUNS
-            };
-            setup.is_limited_by_the_user
-                || elapsed < USUAL_TIME
-                || self.quiet_runs < quiet_enough
-                || !self.search.has_tried_all(self.free())
-        } else if self.inquiry.calm.ending == Ending::Hang {
-            false
-        } else {
-            let asked_for = setup.time_limit.filter(|_| setup.is_limited_by_the_user).unwrap_or_default() / 2;
-            let is_cheap = elapsed < TIME_FOR_OTHER_AIMS.max(asked_for) && self.runs < super::DEFAULT_RUNS;
-            setup.makes_all_runs
-                || is_cheap
-                || (self.runs_of_other_aims < FEWEST_RUNS_OF_OTHER_AIMS && elapsed < USUAL_TIME)
-        }
     }
 
     fn make_round(&mut self, is_searching: bool) -> Result<(), Halt> {
@@ -240,65 +173,6 @@ impl<'a> Pass<'a> {
         let count = if is_of_the_search { plans.len() as u32 } else { 0 };
         (self.runs, self.quiet_runs) = (self.runs + count, self.quiet_runs + count);
         Ok(trials?.into_iter().map(Rc::new).collect())
-    }
-
-    fn open_cases(&mut self, trial: &Rc<Trial>) {
-        let (calm, scopes) = (self.inquiry.calm, &trial.timeline.scopes);
-        let is_new = |key: &Key, cases: &[Case]| {
-            !self.settled.contains(key) && cases.iter().all(|case| case.key != *key)
-        };
-        let own_delays = |key: &Key| trial.delays(|id| id == key.scope || key.scope == Key::COMMAND.scope);
-        // What lets a file pass is a delay in one of its tests.
-        let helping_delays = |key: &Key| {
-            let (own, scope) =
-                (own_delays(key), scopes.get(&key.scope).filter(|it| it.kind != ScopeKind::Test));
-            scope.map_or(own, |scope| {
-                trial.delays(|id| scopes.get(&id).is_some_and(|it| it.loop_name == scope.loop_name))
-            })
-        };
-        for key in self.calm_verdicts.keys().filter(|key| trial.fails(key) == Some(false)) {
-            // A process that has failed in another way has not passed.
-            if is_new(key, &self.cases)
-                && !helping_delays(key).is_empty()
-                && (key.label.is_empty() || !trial.failures.contains_key(&Key::of(key.scope)))
-            {
-                self.cases.push(self.inquiry.open(key.clone(), trial, helping_delays(key), true, false));
-            }
-        }
-        let is_provoked = |key: &Key, it: &Failure| {
-            calm.failures.get(key).is_none_or(|usual| usual.has_recovered && !it.has_recovered)
-        };
-        let provoked: Vec<_> = trial.failures.iter().filter(|(key, it)| is_provoked(key, it)).collect();
-        for &(key, failure) in provoked.iter().filter(|(key, it)| (self.is_wanted)(key, it)) {
-            if !is_new(key, &self.cases) {
-                continue;
-            }
-            let (own, scope) = (own_delays(key), scopes.get(&key.scope));
-            let is_before = |&(other_key, other): &(&Key, &Failure)| {
-                let (Some(scope), Some(other_scope)) = (scope, scopes.get(&other_key.scope)) else {
-                    return false;
-                };
-                let is_cause = match other.time {
-                    u64::MAX => {
-                        failure.time == u64::MAX && !own_delays(other_key).is_empty() && own.is_empty()
-                    }
-                    time => time <= scope.start || scope.kind != ScopeKind::Test,
-                };
-                other_key.scope != key.scope && other_scope.loop_name == scope.loop_name && is_cause
-            };
-            let may_follow = provoked.iter().any(is_before);
-            if !own.is_empty() && self.deferred.get(key).is_none_or(|(case, _)| case.may_be_tried_again()) {
-                let earlier = self.deferred.remove(key).map(|(case, _)| case);
-                self.cases.push(self.inquiry.open(key.clone(), trial, own, false, may_follow).after(earlier));
-                self.quiet_runs = 0;
-            } else if own.is_empty() && !may_follow && !self.deferred.contains_key(key) {
-                self.deferred.insert(
-                    key.clone(),
-                    (self.inquiry.open(key.clone(), trial, own, false, false), self.runs),
-                );
-                self.search.hurry(key.scope);
-            }
-        }
     }
 
     fn settle(&mut self, case: Case) -> Result<(), Halt> {

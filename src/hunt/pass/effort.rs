@@ -1,0 +1,80 @@
+//! How a pass spends its time: when its search ends, and which case gets runs of its own.
+
+use std::time::Duration;
+
+use super::Pass;
+use crate::hunt::DEFAULT_RUNS;
+use crate::hunt::inquiry::Case;
+use crate::hunt::trial::{Ending, Key};
+
+/// Once no needed aim is left, the search goes on with the others for this long in all, or for half of the
+/// user's limit. A command that is slow, but within the usual time, still gets a few runs.
+const TIME_FOR_OTHER_AIMS: Duration = Duration::from_secs(20);
+const FEWEST_RUNS_OF_OTHER_AIMS: u32 = 2;
+/// With no limit from the user, it also ends after this long if this many runs in a row have shown nothing new.
+const USUAL_TIME: Duration = Duration::from_secs(60);
+const QUIET_RUNS: u32 = 3;
+const QUIET_RUNS_WITH_LIKELY_AIMS: u32 = 10;
+/// About what a run of one test takes, which is mostly the runner's start.
+const RUN_OF_ONE_TEST: Duration = Duration::from_millis(1500);
+/// How long the search gets to find a delay of its own for a test that has failed under those of others.
+const FEWEST_DEFERRED_RUNS: u32 = 4;
+const MOST_DEFERRED_RUNS: u32 = 8;
+/// About as many as shrinking and confirming take.
+const RUNS_OF_AN_INQUIRY: u32 = 6;
+/// Beyond this, a finding would come too late if it waited for the runs of the search.
+const LONGEST_SHARED_RUN: Duration = Duration::from_secs(10);
+
+impl Pass<'_> {
+    pub(super) fn is_searching(&self) -> bool {
+        let (setup, elapsed) = (self.inquiry.runs.setup, self.started.elapsed());
+        if self.runs >= setup.runs || !self.search.has_choices(self.free()) {
+            false
+        } else if self.search.has_needed_aims(self.free()) {
+            let quiet_enough = if self.search.has_likely_aims(self.free()) {
+                QUIET_RUNS_WITH_LIKELY_AIMS
+            } else {
+                QUIET_RUNS
+            };
+            setup.is_limited_by_the_user
+                || elapsed < USUAL_TIME
+                || self.quiet_runs < quiet_enough
+                || !self.search.has_tried_all(self.free())
+        } else if self.inquiry.calm.ending == Ending::Hang {
+            false
+        } else {
+            let asked_for = setup.time_limit.filter(|_| setup.is_limited_by_the_user).unwrap_or_default() / 2;
+            let is_cheap = elapsed < TIME_FOR_OTHER_AIMS.max(asked_for) && self.runs < DEFAULT_RUNS;
+            setup.makes_all_runs
+                || is_cheap
+                || (self.runs_of_other_aims < FEWEST_RUNS_OF_OTHER_AIMS && elapsed < USUAL_TIME)
+        }
+    }
+
+    /// The case that should now be taken to its end.
+    pub(super) fn take_ready_case(&mut self, is_searching: bool) -> Option<Case> {
+        let runs = self.inquiry.runs;
+        // A run that the search needs anyway costs an inquiry nothing but the wait.
+        let needs_runs = is_searching && self.search.has_needed_aims(self.free());
+        let is_hurried = runs.time_left() < 2 * RUNS_OF_AN_INQUIRY * self.run_time;
+        let longest_shared_run = match (is_hurried, needs_runs) {
+            (true, _) => RUN_OF_ONE_TEST * self.cases.len().min(2) as u32,
+            (false, true) => LONGEST_SHARED_RUN,
+            (false, false) if self.cases.len() > 2 => RUN_OF_ONE_TEST * self.cases.len() as u32,
+            (false, false) => Duration::ZERO,
+        };
+        let goes_alone = self.run_time > longest_shared_run || runs.setup.stops_at_first;
+        let ready = self.cases.iter().position(|case| goes_alone || case.question().is_none());
+        ready.map(|index| self.cases.remove(index)).or_else(|| self.take_deferred(!needs_runs || is_hurried))
+    }
+
+    fn take_deferred(&mut self, is_due: bool) -> Option<Case> {
+        let has_waited = |key: &Key, since: u32| {
+            let is_open = self.search.has_likely_aims(|id| id == key.scope);
+            self.runs >= since + if is_open { MOST_DEFERRED_RUNS } else { FEWEST_DEFERRED_RUNS }
+        };
+        let key =
+            self.deferred.iter().find(|&(key, &(_, since))| is_due || has_waited(key, since))?.0.clone();
+        self.deferred.remove(&key).map(|(case, _)| case)
+    }
+}
