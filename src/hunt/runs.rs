@@ -1,5 +1,6 @@
 //! Makes the runs of a hunt, within its time, and tells of each.
 
+use std::cell::Cell;
 use std::ffi::OsString;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
@@ -22,6 +23,9 @@ const SPARE_REAL_TIME: Duration = Duration::from_secs(10);
 /// The longest that is waited out only to confirm a result.
 const LONGEST_REAL_WAIT: Duration = Duration::from_secs(30);
 
+/// About what a run of one test takes, which is mostly the runner's start.
+const RUN_OF_ONE_TEST: Duration = Duration::from_millis(1500);
+
 /// Why a hunt cannot go on.
 pub(super) enum Halt {
     Stopped(Stop),
@@ -37,6 +41,8 @@ pub(super) struct Runs<'a> {
     patience: Patience,
     /// The calm run's virtual time, and its output.
     usual_time: Duration,
+    /// What the latest run of a narrowed command has taken.
+    narrowed_time: Cell<Duration>,
     usual_output: Option<(String, [u64; 2])>,
 }
 
@@ -68,6 +74,7 @@ impl<'a> Runs<'a> {
             patience: FIRST_PATIENCE,
             usual_time,
             usual_output: None,
+            narrowed_time: Cell::new(RUN_OF_ONE_TEST),
         }
     }
 
@@ -96,6 +103,10 @@ impl<'a> Runs<'a> {
             patience: Patience { simulated, ..self.patience },
             compares_output: self.setup.same_output,
         }
+    }
+
+    pub fn narrowed_time(&self) -> Duration {
+        self.narrowed_time.get()
     }
 
     pub fn time_left(&self) -> Duration {
@@ -141,6 +152,9 @@ impl<'a> Runs<'a> {
             let trial = result.map_err(Halt::Failed)?.filter(|_| !self.setup.interrupt.is_requested());
             let mut trial = trial.ok_or_else(|| Halt::Stopped(limit.stop().unwrap_or(Stop::Signal)))?;
             self.compare_output(&mut trial);
+            if command != self.setup.command && !is_of_the_search {
+                self.narrowed_time.set(trial.real_time);
+            }
             (self.emit)(Event::Ran { is_of_the_search, after: limit.started.elapsed() });
             Ok(trial)
         };

@@ -190,7 +190,7 @@ fn read_baseline(path: &Path) -> Result<Baseline, Error> {
 /// Makes the hunt, and tells of each failure as it comes.
 fn follow(setup: &Setup) -> (Report, Option<Error>) {
     let (spinner, state) =
-        (ProgressBar::new_spinner(), RefCell::new((Report::default(), BTreeSet::<Key>::new())));
+        (ProgressBar::new_spinner(), RefCell::new((Report::default(), BTreeSet::<(Key, bool)>::new())));
     spinner.enable_steady_tick(Duration::from_millis(120));
     let remark = |kind: &str, text: &str| spinner.suspend(|| streams::remark(kind, text));
     let result = hunt(setup, &|event| {
@@ -201,9 +201,11 @@ fn follow(setup: &Setup) -> (Report, Option<Error>) {
             Event::Note(words) => remark("note", words),
             Event::Judged(key, finding) => {
                 let name = words::name(&finding.failure.test);
-                if finding.verdict.standing() == Standing::Flaky {
+                let is_flaky = finding.verdict.standing() == Standing::Flaky;
+                let is_new = seen.insert((key.clone(), is_flaky));
+                if is_new && is_flaky {
                     remark("flaky", &format!("{name}, which needs {}", text::needs(finding)));
-                } else if seen.insert(key.clone()) {
+                } else if is_new {
                     remark("failed", &format!("{name}: {}", words::short_error(finding)));
                 }
             }

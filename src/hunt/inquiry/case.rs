@@ -28,6 +28,8 @@ pub(in crate::hunt) struct Case {
     pub(super) checks: usize,
     /// Its own delays have not repeated the result.
     pub(super) is_not_its_own: bool,
+    /// It has been in a run that judges several at once, and whether that has found it flaky.
+    pub(super) joint_verdict: Option<bool>,
     /// How often delays of its own have turned out not to be the cause.
     pub(super) failed_tries: u32,
 }
@@ -42,6 +44,12 @@ impl Case {
             Ok(_) if !self.is_in_doubt() => None,
             Ok(delays) => Some(if self.checks.is_multiple_of(2) { Delays::new() } else { delays }),
         }
+    }
+
+    pub fn can_be_judged_with_others(&self) -> bool {
+        let is_plain =
+            !self.is_inverted && !self.may_follow && self.first.failures[&self.key].timeout.is_none();
+        is_plain && self.joint_verdict.is_none() && self.shrinking.has_repeated() && self.key.label.is_empty()
     }
 
     pub fn may_be_tried_again(&self) -> bool {

@@ -18,7 +18,7 @@ const ROUNDS_IN_DOUBT: u32 = 4;
 /// For a run that should fail again, in case it has parts that keep their own time.
 const TRIES: u32 = 3;
 /// The delays of a race may add up to this many times the longest that one may be.
-const MOST_BAD_LUCK: u64 = 2;
+pub(super) const MOST_BAD_LUCK: u64 = 2;
 /// The script lifts a timeout to five times its length. A test that ends within four has only been slow.
 const ONLY_SLOW: u64 = 4;
 
@@ -45,7 +45,7 @@ impl Inquiry<'_> {
         Ok(None)
     }
 
-    fn explaining(&self, delays: &Delays) -> Request {
+    pub(super) fn explaining(&self, delays: &Delays) -> Request {
         Request { script: Settings { explains: true, ..Settings::default() }, ..self.runs.request(delays) }
     }
 
@@ -94,7 +94,7 @@ impl Inquiry<'_> {
     }
 
     /// On the very edge, the runner's own work beside a test could tip it.
-    fn with_margin(&self, delays: &Delays) -> Delays {
+    pub(super) fn with_margin(&self, delays: &Delays) -> Delays {
         let longer = |us: u32| us.max((us + (MS / US) as u32).min(self.longest));
         // A fraction of a millisecond is aimed between two jobs.
         let is_exact = |kind, us: u32| {

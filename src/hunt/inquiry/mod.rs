@@ -4,6 +4,7 @@ mod calm;
 mod case;
 mod confirm;
 mod shrink;
+mod together;
 mod widen;
 
 use std::ffi::OsString;
@@ -63,6 +64,7 @@ impl Inquiry<'_> {
             checks: 0,
             is_not_its_own: false,
             failed_tries: 0,
+            joint_verdict: None,
         };
         self.tell_of(&case);
         case
@@ -70,7 +72,7 @@ impl Inquiry<'_> {
 
     /// Should the hunt be stopped now, this is what it reports.
     pub fn tell_of(&self, case: &Case) {
-        if !case.is_inverted {
+        if !case.is_inverted && case.joint_verdict != Some(true) {
             let finding = self.runs.finding(
                 Verdict::Unsettled,
                 &case.key,
@@ -123,7 +125,10 @@ impl Inquiry<'_> {
             let is_worth_it = !case.is_not_its_own || is_concurrent || !case.first.outside.is_empty();
             if let Some(finding) = is_worth_it.then(|| self.confirm(&mut case)).transpose()?.flatten() {
                 return Ok(Outcome::Judged(Box::new(finding)));
-            } else if case.may_follow {
+            }
+            case.joint_verdict = Some(false);
+            self.tell_of(&case);
+            if case.may_follow {
                 return Ok(Outcome::Follows);
             } else if !case.is_inverted && case.first.timeline.delays.len() > case.shrinking.first().len() {
                 (case.shrinking, case.failed_tries) =

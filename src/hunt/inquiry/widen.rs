@@ -54,7 +54,6 @@ impl Inquiry<'_> {
             if self.only_follows(&case, &runs.run(&command, &runs.request(&shrunk))?) {
                 return Ok(Outcome::Follows);
             }
-            case.shrinking = self.shrinking_of(shrunk);
             return self.confirm(&mut case)?.map_or_else(|| random(&case), judged);
         }
         random(&case)

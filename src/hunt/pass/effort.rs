@@ -15,8 +15,6 @@ const FEWEST_RUNS_OF_OTHER_AIMS: u32 = 2;
 const USUAL_TIME: Duration = Duration::from_secs(60);
 const QUIET_RUNS: u32 = 3;
 const QUIET_RUNS_WITH_LIKELY_AIMS: u32 = 10;
-/// About what a run of one test takes, which is mostly the runner's start.
-const RUN_OF_ONE_TEST: Duration = Duration::from_millis(1500);
 /// How long the search gets to find a delay of its own for a test that has failed under those of others.
 const FEWEST_DEFERRED_RUNS: u32 = 4;
 const MOST_DEFERRED_RUNS: u32 = 8;
@@ -56,16 +54,36 @@ impl Pass<'_> {
         let runs = self.inquiry.runs;
         // A run that the search needs anyway costs an inquiry nothing but the wait.
         let needs_runs = is_searching && self.search.has_needed_aims(self.free());
-        let is_hurried = runs.time_left() < 2 * RUNS_OF_AN_INQUIRY * self.run_time;
+        let (count, alone) = (self.cases.len() as u32, runs.narrowed_time().min(self.run_time));
+        let is_hurried = self.is_hurried();
         let longest_shared_run = match (is_hurried, needs_runs) {
-            (true, _) => RUN_OF_ONE_TEST * self.cases.len().min(2) as u32,
+            (true, _) if count > 1 => alone * count,
             (false, true) => LONGEST_SHARED_RUN,
-            (false, false) if self.cases.len() > 2 => RUN_OF_ONE_TEST * self.cases.len() as u32,
-            (false, false) => Duration::ZERO,
+            (false, false) if count > 2 => alone * count,
+            _ => Duration::ZERO,
         };
         let goes_alone = self.run_time > longest_shared_run || runs.setup.stops_at_first;
-        let ready = self.cases.iter().position(|case| goes_alone || case.question().is_none());
-        ready.map(|index| self.cases.remove(index)).or_else(|| self.take_deferred(!needs_runs || is_hurried))
+        // With little time, each case gets a verdict before any gets its own command.
+        let waits = is_hurried && self.cases.iter().any(|case| case.question().is_some());
+        let ready = self.cases.iter().position(|case| goes_alone || (!waits && case.question().is_none()));
+        let is_due = self.cases.is_empty() && (!needs_runs || is_hurried);
+        ready
+            .map(|index| self.cases.remove(index))
+            .or_else(|| if waits { None } else { self.take_deferred(is_due) })
+    }
+
+    /// Whether the time that is left may not do for the cases that are open.
+    fn is_hurried(&self) -> bool {
+        let runs = self.inquiry.runs;
+        let alone = runs.narrowed_time().min(self.run_time) * self.cases.len() as u32;
+        runs.time_left() < RUNS_OF_AN_INQUIRY * (self.run_time + alone)
+    }
+
+    pub(super) fn should_judge_together(&self) -> bool {
+        let open = self.cases.iter().filter(|case| case.can_be_judged_with_others()).count();
+        let is_last_chance = self.inquiry.runs.time_left() < RUNS_OF_AN_INQUIRY * self.run_time;
+        let is_shrunk = self.cases.iter().all(|case| case.question().is_none());
+        self.is_hurried() && ((open > 1 && is_shrunk) || (open > 0 && is_last_chance))
     }
 
     fn take_deferred(&mut self, is_due: bool) -> Option<Case> {

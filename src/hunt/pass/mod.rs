@@ -90,7 +90,9 @@ impl<'a> Pass<'a> {
         }
         while !(self.tally.has_finding && self.inquiry.runs.setup.stops_at_first) {
             let is_searching = self.is_searching();
-            if let Some(case) = self.take_ready_case(is_searching) {
+            if self.should_judge_together() {
+                self.inquiry.judge_together(&mut self.cases)?;
+            } else if let Some(case) = self.take_ready_case(is_searching) {
                 self.settle(case)?;
             } else if is_searching || !self.cases.is_empty() {
                 self.runs_of_other_aims += u32::from(!self.search.has_needed_aims(self.free()));

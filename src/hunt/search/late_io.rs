@@ -91,7 +91,7 @@ impl Strategy for LateIo {
                 .filter(|_| shares_a_path && is_needed)
             {
                 let between = aim(io.choice, view.delay(time - io.time + TRIP), is_first);
-                ranked.push(((u8::from(index > 0), turn + 1, stake), Aim { pairs: Vec::new(), ..between }));
+                ranked.push(((u8::from(index > 1), turn, stake), Aim { pairs: Vec::new(), ..between }));
             }
             if io.choice.kind == Kind::JobWaits {
                 let mut heard_late =
@@ -122,12 +122,16 @@ impl Strategy for LateIo {
     }
 }
 
-/// When each has last worked on that path.
+/// Of other chains than its own. It gives when each has last worked on that path.
 fn later_calls_on_its_path(view: &View, io: &Io) -> Vec<u64> {
     let call_of = |io: &Io| io.resource.map(|resource| view.timeline.resources[resource].call);
+    let chain_of = |io: &Io| io.resource.map(|resource| view.timeline.resources[resource].chain);
     let later = &view.scope.io[view.scope.io.partition_point(|other| other.time < io.time)..];
     let is_on_it = |other: &&Io| {
-        other.path == io.path && call_of(other) != call_of(io) && view.is_within_reach(io.time, other.time)
+        other.path == io.path
+            && chain_of(other) != chain_of(io)
+            && call_of(other) != call_of(io)
+            && view.is_within_reach(io.time, other.time)
     };
     let on_it: Vec<&Io> = later.iter().take(LOOK_AHEAD).filter(is_on_it).collect();
     let calls = on_it.chunk_by(|one, other| call_of(one) == call_of(other));
