@@ -23,9 +23,6 @@ const SPARE_REAL_TIME: Duration = Duration::from_secs(10);
 /// The longest that is waited out only to confirm a result.
 const LONGEST_REAL_WAIT: Duration = Duration::from_secs(30);
 
-/// About what a run of one test takes, which is mostly the runner's start.
-const RUN_OF_ONE_TEST: Duration = Duration::from_millis(1500);
-
 /// Why a hunt cannot go on.
 pub(super) enum Halt {
     Stopped(Stop),
@@ -41,7 +38,7 @@ pub(super) struct Runs<'a> {
     patience: Patience,
     /// The calm run's virtual time, and its output.
     usual_time: Duration,
-    /// What the latest run of a narrowed command has taken.
+    /// What the latest run of a narrowed command has taken. It starts as nothing, so that the first case finds out.
     narrowed_time: Cell<Duration>,
     usual_output: Option<(String, [u64; 2])>,
 }
@@ -74,7 +71,7 @@ impl<'a> Runs<'a> {
             patience: FIRST_PATIENCE,
             usual_time,
             usual_output: None,
-            narrowed_time: Cell::new(RUN_OF_ONE_TEST),
+            narrowed_time: Cell::default(),
         }
     }
 
@@ -152,7 +149,7 @@ impl<'a> Runs<'a> {
             let trial = result.map_err(Halt::Failed)?.filter(|_| !self.setup.interrupt.is_requested());
             let mut trial = trial.ok_or_else(|| Halt::Stopped(limit.stop().unwrap_or(Stop::Signal)))?;
             self.compare_output(&mut trial);
-            if command != self.setup.command && !is_of_the_search {
+            if !is_of_the_search && (command != self.setup.command || self.narrowed_time.get().is_zero()) {
                 self.narrowed_time.set(trial.real_time);
             }
             (self.emit)(Event::Ran { is_of_the_search, after: limit.started.elapsed() });

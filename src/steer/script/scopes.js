@@ -24,6 +24,7 @@ const { Note, hash, send, tell } = require("./notes.js");
  * @property {boolean} isTest Otherwise it is a suite, and stands for the hooks around all its tests.
  * @property {number} [timeout]
  * @property {number} [line]
+ * @property {boolean} [isConcurrent] Others may start before it ends.
  * @property {object} [within] The key of the test that it is part of.
  *
  * @typedef {object} End
@@ -97,7 +98,7 @@ function runningTests() {
 }
 
 /** `key` is the runner's own object for it. @type {(key: object, start: Start, isRetry?: boolean) => void} */
-function start(key, { runner, file, names, isTest, timeout, line, within }, isRetry = false) {
+function start(key, { runner, file, names, isTest, timeout, line, within, isConcurrent }, isRetry = false) {
   if (open.has(key)) return resume(open.get(key));
   const name = [pathInPackage(file), isTest, ...names].join("\n");
   if (!isRetry) namesakes.set(name, (namesakes.get(name) ?? 0) + 1);
@@ -105,14 +106,24 @@ function start(key, { runner, file, names, isTest, timeout, line, within }, isRe
   const parent = open.get(within);
   const scope = known.get(id) ?? newScope(id, { isTest, isOwn: isTest, parent });
   [scope.timeout, scope.isOpen] = [timeout, true];
-  const other = stopFollowing ? undefined : runningTests().find((test) => test !== parent);
-  if (other) followPromises(other);
+  const other = runningTests().find((test) => test !== parent);
+  // No hook hears of what a test has awaited before its promises are followed.
+  if (other || (isTest && isConcurrent)) followPromises(other ?? current);
   known.set(id, scope);
   open.set(key, scope);
   onBoundary();
-  switchTo(scope, isTest && !stopFollowing ? Note.START : Note.SWITCH);
-  const isConcurrent = Boolean(stopFollowing);
-  tell(id, { start: { runner, file, names, isTest, timeout: milliseconds(timeout), line, isConcurrent } });
+  switchTo(scope, isTest && !other ? Note.START : Note.SWITCH);
+  tell(id, {
+    start: {
+      runner,
+      file,
+      names,
+      isTest,
+      timeout: milliseconds(timeout),
+      line,
+      isConcurrent: Boolean(other),
+    },
+  });
 }
 
 /** @param {number | undefined} timeout */

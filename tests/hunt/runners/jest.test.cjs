@@ -7,7 +7,7 @@ describe("with a hook", () => {
   test("starts", () => {});
 });
 describe("at once", () => {
-  test.concurrent("is sound", isSound);
   test.concurrent("loads", () => isInTime(20));
+  test.concurrent("is sound", isSound);
 });
 test.todo("is to do");

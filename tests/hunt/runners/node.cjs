@@ -6,8 +6,8 @@ describe("with a hook", () => {
   test("starts", () => {});
 });
 describe("at once", { concurrency: true }, () => {
-  test("is sound", isSound);
   test("loads", () => isInTime(20));
+  test("is sound", isSound);
 });
 test("is to do", { todo: true }, () => isInTime(30));
 test("is skipped", { skip: true }, () => isInTime(30));

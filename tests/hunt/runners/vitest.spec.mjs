@@ -6,7 +6,7 @@ describe("with a hook", () => {
   test("starts", { retry: 2 }, () => {});
 });
 describe.concurrent("at once", () => {
-  test("is sound", isSound);
   test("loads", () => isInTime(20));
+  test("is sound", isSound);
 });
 test.todo("is to do");

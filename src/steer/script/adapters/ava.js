@@ -38,7 +38,7 @@ function listen(runner) {
   wrap(runner, "runTest", (runTest, self, args) => {
     const [outer, [task]] = [currentScope(), args];
     running.set(task.title, task);
-    start(task, startOf([task.title], true));
+    start(task, { ...startOf([task.title], true), isConcurrent: !task.metadata.serial && !runner.serial });
     const result = Reflect.apply(runTest, self, args);
     result.then(
       () => end(task),

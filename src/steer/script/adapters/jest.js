@@ -25,7 +25,11 @@ function handlerFor(file, retries) {
   /** @type {(test: any, state: any) => void} */
   const startTest = (test, state) => {
     const timeout = test.timeout || state.testTimeout;
-    start(test, { runner: "jest", file, names: namesOf(test), isTest: true, timeout }, test.invocations > 1);
+    start(
+      test,
+      { runner: "jest", file, names: namesOf(test), isTest: true, timeout, isConcurrent: test.concurrent },
+      test.invocations > 1,
+    );
   };
   /** @type {WeakMap<object, number>} */
   const timeoutsOfHooks = new WeakMap();

@@ -34,6 +34,7 @@ function aroundRun(run, test, args) {
     timeout,
     line,
     within,
+    isConcurrent: within.concurrency > 1,
   });
   try {
     return Reflect.apply(run, test, args);

@@ -30,7 +30,15 @@ function listen(test) {
     }
     subtests.set(parent, (subtests.get(parent) ?? new Set()).add(test.name));
     const [file, timeout] = [process.argv[1] ?? "", test.options?.timeout];
-    start(test, { runner: "tap", file, names: namesOf(test), isTest: true, timeout, within: parent });
+    start(test, {
+      runner: "tap",
+      file,
+      names: namesOf(test),
+      isTest: true,
+      timeout,
+      within: parent,
+      isConcurrent: parent.jobs > 1,
+    });
     try {
       return Reflect.apply(runMain, self, args);
     } finally {

@@ -43,7 +43,15 @@ function follow(state) {
     const isTest = task.type !== "suite";
     const timeout = isTest ? (task.timeout ?? state.config?.testTimeout) : state.config?.hookTimeout;
     const file = task.file?.filepath ?? task.filepath;
-    start(task, { runner: "vitest", file, names: namesOf(task), isTest, timeout, line: task.location?.line });
+    start(task, {
+      runner: "vitest",
+      file,
+      names: namesOf(task),
+      isTest,
+      timeout,
+      line: task.location?.line,
+      isConcurrent: task.concurrent,
+    });
   };
   Reflect.defineProperty(state, "current", { configurable: true, enumerable: true, get: () => current, set });
 }
