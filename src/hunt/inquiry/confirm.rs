@@ -21,6 +21,8 @@ const TRIES: u32 = 3;
 pub(super) const MOST_BAD_LUCK: u64 = 2;
 /// The script lifts a timeout to five times its length. A test that ends within four has only been slow.
 const ONLY_SLOW: u64 = 4;
+/// In the unit of delays.
+const WHOLE_MS: u32 = (MS / US) as u32;
 
 impl Inquiry<'_> {
     /// `None` if the delays of the case do not change its result by themselves.
@@ -95,7 +97,11 @@ impl Inquiry<'_> {
 
     /// On the very edge, the runner's own work beside a test could tip it.
     pub(super) fn with_margin(&self, delays: &Delays) -> Delays {
-        let longer = |us: u32| us.max((us + (MS / US) as u32).min(self.longest));
+        // A part that keeps its own time moves the edge much further.
+        let margin = |us: u32| {
+            if self.calm.outside.is_empty() { 0 } else { us / 2 }.next_multiple_of(WHOLE_MS).max(WHOLE_MS)
+        };
+        let longer = |us: u32| us.max(us.saturating_add(margin(us)).min(self.longest));
         // A fraction of a millisecond is aimed between two jobs.
         let is_exact = |kind, us: u32| {
             matches!(kind, Kind::EarlyTimer | Kind::StallAtDate) || !(u64::from(us) * US).is_multiple_of(MS)
@@ -145,6 +151,8 @@ impl Inquiry<'_> {
         }
         let (failing, failing_delays) = if case.is_inverted { (&control, &calm) } else { (&shown, &delays) };
         let mut finding = runs.finding(Verdict::TooUnlucky, &case.key, failing, failing_delays, command);
+        // A delay can hide the part that it is measured against.
+        finding.outside.extend(control.outside.iter().filter(|part| !failing.outside.contains(part)));
         let is_too_much = total(&delays) > MOST_BAD_LUCK * u64::from(self.longest) * US;
         if !case.is_inverted && (is_too_much || self.is_only_slow(case, command, &delays, &shown)?) {
             return Ok(Some(finding));
