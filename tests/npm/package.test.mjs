@@ -104,7 +104,7 @@ test("the API hunts, and gives a report when it is stopped", () => {
     `import { hunt } from "evloop";
     const command = ["node", "test/settings.test.js"];
     const { exit, findings } = await hunt(command, { cwd: "flaky", first: true, sameOutput: false });
-    const reset = "kill -USR2 " + process.pid + "; exec sleep 600";
+    const reset = "kill -USR2 " + process.pid + "; exec node -e 'setTimeout(() => {}, 600000)'";
     const controller = new AbortController();
     process.on("SIGUSR2", () => controller.abort());
     const stopped = await hunt(command, { cwd: "flaky", reset, signal: controller.signal });
