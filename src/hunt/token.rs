@@ -1,22 +1,20 @@
 //! Checks a fix: what a token from an earlier hunt does now.
 
-use super::events::{Event, Verdict};
+use super::events::{Event, Finding, Verdict};
 use super::runs::{Halt, Runs};
 use super::trial::{Delays, Key, Request, Trial};
 use crate::limits::Count;
 use crate::steer::Plan;
 
 /// Says of each delay whether it has found its place.
-pub(super) fn tell_of_places(runs: &Runs, delays: &Delays, trial: &Trial) {
-    let plan = Plan::by_test(delays.iter().copied());
-    let plan = Plan { is_by_test: delays.iter().any(|(choice, _)| choice.origin.site != 0), ..plan };
+pub(super) fn tell_of_places(runs: &Runs, plan: &Plan, trial: &Trial) {
     match plan.words_on_unmet(trial.timeline.delays.iter().map(|&(choice, _)| choice)) {
         Some(words) => (runs.emit)(Event::Warning(words)),
         None => {
-            let count = if delays.len() == 1 {
+            let count = if plan.delays.len() == 1 {
                 "the delay".to_owned()
             } else {
-                format!("each of the {} delays", Count(delays.len() as u64))
+                format!("each of the {} delays", Count(plan.delays.len() as u64))
             };
             (runs.emit)(Event::Note(format!("{count} of the token still finds its place")));
         }
@@ -30,10 +28,10 @@ pub(super) fn replay_whole(runs: &Runs, plan: &Plan) -> Result<bool, Halt> {
     let trial =
         runs.run(command, &Request { schedule: Some(plan.to_string()), ..runs.request(&Delays::new()) })?;
     if !plan.delays.is_empty() {
-        tell_of_places(runs, &plan.delays.clone().into_iter().collect(), &trial);
+        tell_of_places(runs, plan, &trial);
     }
     let Some(key) = trial.failures.keys().next() else { return Ok(false) };
     let finding = runs.finding(Verdict::Unsettled, key, &trial, &Delays::new(), command);
-    runs.judge(&Key::COMMAND, super::events::Finding { plan: plan.clone(), ..finding });
+    runs.judge(&Key::COMMAND, Finding { plan: plan.clone(), ..finding });
     Ok(true)
 }

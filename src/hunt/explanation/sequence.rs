@@ -33,12 +33,7 @@ impl<'a> Sequence<'a> {
                     .hash_one((key, *siblings.entry(key).and_modify(|count| *count += 1).or_default())),
             );
         }
-        let mut own: Vec<usize> = scopes
-            .iter()
-            .filter_map(|id| timeline.scopes.get(id))
-            .flat_map(|it| it.callbacks.clone())
-            .collect();
-        own.sort_unstable();
+        let mut own = timeline.callbacks_in(scopes);
         own.retain(|&index| {
             timeline.call_of(timeline.callbacks[index].resource).is_some_and(|it| !it.is_housekeeping())
         });
@@ -90,10 +85,9 @@ impl Step<'_> {
             (_, Note::Timer) => {
                 (format!("{} of {} ms", self.call.callback(), self.resource.length), &self.call.places)
             }
-            (Some((event, places)), _) if self.call.queue() == trace::Kind::Socket => {
-                (format!("the `{event}` event"), places)
-            }
-            (Some((event, places)), _) if self.call.places.is_empty() => {
+            (Some((event, places)), _)
+                if self.call.queue() == trace::Kind::Socket || self.call.places.is_empty() =>
+            {
                 (format!("the `{event}` event"), places)
             }
             _ => (self.call.callback(), &self.call.places),

@@ -18,12 +18,7 @@ const MOST_STEPS: usize = 5000;
 /// `None` if no callback of the user's is known.
 pub(super) fn of(scopes: &FxHashSet<u32>, runs: [&Timeline; 2]) -> Option<[Trace; 2]> {
     let runs = runs.map(|timeline| {
-        let mut own: Vec<usize> = scopes
-            .iter()
-            .filter_map(|id| timeline.scopes.get(id))
-            .flat_map(|it| it.callbacks.clone())
-            .collect();
-        own.sort_unstable();
+        let mut own = timeline.callbacks_in(scopes);
         own.truncate(MOST_STEPS);
         (timeline, own)
     });

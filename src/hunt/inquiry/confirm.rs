@@ -18,7 +18,7 @@ const ROUNDS_IN_DOUBT: u32 = 4;
 /// For a run that should fail again, in case it has parts that keep their own time.
 const TRIES: u32 = 3;
 /// The delays of a race may add up to this many times the longest that one may be.
-pub(super) const MOST_BAD_LUCK: u64 = 2;
+const MOST_BAD_LUCK: u64 = 2;
 /// The script lifts a timeout to five times its length. A test that ends within four has only been slow.
 const ONLY_SLOW: u64 = 4;
 /// In the unit of delays.
@@ -73,8 +73,8 @@ impl Inquiry<'_> {
         let showing = |case: &Case, delays: Delays| {
             Ok(self.showing(case, command, &self.runs.request(&delays), tries)?.map(|trial| (delays, trial)))
         };
-        let (first, mut shrunk) = (case.shrinking.first().clone(), case.shrinking.result().ok());
-        if let Some(shrunk) = shrunk.take() {
+        let first = case.shrinking.first().clone();
+        if let Ok(shrunk) = case.shrinking.result() {
             let delays = self.with_margin(&shrunk);
             let found =
                 self.showing(case, command, &self.explaining(&delays), tries)?.map(|trial| (delays, trial));
@@ -110,6 +110,10 @@ impl Inquiry<'_> {
             .iter()
             .map(|&(choice, us)| (choice, if is_exact(choice.kind, us) { us } else { longer(us) }))
             .collect()
+    }
+
+    pub(super) fn is_too_unlucky(&self, delays: &Delays) -> bool {
+        total(delays) > MOST_BAD_LUCK * u64::from(self.longest) * US
     }
 
     /// Whether the runner has given up on a test that would have ended.
@@ -153,8 +157,9 @@ impl Inquiry<'_> {
         let mut finding = runs.finding(Verdict::TooUnlucky, &case.key, failing, failing_delays, command);
         // A delay can hide the part that it is measured against.
         finding.outside.extend(control.outside.iter().filter(|part| !failing.outside.contains(part)));
-        let is_too_much = total(&delays) > MOST_BAD_LUCK * u64::from(self.longest) * US;
-        if !case.is_inverted && (is_too_much || self.is_only_slow(case, command, &delays, &shown)?) {
+        if !case.is_inverted
+            && (self.is_too_unlucky(&delays) || self.is_only_slow(case, command, &delays, &shown)?)
+        {
             return Ok(Some(finding));
         }
 

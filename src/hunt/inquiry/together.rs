@@ -1,13 +1,11 @@
 //! Judges several cases in one failing run and one control, when time is short. Each is judged by itself afterwards,
 //! if time allows.
 
-use super::confirm::MOST_BAD_LUCK;
 use super::{Case, Inquiry};
 use crate::hunt::events::{Finding, Verdict};
 use crate::hunt::explanation::Explanation;
 use crate::hunt::runs::Halt;
-use crate::hunt::trial::{Delays, total};
-use crate::steer::US;
+use crate::hunt::trial::Delays;
 
 impl Inquiry<'_> {
     pub fn judge_together(&self, cases: &mut [Case]) -> Result<(), Halt> {
@@ -20,7 +18,7 @@ impl Inquiry<'_> {
         for (case, delays) in cases.iter_mut().zip(own) {
             let is_flaky = case.is_shown_by(&failing)
                 && control.fails(&case.key) == Some(false)
-                && total(&delays) <= MOST_BAD_LUCK * u64::from(self.longest) * US;
+                && !self.is_too_unlucky(&delays);
             case.joint_verdict = Some(is_flaky);
             if is_flaky {
                 let nearest = case.nearest.as_ref().map(|trial| &trial.timeline);

@@ -14,6 +14,7 @@ use super::inquiry::{Case, Inquiry, Outcome, judge_calm_failures};
 use super::runs::Halt;
 use super::search::{Round, Search};
 use super::trial::{Delays, Ending, Failure, Key, ScopeKind, Trial, total};
+use crate::steer::Plan;
 
 pub(super) struct Pass<'a> {
     inquiry: Inquiry<'a>,
@@ -85,7 +86,7 @@ impl<'a> Pass<'a> {
         }
         if !first.is_empty() {
             let trial = self.make_runs(std::slice::from_ref(first), true)?.remove(0);
-            super::token::tell_of_places(self.inquiry.runs, first, &trial);
+            super::token::tell_of_places(self.inquiry.runs, &Plan::by_test(first.iter().copied()), &trial);
             self.open_cases(&trial);
         }
         while !(self.tally.has_finding && self.inquiry.runs.setup.stops_at_first) {

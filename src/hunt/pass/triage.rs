@@ -22,12 +22,13 @@ impl Pass<'_> {
             })
         };
         for key in self.calm_verdicts.keys().filter(|key| trial.fails(key) == Some(false)) {
+            let helping = helping_delays(key);
             // A process that has failed in another way has not passed.
             if is_new(key, &self.cases)
-                && !helping_delays(key).is_empty()
+                && !helping.is_empty()
                 && (key.label.is_empty() || !trial.failures.contains_key(&Key::of(key.scope)))
             {
-                self.cases.push(self.inquiry.open(key.clone(), trial, helping_delays(key), true, false));
+                self.cases.push(self.inquiry.open(key.clone(), trial, helping, true, false));
             }
         }
         let is_provoked = |key: &Key, it: &Failure| {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Delays;
 use super::notes::{Call, Invocation, Place, Runner};
@@ -133,6 +133,14 @@ impl Timeline {
     /// Whether the user's own code is seen to have led to it.
     pub fn has_a_line(&self, resource: usize) -> bool {
         self.call_of(resource).is_some_and(|call| !call.places.is_empty())
+    }
+
+    /// Those of several scopes, in the order in which they ran.
+    pub fn callbacks_in(&self, scopes: &FxHashSet<u32>) -> Vec<usize> {
+        let scopes = scopes.iter().filter_map(|id| self.scopes.get(id));
+        let mut all: Vec<usize> = scopes.flat_map(|scope| &scope.callbacks).copied().collect();
+        all.sort_unstable();
+        all
     }
 
     pub fn call_of(&self, resource: usize) -> Option<&Call> {
