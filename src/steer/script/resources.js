@@ -24,7 +24,6 @@ const MOST_NOTES = 40_000;
 /** Enough to get from Node's own code to its caller, and from there through a library to the user's line. */
 const FRAMES_OF_A_SITE = 17;
 const FRAMES_OF_A_LINE = 50;
-const FRAMES_OF_CRYPTO = 7;
 /** Enough to get out of a helper such as `sleep`. */
 const MOST_PLACES = 5;
 /** Clearing a timer tells no hook, so the newest are looked at before each callback. */
@@ -46,6 +45,7 @@ const NOTE_OF_TYPE = {
   MESSAGEPORT: Note.PORT,
   WORKER: Note.PORT,
 };
+const RANDOM_BYTES = "RANDOMBYTESREQUEST";
 const MICROTASKS = new Set(["TickObject", "Microtask"]);
 /** The others are the program's own `AsyncResource`s, which the loop knows nothing of. */
 const NATIVE = /^(Timeout|Immediate|[A-Z][A-Z\d_]+)$/;
@@ -143,12 +143,6 @@ function siteOf(type, frames) {
 
 /** @type {(type: string, resource: any) => void} */
 function noteResource(type, resource) {
-  // Crypto makes one for a synchronous call too, and some programs make thousands of those.
-  if (
-    type === "RANDOMBYTESREQUEST" &&
-    framesNow(FRAMES_OF_CRYPTO).some(({ frame }) => frame.getFunctionName() === "randomFillSync")
-  )
-    return;
   const [scope, note] = [currentScope(), NOTE_OF_TYPE[type] ?? Note.REQUEST];
   const length = note === Note.TIMER ? Math.trunc(resource._idleTimeout) : 0;
   const frames = scope.notes++ < MOST_NOTES ? framesNow(FRAMES_OF_A_SITE) : [];
@@ -198,6 +192,18 @@ function harmless(hook) {
   };
 }
 
+/** A synchronous call makes such a job too, and some programs make thousands. Only the others get a callback. @param {object} job */
+function awaitRandomCallbacks(job) {
+  const prototype = Object.getPrototypeOf(job);
+  if (Object.hasOwn(prototype, "ondone")) return;
+  Object.defineProperty(prototype, "ondone", {
+    set(value) {
+      Object.defineProperty(this, "ondone", { value });
+      harmless(noteResource)(RANDOM_BYTES, this);
+    },
+  });
+}
+
 /** @param {(test: any) => void} onNodeTest */
 function watchResources(onNodeTest) {
   watchBoundaries(() => {
@@ -207,6 +213,7 @@ function watchResources(onNodeTest) {
     init: harmless((_, type, __, resource) => {
       if (type === "Test") onNodeTest(resource);
       else if (type === "PROMISE" || settings.notesFile) return;
+      else if (type === RANDOM_BYTES) awaitRandomCallbacks(resource);
       else if (NATIVE.test(type)) noteResource(type, resource);
       else if (MICROTASKS.has(type)) {
         const scope = currentScope();

@@ -22,6 +22,7 @@ use rustix::process::{getpid, set_child_subreaper};
 pub(crate) use leftovers::TIME_TO_FINISH;
 
 use super::platform::real_time;
+use super::protocol::memory::Outside;
 use super::protocol::message::{EndsBy, Message};
 use super::protocol::timing::{NODE_START, WORKER_START};
 use super::protocol::{MS, SECOND};
@@ -54,6 +55,8 @@ pub(super) struct Supervisor<'a> {
     /// While the clock runs: since which real time, and because of what if some loop is due.
     running: Option<(u64, Option<String>)>,
     real_waits: FxHashMap<String, u64>,
+    /// What has let the clock run since the last turn. A program has often ended by the time that it wakes a loop.
+    waited_for: Option<Outside>,
     names: FxHashSet<u32>,
     unsteered: Vec<String>,
     warnings: Vec<String>,
@@ -83,6 +86,7 @@ impl<'a> Supervisor<'a> {
             times_overtaken: 0,
             running: None,
             real_waits: FxHashMap::default(),
+            waited_for: None,
             names: FxHashSet::default(),
             unsteered: Vec::new(),
             warnings: Vec::new(),

@@ -57,6 +57,7 @@ impl Supervisor<'_> {
         self.stop_waiting(real);
         self.scheduler.advance_to(clock.now());
         let decision = self.scheduler.decide(real, world);
+        self.waited_for = self.surveyor.cause.as_ref().map(|&(outside, _)| outside).or(self.waited_for);
         if let Decision::Run { offset, limit } = decision {
             // The highest limit is kept for a run that has ended.
             clock.run(offset as u64, limit.min(NEVER - 1));
@@ -73,10 +74,8 @@ impl Supervisor<'_> {
             self.shared.note_clock_for_files(false);
         }
         let Decision::Grant(grant) = decision else { return self.surveyor.expires };
-        if let Some((outside, _)) =
-            self.surveyor.cause.as_ref().filter(|_| grant.has_drifted && !self.names.is_empty())
-        {
-            self.shared.memory.note(*outside);
+        if let Some(outside) = self.waited_for.take().filter(|_| grant.has_drifted && !self.names.is_empty()) {
+            self.shared.memory.note(outside);
         }
         self.grant(grant);
         self.holder = Holder::new(real);
