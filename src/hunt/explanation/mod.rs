@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 
 pub(crate) use race::{Race, RaceKind, Racer};
 
-use super::trial::{Delays, Place, Timeline};
+use super::trial::{Call, Delays, Place, Timeline};
 use crate::steer::{Choice, Kind, Note, WORKER_EXIT};
 use crate::trace::Trace;
 
@@ -90,6 +90,13 @@ fn line_in(file: Option<&str>, places: &[Place]) -> Option<Place> {
 
 /// The resource that a choice is about, which an earlier test may have made.
 fn subject_of(timeline: &Timeline, Choice { origin, .. }: Choice) -> Option<usize> {
+    if origin.number == WORKER_EXIT {
+        let is_its_worker = |&index: &usize| {
+            timeline.resources[index].origin.scope == origin.scope
+                && timeline.call_of(index).is_some_and(Call::is_worker)
+        };
+        return (0..timeline.resources.len()).find(is_its_worker);
+    }
     let of_its_site = || {
         timeline
             .resources
@@ -104,7 +111,7 @@ fn describe(choice: Choice, length: u32, runs: [&Timeline; 2], test_file: Option
     let call = subject.and_then(|(run, resource)| run.call_of(resource));
     let unknown = match choice.kind {
         Kind::Ready => "an event",
-        Kind::Message if choice.origin.number == WORKER_EXIT => "a worker's exit",
+        Kind::Message if choice.origin.number == WORKER_EXIT => "the exit of a worker",
         Kind::Message => "a message",
         _ => "a pool job",
     };
@@ -158,7 +165,7 @@ pub(super) fn keeping_alive(timeline: &Timeline) -> Option<String> {
         ("PROCESSWRAP", "the child"),
         ("MESSAGEPORT", "the port"),
     ];
-    let at = |call: &super::trial::Call| {
+    let at = |call: &Call| {
         call.places.first().map(|Place { file, line }| format!(" at {file}:{line}")).unwrap_or_default()
     };
     match timer.and_then(|timer| timeline.call_of(timer)) {

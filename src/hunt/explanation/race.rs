@@ -123,12 +123,17 @@ pub(super) fn find(
             .get(&overtaker.resource_name)
             .is_some_and(|&it| usual.timeline.resources[it].cleared_in == Some(victim.index))
     };
+    // A worker's exit takes up its last messages too, so those only seem to change places with it.
+    let is_past_an_exit = |(victim, overtaker): &&(Step, Step)| {
+        victim.call.is_worker() && Some(victim.call.id) == held && overtaker.is_timer()
+    };
     let is_guard = of_the_first()
         .any(|(_, overtaker)| overtaker.is_timer() && !usual.positions.contains_key(&overtaker.name));
     let &(victim, overtaker) = new
         .iter()
         .filter(is_of_both)
         .rfind(shares_a_file)
+        .or_else(|| new.iter().find(is_past_an_exit))
         .or_else(|| of_the_first().find(has_cleared).filter(|_| is_guard))
         .or_else(|| {
             of_the_first().rfind(|(victim, _)| {

@@ -17,7 +17,10 @@ pub(in crate::hunt) struct Case {
     pub(super) first: Rc<Trial>,
     /// It fails calmly, and the delays have let it pass.
     pub(super) is_inverted: bool,
-    /// An earlier test had failed in that run, which may be all there is to it.
+    /// Earlier tests that had failed in that run, which may be all there is to it. One is cleared once the two have
+    /// had different results.
+    pub(super) suspects: Vec<Key>,
+    /// It has had suspects. If its own delays then do not repeat it, it is no finding.
     pub(super) may_follow: bool,
     pub(super) shrinking: Shrinking,
     /// The latest run in which delays have left its result as it is.
@@ -48,8 +51,12 @@ impl Case {
 
     pub fn can_be_judged_with_others(&self) -> bool {
         let is_plain =
-            !self.is_inverted && !self.may_follow && self.first.failures[&self.key].timeout.is_none();
+            !self.is_inverted && self.suspects.is_empty() && self.first.failures[&self.key].timeout.is_none();
         is_plain && self.joint_verdict.is_none() && self.shrinking.has_repeated() && self.key.label.is_empty()
+    }
+
+    pub fn has_a_verdict(&self) -> bool {
+        self.joint_verdict == Some(true)
     }
 
     pub fn may_be_tried_again(&self) -> bool {
@@ -73,6 +80,7 @@ impl Case {
 
     pub fn answer(&mut self, delays: Delays, trial: &Rc<Trial>) {
         let Some(has_changed) = self.has_changed_in(trial) else { return self.misses += 1 };
+        self.suspects.retain(|other| trial.fails(other) != Some(!has_changed));
         if delays == *self.shrinking.first() && self.should_repeat() {
             self.is_not_its_own = !has_changed;
         } else if self.shrinking.result().is_ok() {
@@ -85,7 +93,7 @@ impl Case {
     }
 
     pub(super) fn note(&mut self, delays: Delays, has_changed: bool, trial: &Rc<Trial>) {
-        if trial.fails(&self.key) == Some(self.is_inverted) {
+        if self.is_as_usual_in(trial) {
             self.nearest = Some(Rc::clone(trial));
         }
         self.shrinking.answer(delays, has_changed);
@@ -96,6 +104,10 @@ impl Case {
         let fails = trial.fails(&self.key)?;
         let is_alike = || trial.failures[&self.key].is_like(&self.first.failures[&self.key]);
         Some(if self.is_inverted { !fails } else { fails && is_alike() })
+    }
+
+    pub(super) fn is_as_usual_in(&self, trial: &Trial) -> bool {
+        trial.fails(&self.key) == Some(self.is_inverted)
     }
 
     pub(super) fn is_shown_by(&self, trial: &Trial) -> bool {

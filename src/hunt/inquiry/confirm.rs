@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::time::{Duration, Instant};
 
+use super::shrink::WHOLE_MS;
 use super::{Case, Inquiry};
 use crate::hunt::events::{Finding, Verdict};
 use crate::hunt::explanation::Explanation;
@@ -13,6 +14,8 @@ use crate::steer::{Kind, MS, Plan, Settings, US};
 /// A quick command gets this many replays, and a slow one those that fit in this time.
 const REPLAYS: u32 = 10;
 const REPLAYING_TIME: Duration = Duration::from_millis(1500);
+/// They take at most one part in this many of the time that is left.
+const SHARE_OF_REPLAYS: u32 = 60;
 /// Rounds of a replay and a control. A test that fails by chance gets through this many at most one time in 256.
 const ROUNDS_IN_DOUBT: u32 = 4;
 /// For a run that should fail again, in case it has parts that keep their own time.
@@ -21,8 +24,6 @@ const TRIES: u32 = 3;
 const MOST_BAD_LUCK: u64 = 2;
 /// The script lifts a timeout to five times its length. A test that ends within four has only been slow.
 const ONLY_SLOW: u64 = 4;
-/// In the unit of delays.
-const WHOLE_MS: u32 = (MS / US) as u32;
 
 impl Inquiry<'_> {
     /// `None` if the delays of the case do not change its result by themselves.
@@ -104,7 +105,7 @@ impl Inquiry<'_> {
         let longer = |us: u32| us.max(us.saturating_add(margin(us)).min(self.longest));
         // A fraction of a millisecond is aimed between two jobs.
         let is_exact = |kind, us: u32| {
-            matches!(kind, Kind::EarlyTimer | Kind::StallAtDate) || !(u64::from(us) * US).is_multiple_of(MS)
+            matches!(kind, Kind::EarlyTimer | Kind::StallAtDate) || !us.is_multiple_of(WHOLE_MS)
         };
         delays
             .iter()
@@ -145,12 +146,11 @@ impl Inquiry<'_> {
         shown: Trial,
     ) -> Result<Option<Finding>, Halt> {
         let (runs, started, calm) = (self.runs, Instant::now(), Delays::new());
-        let is_usual = |trial: &Trial| trial.fails(&case.key) == Some(case.is_inverted);
         let mut control = runs.run(command, &self.explaining(&calm))?;
-        if !is_usual(&control) {
+        if !case.is_as_usual_in(&control) {
             control = runs.run(command, &runs.request(&calm))?;
         }
-        if !is_usual(&control) {
+        if !case.is_as_usual_in(&control) {
             return Ok(None);
         }
         let (failing, failing_delays) = if case.is_inverted { (&control, &calm) } else { (&shown, &delays) };
@@ -173,28 +173,10 @@ impl Inquiry<'_> {
         finding.explanation =
             Explanation::new(case.key.scope, &delays, &control.timeline, changed, nearest, case.is_inverted);
         let doubt = if case.nearest.is_some() { 1 } else { ROUNDS_IN_DOUBT / 2 };
-        let mut rounds = if !is_explained {
-            ROUNDS_IN_DOUBT
-        } else if case.is_in_doubt() {
-            doubt
-        } else {
-            0
-        };
-        while rounds > 0
-            || (finding.replays.1 + 1 < REPLAYS && started.elapsed() + shown.real_time < REPLAYING_TIME)
-        {
-            runs.tell(format!("replay {}", finding.replays.1 + 1));
-            let is_shown = self.showing(case, command, &runs.request(&delays), 1)?.is_some();
-            if !is_shown && finding.replays.0 == finding.replays.1 {
-                rounds = ROUNDS_IN_DOUBT;
-            }
-            finding.replays = (finding.replays.0 + u32::from(is_shown), finding.replays.1 + 1);
-            if rounds > 0 && !is_usual(&runs.run(command, &runs.request(&calm))?) {
-                return Ok(None);
-            }
-            rounds = rounds.saturating_sub(1);
-        }
-        if 2 * finding.replays.0 <= finding.replays.1 {
+        let rounds = if is_explained { doubt * u32::from(case.is_in_doubt()) } else { ROUNDS_IN_DOUBT };
+        let replaying_time = REPLAYING_TIME.min(runs.time_left() / SHARE_OF_REPLAYS);
+        let has_time = || started.elapsed() + shown.real_time < replaying_time;
+        if !self.holds_on_replays(case, &delays, &mut finding, rounds, has_time)? {
             return Ok(None);
         }
 
@@ -203,24 +185,58 @@ impl Inquiry<'_> {
             if case.is_inverted && !is_of_a_pair { Verdict::ReliesOnSlowness } else { Verdict::Race };
         finding.passing_plan = case.is_inverted.then(|| Plan::by_test(delays.iter().copied()));
         finding.is_confirmed_by_waiting = runs.real_time;
-        // The error of a whole file says less than the name of the test that has the delays.
-        if let Some([one, other]) = self.tests_of(case, &delays).as_deref() {
-            let owner = if **one == finding.failure.test { other } else { one };
-            if finding.failure.test.names.is_empty() && !owner.is_suite {
-                finding.failure.test = (*owner).clone();
-            } else if let Some(name) = owner.name().filter(|_| !owner.is_suite) {
-                finding.remarks.push(format!("The delay is in another test: {name}."));
-            }
-        }
+        self.name_the_other_test(case, &delays, &mut finding);
         if !runs.real_time && !case.is_inverted && runs.can_wait_out(&shown) {
-            runs.tell("confirming it with real waiting");
-            let request = Request { real_time: true, ..runs.request(&delays) };
-            finding.is_confirmed_by_waiting = self.showing(case, command, &request, TRIES)?.is_some();
-            let count = u32::from(finding.is_confirmed_by_waiting);
-            finding.replays = (finding.replays.0 + count, finding.replays.1 + count);
-            finding.verdict =
-                if finding.is_confirmed_by_waiting { finding.verdict } else { Verdict::OnlyWhenSkipped };
+            self.wait_out(case, &delays, &mut finding)?;
         }
         Ok(Some(finding))
+    }
+
+    /// The first `rounds` have a control each, and a replay that passes leads to more of those.
+    fn holds_on_replays(
+        &self,
+        case: &Case,
+        delays: &Delays,
+        Finding { replays: (failed, made), command, .. }: &mut Finding,
+        mut rounds: u32,
+        has_time: impl Fn() -> bool,
+    ) -> Result<bool, Halt> {
+        let runs = self.runs;
+        while rounds > 0 || (*made + 1 < REPLAYS && has_time()) {
+            runs.tell(format!("replay {}", *made + 1));
+            let is_shown = self.showing(case, command, &runs.request(delays), 1)?.is_some();
+            if !is_shown && failed == made {
+                rounds = ROUNDS_IN_DOUBT;
+            }
+            (*failed, *made) = (*failed + u32::from(is_shown), *made + 1);
+            if rounds > 0 && !case.is_as_usual_in(&runs.run(command, &runs.request(&Delays::new()))?) {
+                return Ok(false);
+            }
+            rounds = rounds.saturating_sub(1);
+        }
+        Ok(2 * *failed > *made)
+    }
+
+    fn name_the_other_test(&self, case: &Case, delays: &Delays, finding: &mut Finding) {
+        let Some(&[one, other]) = self.tests_of(case, delays).as_deref() else { return };
+        let owner = if *one == finding.failure.test { other } else { one };
+        // The error of a whole file says less than the name of the test that has the delays.
+        if finding.failure.test.names.is_empty() && !owner.is_suite {
+            finding.failure.test = owner.clone();
+        } else if let Some(name) = owner.name().filter(|_| !owner.is_suite) {
+            finding.remarks.push(format!("The delay is in another test: {name}."));
+        }
+    }
+
+    fn wait_out(&self, case: &Case, delays: &Delays, finding: &mut Finding) -> Result<(), Halt> {
+        self.runs.tell("confirming it with real waiting");
+        let request = Request { real_time: true, ..self.runs.request(delays) };
+        finding.is_confirmed_by_waiting = self.showing(case, &finding.command, &request, TRIES)?.is_some();
+        if finding.is_confirmed_by_waiting {
+            finding.replays = (finding.replays.0 + 1, finding.replays.1 + 1);
+        } else {
+            finding.verdict = Verdict::OnlyWhenSkipped;
+        }
+        Ok(())
     }
 }

@@ -50,14 +50,15 @@ impl Inquiry<'_> {
         first: &Rc<Trial>,
         delays: Delays,
         is_inverted: bool,
-        may_follow: bool,
+        suspects: Vec<Key>,
     ) -> Case {
         let shrinking = self.shrinking_of(delays);
         let case = Case {
             key,
             first: Rc::clone(first),
             is_inverted,
-            may_follow,
+            may_follow: !suspects.is_empty(),
+            suspects,
             shrinking,
             nearest: None,
             misses: 0,
@@ -72,7 +73,7 @@ impl Inquiry<'_> {
 
     /// Should the hunt be stopped now, this is what it reports.
     pub fn tell_of(&self, case: &Case) {
-        if !case.is_inverted && case.joint_verdict != Some(true) {
+        if !case.is_inverted && !case.has_a_verdict() {
             let finding = self.runs.finding(
                 Verdict::Unsettled,
                 &case.key,

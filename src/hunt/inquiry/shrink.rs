@@ -4,9 +4,10 @@
 //! questions of many tests can share a run.
 
 use crate::hunt::trial::Delays;
-use crate::steer::Kind;
+use crate::steer::{Choice, Kind, MS, US};
 
-const MS: u32 = 1000;
+/// In the unit of delays.
+pub(super) const WHOLE_MS: u32 = (MS / US) as u32;
 /// After this many answers, what is left stays.
 const MOST_ANSWERS: usize = 60;
 /// Of up to this many that are left, each is tried alone at the greatest length.
@@ -20,7 +21,7 @@ pub(super) struct Shrinking {
     /// Whether each has changed the result.
     answers: Vec<(Delays, bool)>,
     /// Lengths at which a delay overtakes a timer, which are likely edges.
-    edges: Vec<(crate::steer::Choice, u32)>,
+    edges: Vec<(Choice, u32)>,
 }
 
 /// The delays to try next.
@@ -100,21 +101,21 @@ impl Shrinking {
     fn shortest(&self, mut delays: Delays) -> Result<Delays, Question> {
         for index in 0..delays.len() {
             let choice = delays[index].0;
-            let own = self.edges.iter().filter(|(of, _)| *of == choice).map(|&(_, us)| us.div_ceil(MS));
+            let own = self.edges.iter().filter(|(of, _)| *of == choice).map(|&(_, us)| us.div_ceil(WHOLE_MS));
             let mut edges: Vec<u32> = own.flat_map(|ms| [ms.saturating_sub(1), ms, ms + 1]).collect();
             edges.extend(edges.is_empty().then_some(1));
             edges.sort_unstable();
             edges.dedup();
             let mut harmless = 0;
             loop {
-                let enough = delays[index].1.div_ceil(MS);
+                let enough = delays[index].1.div_ceil(WHOLE_MS);
                 edges.retain(|&ms| harmless < ms && ms < enough);
                 if edges.is_empty() && enough - harmless <= (enough / PRECISION).max(1) {
                     break;
                 }
                 let ms = edges.get(edges.len() / 2).copied().unwrap_or(harmless.midpoint(enough));
                 let mut shorter = delays.clone();
-                shorter[index].1 = ms * MS;
+                shorter[index].1 = ms * WHOLE_MS;
                 if self.changes(&shorter)? { delays = shorter } else { harmless = ms }
             }
         }
@@ -125,7 +126,7 @@ impl Shrinking {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::steer::{Choice, Origin};
+    use crate::steer::Origin;
 
     fn job(number: u32) -> Choice {
         Choice { origin: Origin { number, ..Origin::default() }, kind: Kind::JobWaits, step: 0 }
@@ -137,7 +138,7 @@ mod tests {
                 Ok(delays) => return (delays, shrinking.answers.len()),
                 Err(Question(delays)) => {
                     let ms = |number| {
-                        delays.iter().find(|(it, _)| *it == job(number)).map_or(0, |(_, us)| us / MS)
+                        delays.iter().find(|(it, _)| *it == job(number)).map_or(0, |(_, us)| us / WHOLE_MS)
                     };
                     let has_changed = changes(&ms);
                     shrinking.answer(delays, has_changed);
@@ -148,14 +149,16 @@ mod tests {
 
     #[test]
     fn the_two_that_matter_are_left_and_shortened() {
-        let first = (0..16).map(|number| (job(number), 250 * MS)).collect();
-        let (delays, _) = shrink(Shrinking::new(first, 250 * MS, vec![]), |ms| ms(3) >= 7 && ms(12) >= 1);
-        assert_eq!(delays, [(job(3), 7 * MS), (job(12), MS)]);
+        let first = (0..16).map(|number| (job(number), 250 * WHOLE_MS)).collect();
+        let (delays, _) =
+            shrink(Shrinking::new(first, 250 * WHOLE_MS, vec![]), |ms| ms(3) >= 7 && ms(12) >= 1);
+        assert_eq!(delays, [(job(3), 7 * WHOLE_MS), (job(12), WHOLE_MS)]);
     }
 
     #[test]
     fn an_edge_is_found_in_two_runs() {
-        let shrinking = Shrinking::new(vec![(job(0), 250 * MS)], 250 * MS, vec![(job(0), 99_900)]);
-        assert_eq!(shrink(shrinking, |ms| ms(0) >= 100), (vec![(job(0), 100 * MS)], 2));
+        let shrinking =
+            Shrinking::new(vec![(job(0), 250 * WHOLE_MS)], 250 * WHOLE_MS, vec![(job(0), 99_900)]);
+        assert_eq!(shrink(shrinking, |ms| ms(0) >= 100), (vec![(job(0), 100 * WHOLE_MS)], 2));
     }
 }

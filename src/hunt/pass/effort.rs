@@ -65,7 +65,9 @@ impl Pass<'_> {
         let goes_alone = self.run_time > longest_shared_run || runs.setup.stops_at_first;
         // With little time, each case gets a verdict before any gets its own command.
         let waits = is_hurried && self.cases.iter().any(|case| case.question().is_some());
-        let ready = self.cases.iter().position(|case| goes_alone || (!waits && case.question().is_none()));
+        let is_ready = |&index: &usize| goes_alone || (!waits && self.cases[index].question().is_none());
+        let ready =
+            (0..self.cases.len()).filter(is_ready).min_by_key(|&index| self.cases[index].has_a_verdict());
         let is_due = self.cases.is_empty() && (!needs_runs || is_hurried);
         ready
             .map(|index| self.cases.remove(index))

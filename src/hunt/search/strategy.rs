@@ -35,7 +35,8 @@ pub(super) struct Aim {
     pub span: Option<(u64, u64)>,
     /// The search does not end before it has been tried, or it is not likely and its pairs have been seen both ways.
     pub is_needed: bool,
-    /// It is the first at its line, and its rival is a timer or works on the same file. Most races are of those kinds.
+    /// It is the first at its line, and its rival is a timer, works on the same file or is the exit of its child.
+    /// Most races are of those kinds.
     pub is_likely: bool,
 }
 

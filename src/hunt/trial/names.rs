@@ -29,6 +29,14 @@ impl Call {
         ["read", "stat", "access", "exists", "realpath"].iter().any(|word| name.contains(word))
     }
 
+    pub fn is_pipe_of_a_child(&self) -> bool {
+        self.class == "PIPEWRAP" && self.what.as_ref().is_some_and(|what| what.starts_with("child_process"))
+    }
+
+    pub fn is_worker(&self) -> bool {
+        self.class == "WORKER"
+    }
+
     pub fn is_interval(&self) -> bool {
         self.class == "Timeout" && self.what.as_ref().is_some_and(|what| what.ends_with("setInterval"))
     }

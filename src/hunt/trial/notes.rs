@@ -91,6 +91,9 @@ pub(crate) struct Call {
     pub what: Option<String>,
     /// The user's own calls that led to it, from the innermost out.
     pub places: Vec<Place>,
+    /// An earlier test has started it, and has not waited for it.
+    #[serde(rename = "isLeftOver")]
+    pub is_left_over: bool,
 }
 
 fn from_here<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {

@@ -223,7 +223,10 @@ impl Observer {
     }
 
     fn take_callback(&mut self, origin: Origin, id: u32, loop_name: u32, time: u64) {
-        let Some(&index) = self.by_origin.get(&origin) else { return };
+        // What follows a callback of the runner's does not come from the one before.
+        let Some(&index) = self.by_origin.get(&origin) else {
+            return self.loops.entry(loop_name).or_default().latest_callback = None;
+        };
         let Timeline { scopes, resources, callbacks, .. } = &mut self.timeline;
         let (scope, resource) = (scopes.entry(id).or_default(), &mut resources[index]);
         scope.marks.insert(Mark::Run(origin, resource.runs), time);

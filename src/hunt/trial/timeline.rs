@@ -130,11 +130,6 @@ impl Test {
 }
 
 impl Timeline {
-    /// Whether the user's own code is seen to have led to it.
-    pub fn has_a_line(&self, resource: usize) -> bool {
-        self.call_of(resource).is_some_and(|call| !call.places.is_empty())
-    }
-
     /// Those of several scopes, in the order in which they ran.
     pub fn callbacks_in(&self, scopes: &FxHashSet<u32>) -> Vec<usize> {
         let scopes = scopes.iter().filter_map(|id| self.scopes.get(id));

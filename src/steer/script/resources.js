@@ -11,7 +11,7 @@ const { placeOf } = require("./source-maps.js");
 
 /**
  * @typedef {ReturnType<typeof framesNow>} Frames
- * @typedef {{ what?: string, places: import("./source-maps.js").Place[] }} Call
+ * @typedef {{ what?: string, places: import("./source-maps.js").Place[], isLeftOver?: boolean }} Call
  * @typedef {object} Known
  * @property {import("./notes.js").Origin} origin
  * @property {import("./scopes.js").Scope} scope
@@ -47,8 +47,8 @@ const NOTE_OF_TYPE = {
 };
 const RANDOM_BYTES = "RANDOMBYTESREQUEST";
 const MICROTASKS = new Set(["TickObject", "Microtask"]);
-/** The others are the program's own `AsyncResource`s, which the loop knows nothing of. */
-const NATIVE = /^(Timeout|Immediate|[A-Z][A-Z\d_]+)$/;
+/** The loop knows nothing of the program's own `AsyncResource`s, or of the inspector, which this script calls too. */
+const NATIVE = /^(Timeout|Immediate|(?!INSPECTOR)[A-Z][A-Z\d_]+)$/;
 
 const now = process.hrtime.bigint;
 
@@ -99,13 +99,19 @@ function withEarlier(own, earlier) {
     .slice(0, 3 * MOST_PLACES);
 }
 
+/** The next step of a call has only the frames of those who await it, which have moved on. @param {Frames} frames */
+const isNextStep = (frames) => frames.every(({ frame, file }) => file.startsWith("node:") || frame.isAsync());
+
+/** Whether it is a step of a request that an earlier test has not waited for. @param {Frames} frames */
+const isLeftOver = (frames) =>
+  running?.note === Note.REQUEST &&
+  (running.call?.isLeftOver || (running.scope.isTest && !running.scope.isOpen)) &&
+  isNextStep(frames);
+
 /** @type {(frames: Frames) => Call} */
 function callOf(frames) {
-  // The next step of a call has only the frames of those who await it, which have moved on.
-  const isNextStep =
-    runningCall?.places.length &&
-    frames.every(({ frame, file }) => file.startsWith("node:") || frame.isAsync());
-  const own = isNextStep ? [] : frames.filter(({ file }) => isUsersFile(file));
+  const own =
+    runningCall?.places.length && isNextStep(frames) ? [] : frames.filter(({ file }) => isUsersFile(file));
   const places = own.map(({ frame, file }) => {
     const line = frame.getLineNumber();
     return settings.explains ? placeOf(file, line, frame.getColumnNumber()) : { file: pathOf(file), line };
@@ -113,6 +119,7 @@ function callOf(frames) {
   const caller = frames.findIndex(({ file }) => !file.startsWith("node:"));
   return {
     what: entryOf(frames, caller) ?? continuedCall(frames),
+    isLeftOver: isLeftOver(frames),
     // The calls that have set up the running callback have led here too.
     places:
       settings.explains || places.length === 0 ? withEarlier(places, runningCall?.places ?? []) : places,
@@ -134,8 +141,12 @@ function siteOf(type, frames) {
     const followsTheRunner = depth > 0 && running?.origin.site === 0 && running.note > Note.IMMEDIATE;
     if (isOfTheRunner || followsTheRunner || !(currentScope().isOwn || running?.origin.site)) return 0;
   }
+  // The test may make the same call, whose steps must have the same names when it runs alone.
+  if (isLeftOver(frames) && !running.call?.isLeftOver) return hash(`after ${running.origin.site}`);
   if (caller < 0) return running?.origin.site || hash(type);
-  const { frame, file } = frames[caller];
+  // Under jsdom and its like, one wrapper sets every timer.
+  const user = type === "Timeout" && frames.find(({ frame, file }) => isUsersFile(file) && !frame.isAsync());
+  const { frame, file } = user || frames[caller];
   return hash(
     `${type} ${entryOf(frames, caller)} ${basename(file).split("?")[0]} ${frame.getFunctionName()}`,
   );
@@ -158,7 +169,8 @@ function noteResource(type, resource) {
   const origin = { scope: scope.id, site, number: scope.made.get(site) ?? 0 };
   scope.made.set(site, origin.number + 1);
   const call = callOf(settings.explains ? framesNow(FRAMES_OF_A_LINE) : frames);
-  const id = hash(`${type} ${call.what} ${call.places.map(({ file, line }) => `${file}:${line}`)}`);
+  const lines = call.places.map(({ file, line }) => `${file}:${line}`);
+  const id = hash(`${type} ${call.what} ${call.isLeftOver} ${lines}`);
   if (!described.has(id)) tell(scope.id, { call: { id, type, ...call } });
   described.add(id);
   resources.set(resource, { origin, scope, note, call });

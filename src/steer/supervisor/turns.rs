@@ -74,7 +74,8 @@ impl Supervisor<'_> {
             self.shared.note_clock_for_files(false);
         }
         let Decision::Grant(grant) = decision else { return self.surveyor.expires };
-        if let Some(outside) = self.waited_for.take().filter(|_| grant.has_drifted && !self.names.is_empty()) {
+        if let Some(outside) = self.waited_for.take().filter(|_| grant.has_drifted && !self.names.is_empty())
+        {
             self.shared.memory.note(outside);
         }
         self.grant(grant);
