@@ -55,8 +55,13 @@ pub(super) fn short_error(finding: &Finding) -> String {
 }
 
 pub(super) fn replay(finding: &Finding) -> String {
-    let quoter = shlex::Quoter::new().allow_nul(true);
-    harmless(&quoter.join(finding.replay().iter().map(String::as_str)).unwrap_or_default())
+    let quote = |word: &String| match word.chars().all(|it| it.is_alphanumeric() || "-_./=:@+,".contains(it))
+        && !word.is_empty()
+    {
+        true => word.clone(),
+        false => format!("'{}'", word.replace('\'', r"'\''")),
+    };
+    harmless(&finding.replay().iter().map(quote).collect::<Vec<_>>().join(" "))
 }
 
 /// All that is known of it but its name, in lines.

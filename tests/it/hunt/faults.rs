@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 use serde_json::{Value, json};
 
 use super::{Project, hunt, lines_of, on_node, report_of, tests_in};
-use crate::against_node::with_node_on_the_path;
+use crate::against_node::{node, with_node_on_the_path};
 use crate::steer::steer;
 
 fn has(value: &Value, text: &str) -> bool {
@@ -73,6 +73,15 @@ fn against_node_a_race_is_found_whatever_the_environment() {
             "{script}: {lines:?}"
         );
     }
+}
+
+#[test]
+#[ignore = "needs real Nodes: see scripts/install-peers"]
+fn against_node_a_node_that_cannot_be_steered_is_named_and_no_pass() {
+    let (project, old) = (Project::cases(), node("10"));
+    let script = format!("node -e 0 && {} late-read.js", old.display());
+    let outcome = on_node("22", &mut hunt(&[]), &["sh", "-c", &script], &project.path(""));
+    assert!(outcome.exit == Some(2) && outcome.stderr.contains("node10/bin/node"), "{outcome:?}");
 }
 
 #[test]

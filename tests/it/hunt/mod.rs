@@ -2,6 +2,7 @@
 
 mod faults;
 mod options;
+mod pairs;
 mod runners;
 mod verdicts;
 

@@ -70,6 +70,20 @@ fn against_node_tests_of_jest_are_known() {
 }
 
 #[test]
+#[ignore = "needs real Nodes, and `npm install` in tests/hunt/older"]
+fn against_node_tests_of_jest_are_known_under_jasmine() {
+    let project = Project::new("tests/hunt/runners", MAJORS[0]);
+    project.write(
+        "jest.test.cjs",
+        "const { isInTime, isSound } = require('./races.cjs');
+        describe('a suite', () => { test('is sound', () => isSound()); test('loads', () => isInTime(20)); });",
+    );
+    let (code, report) = project.hunt(&["--first"], "jest --testRunner jest-jasmine2");
+    assert_eq!((code, tests_in(&report["findings"])), (1, vec!["a suite > loads"]), "{report:#}");
+    assert_eq!(lines_of(&report["failure"]), ["races.cjs:9", "races.cjs:5"]);
+}
+
+#[test]
 #[ignore = "needs real Nodes, and `npm install` in tests/hunt/older and tests/hunt/newer"]
 fn against_node_tests_of_vitest_are_known_in_threads_and_in_processes() {
     for (packages, pool) in MAJORS.into_iter().zip(["threads", "forks"]) {
