@@ -154,17 +154,9 @@ impl Search {
     pub fn next(&mut self, is_free: impl Fn(u32) -> bool, given: &Delays) -> Round {
         self.rounds += 1;
         let (mut groups, mut left) = (FxHashMap::<u32, Group>::default(), self.quota);
-        for &(choice, length) in given {
-            if let Some(target) = self.targets.get(&choice.origin.scope).filter(|target| target.is_concurrent)
-            {
-                let aim = Aim { delays: vec![(choice, length)], ..Aim::default() };
-                let group = groups.entry(target.loop_name).or_default();
-                // It is there even if it does not fit, and then nothing more should come.
-                if !group.admit(&aim, self.longest) {
-                    (group.stalled, group.is_exact) = (self.longest, true);
-                }
-            }
-        }
+        // Any other delay in their loop would blur the answer.
+        let asked = given.iter().filter_map(|(choice, _)| self.targets.get(&choice.origin.scope));
+        let busy: FxHashSet<u32> = asked.filter(|it| it.is_concurrent).map(|it| it.loop_name).collect();
         let mut of_loops = self.quotas_of_loops.clone();
         let is_needed_anywhere = self.has_needed_aims(&is_free);
         let mut targets: Vec<_> = self.targets.iter_mut().filter(|(id, _)| is_free(**id)).collect();
@@ -175,6 +167,9 @@ impl Search {
         let mut round = Round::default();
         for (&id, target) in targets {
             let is_concurrent = target.is_concurrent;
+            if is_concurrent && busy.contains(&target.loop_name) {
+                continue;
+            }
             if is_concurrent
                 && self.rounds > RUNS_OF_A_GROUP
                 && target.is_hunted
