@@ -8,6 +8,9 @@ const { fileURLToPath } = require("url");
 const RUNNERS =
   /\/node_modules\/(mocha|ava|jest|jest-(circus|jasmine2|runner|runtime|worker|util)|@jest\/\w+|vitest|@vitest\/\w+|vite|vite-node|tinypool|libtap|@tapjs\/[\w-]+)\/|^node:internal\/(test_runner|main\/test_runner)/;
 
+/** Under these, every timer goes through a wrapper, also the runner's own. */
+const WINDOWS = /\/node_modules\/(jsdom|happy-dom)\/.*Window\.c?js$/;
+
 const { Error } = globalThis;
 const { captureStackTrace } = Error;
 /** @type {(error: Error, frames: NodeJS.CallSite[]) => NodeJS.CallSite[]} */
@@ -26,7 +29,7 @@ const isUsersFile = (name) =>
 const isRunnersFile = (name) => RUNNERS.test(name);
 
 /**
- * At most `count`, from the innermost out, and without the script's own. Each takes some microseconds.
+ * At most `count`, from the innermost out, and without the script's own and a window's. Each takes some microseconds.
  * @type {(count: number) => { frame: NodeJS.CallSite, file: string }[]}
  */
 function framesNow(count) {
@@ -47,7 +50,7 @@ function framesNow(count) {
   if (prepare) Reflect.defineProperty(Error, "prepareStackTrace", prepare);
   else Reflect.deleteProperty(Error, "prepareStackTrace");
   const all = Array.isArray(stack) ? stack.map((frame) => ({ frame, file: frame.getFileName() ?? "" })) : [];
-  return all.filter(({ file }) => file && !file.startsWith(__dirname));
+  return all.filter(({ file }) => file && !file.startsWith(__dirname) && !WINDOWS.test(file));
 }
 
 /** @type {Map<string, string>} */
