@@ -17,10 +17,7 @@ pub(in crate::hunt) struct Case {
     pub(super) first: Rc<Trial>,
     /// It fails calmly, and the delays have let it pass.
     pub(super) is_inverted: bool,
-    /// Earlier tests that had failed in that run, which may be all there is to it. One is cleared once the two have
-    /// had different results.
-    pub(super) suspects: Vec<Key>,
-    /// It has had suspects. If its own delays then do not repeat it, it is no finding.
+    /// An earlier test had failed in that run, which may be all there is to it.
     pub(super) may_follow: bool,
     pub(super) shrinking: Shrinking,
     /// The latest run in which delays have left its result as it is.
@@ -50,8 +47,7 @@ impl Case {
     }
 
     pub fn can_be_judged_with_others(&self) -> bool {
-        let is_plain =
-            !self.is_inverted && self.suspects.is_empty() && self.first.failures[&self.key].timeout.is_none();
+        let is_plain = !self.is_inverted && self.first.failures[&self.key].timeout.is_none();
         is_plain && self.joint_verdict.is_none() && self.shrinking.has_repeated() && self.key.label.is_empty()
     }
 
@@ -80,7 +76,6 @@ impl Case {
 
     pub fn answer(&mut self, delays: Delays, trial: &Rc<Trial>) {
         let Some(has_changed) = self.has_changed_in(trial) else { return self.misses += 1 };
-        self.suspects.retain(|other| trial.fails(other) != Some(!has_changed));
         if delays == *self.shrinking.first() && self.should_repeat() {
             self.is_not_its_own = !has_changed;
         } else if self.shrinking.result().is_ok() {

@@ -50,15 +50,14 @@ impl Inquiry<'_> {
         first: &Rc<Trial>,
         delays: Delays,
         is_inverted: bool,
-        suspects: Vec<Key>,
+        may_follow: bool,
     ) -> Case {
         let shrinking = self.shrinking_of(delays);
         let case = Case {
             key,
             first: Rc::clone(first),
             is_inverted,
-            may_follow: !suspects.is_empty(),
-            suspects,
+            may_follow,
             shrinking,
             nearest: None,
             misses: 0,

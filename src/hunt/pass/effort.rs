@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use rustc_hash::FxHashMap;
+
 use super::Pass;
 use crate::hunt::DEFAULT_RUNS;
 use crate::hunt::inquiry::Case;
@@ -82,8 +84,14 @@ impl Pass<'_> {
     }
 
     pub(super) fn should_judge_together(&self) -> bool {
-        let open = self.cases.iter().filter(|case| case.can_be_judged_with_others()).count();
-        let is_last_chance = self.inquiry.runs.time_left() < RUNS_OF_AN_INQUIRY * self.run_time;
+        let mut in_loops = FxHashMap::<_, u32>::default();
+        for case in self.cases.iter().filter(|case| case.can_be_judged_with_others()) {
+            *in_loops.entry(self.inquiry.loop_of(case)).or_default() += 1;
+        }
+        // Those of one loop take turns, and each may need two.
+        let (open, turns) = (in_loops.values().sum::<u32>(), 2 * in_loops.values().max().unwrap_or(&0));
+        let is_last_chance =
+            self.inquiry.runs.time_left() < RUNS_OF_AN_INQUIRY.max(turns + 2) * self.run_time;
         let is_shrunk = self.cases.iter().all(|case| case.question().is_none());
         self.is_hurried() && ((open > 1 && is_shrunk) || (open > 0 && is_last_chance))
     }

@@ -28,7 +28,7 @@ impl Pass<'_> {
                 && !helping.is_empty()
                 && (key.label.is_empty() || !trial.failures.contains_key(&Key::of(key.scope)))
             {
-                self.cases.push(self.inquiry.open(key.clone(), trial, helping, true, Vec::new()));
+                self.cases.push(self.inquiry.open(key.clone(), trial, helping, true, false));
             }
         }
         let is_provoked = |key: &Key, it: &Failure| {
@@ -52,16 +52,15 @@ impl Pass<'_> {
                 };
                 other_key.scope != key.scope && other_scope.loop_name == scope.loop_name && is_cause
             };
-            let suspects: Vec<Key> =
-                provoked.iter().filter(|it| is_before(it)).map(|it| it.0.clone()).collect();
+            let may_follow = provoked.iter().any(is_before);
             if !own.is_empty() && self.deferred.get(key).is_none_or(|(case, _)| case.may_be_tried_again()) {
                 let earlier = self.deferred.remove(key).map(|(case, _)| case);
-                self.cases.push(self.inquiry.open(key.clone(), trial, own, false, suspects).after(earlier));
+                self.cases.push(self.inquiry.open(key.clone(), trial, own, false, may_follow).after(earlier));
                 self.quiet_runs = 0;
-            } else if own.is_empty() && suspects.is_empty() && !self.deferred.contains_key(key) {
+            } else if own.is_empty() && !may_follow && !self.deferred.contains_key(key) {
                 self.deferred.insert(
                     key.clone(),
-                    (self.inquiry.open(key.clone(), trial, own, false, suspects), self.runs),
+                    (self.inquiry.open(key.clone(), trial, own, false, false), self.runs),
                 );
                 self.search.hurry(key.scope);
             }
