@@ -23,7 +23,7 @@ const MOST_DEFERRED_RUNS: u32 = 8;
 /// About as many as shrinking and confirming take.
 const RUNS_OF_AN_INQUIRY: u32 = 6;
 /// Beyond this, a finding would come too late if it waited for the runs of the search.
-const LONGEST_SHARED_RUN: Duration = Duration::from_secs(10);
+const LONGEST_SHARED_RUN: Duration = Duration::from_secs(30);
 
 impl Pass<'_> {
     pub(super) fn is_searching(&self) -> bool {
