@@ -84,12 +84,6 @@ pub(super) fn find(
         new.retain(differ);
     }
 
-    // Another test that has failed in the same run may have left timers running.
-    let is_usual = |step: &Step| usual.resources.contains_key(&step.resource_name);
-    if new.iter().any(|(_, overtaker)| overtaker.resource.note == Note::Timer && is_usual(overtaker)) {
-        new.retain(|(_, overtaker)| overtaker.resource.note != Note::Timer || is_usual(overtaker));
-    }
-
     // A temporary file has another name in each run.
     let shares_a_file = |(victim, overtaker): &&(Step, Step)| {
         let path =

@@ -21,8 +21,6 @@ const { placeOf } = require("./source-maps.js");
 
 /** Later resources of one test are not delayed. That bounds the log, and what the stacks cost. */
 const MOST_NOTES = 40_000;
-/** A chain of immediates that is this long spins, so each further one is taken to come from the same call. */
-const TURNS_OF_A_SPIN = 200;
 /** Enough to get from Node's own code to its caller, and from there through a library to the user's line. */
 const FRAMES_OF_A_SITE = 17;
 const FRAMES_OF_A_LINE = 50;
@@ -66,7 +64,6 @@ let running;
 /** @type {Call | undefined} */
 let runningCall;
 let depth = 0;
-let immediatesInARow = 0;
 const timersInARow = { count: 0, since: 0n };
 
 /** The function of Node's that was called, such as `fs.readFile`. @type {(frames: Frames, caller: number) => string | undefined} */
@@ -155,23 +152,11 @@ function siteOf(type, frames) {
   );
 }
 
-/** @param {string} type */
-const noteOf = (type) => NOTE_OF_TYPE[type] ?? Note.REQUEST;
-
-const isSpinning = () => immediatesInARow >= TURNS_OF_A_SPIN && running?.origin.site;
-
-/** @type {(frames: Frames) => Call} */
-const callFor = (frames) => callOf(settings.explains ? framesNow(FRAMES_OF_A_LINE) : frames);
-
 /** @type {(type: string, resource: any) => void} */
 function noteResource(type, resource) {
-  const [scope, note] = [currentScope(), noteOf(type)];
-  const hasRoom = scope.notes++ < MOST_NOTES;
-  if (hasRoom && note === Note.IMMEDIATE && isSpinning()) {
-    return noteAt(running.origin.site, settings.explains ? callFor([]) : running.call, type, resource);
-  }
+  const [scope, note] = [currentScope(), NOTE_OF_TYPE[type] ?? Note.REQUEST];
   const length = note === Note.TIMER ? Math.trunc(resource._idleTimeout) : 0;
-  const frames = hasRoom ? framesNow(FRAMES_OF_A_SITE) : [];
+  const frames = scope.notes++ < MOST_NOTES ? framesNow(FRAMES_OF_A_SITE) : [];
   const maker = frames.find(({ file }) => isRunnersFile(file) || !file.startsWith("node:"));
   const isByTheRunner = maker !== undefined && isRunnersFile(maker.file);
   if (isByTheRunner && length === settings.liftedTimeout) resource._idleTimeout *= LIFTED_TIMEOUT_FACTOR;
@@ -181,27 +166,21 @@ function noteResource(type, resource) {
     if (note > Note.IMMEDIATE) send(note, NOWHERE);
     return;
   }
-  noteAt(site, callFor(frames), type, resource);
-}
-
-/** @type {(site: number, call: Call, type: string, resource: any) => void} */
-function noteAt(site, call, type, resource) {
-  const [scope, note] = [currentScope(), noteOf(type)];
   const origin = { scope: scope.id, site, number: scope.made.get(site) ?? 0 };
   scope.made.set(site, origin.number + 1);
+  const call = callOf(settings.explains ? framesNow(FRAMES_OF_A_LINE) : frames);
   const lines = call.places.map(({ file, line }) => `${file}:${line}`);
   const id = hash(`${type} ${call.what} ${call.isLeftOver} ${lines}`);
   if (!described.has(id)) tell(scope.id, { call: { id, type, ...call } });
   described.add(id);
   resources.set(resource, { origin, scope, note, call });
   if (note === Note.TIMER) timers = [...timers.slice(1 - MOST_TIMERS_WATCHED), resource];
-  send(note, origin, note === Note.TIMER ? Math.trunc(resource._idleTimeout) : 0, `${id}`);
+  send(note, origin, length, `${id}`);
 }
 
 /** @type {(known: Known) => void} */
 function noteCallback(known) {
   [running, runningCall] = [known, known.call];
-  immediatesInARow = known.note === Note.IMMEDIATE ? immediatesInARow + 1 : 0;
   if (known.note !== Note.TIMER) timersInARow.count = 0;
   else if (timersInARow.count++ === 0) timersInARow.since = now();
   else if (timersInARow.count >= ENDLESS_TIMERS && now() - timersInARow.since > ENDLESS_TIME) {
