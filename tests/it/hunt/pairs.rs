@@ -44,14 +44,14 @@ fn against_node_a_timer_of_the_first_test_is_named_in_a_later_one() {
 
 #[test]
 #[ignore = "needs real Nodes, and `npm install` in tests/hunt/newer"]
-fn against_node_work_that_a_test_does_not_wait_for_races_with_its_end() {
+fn against_node_work_that_a_test_does_not_wait_for_races_with_its_last_callback() {
     let failure = finding_in(
         "mocha",
         "const fs = require('fs'); let isDone = false;
         it('saves', (done) => { fs.stat('.', () => (isDone = true));
             fs.readFile(__filename, () => done(isDone ? null : new Error('not yet'))); });",
     );
-    assert_eq!(failure["race"][0]["line"], 2, "{failure:#}");
+    assert_eq!(lines_of(&failure), ["a.cjs:2", "a.cjs:3"]);
 }
 
 #[test]
