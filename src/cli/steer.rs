@@ -7,12 +7,15 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
+use jiff::Timestamp;
+use jiff::civil::DateTime;
+use jiff::tz::TimeZone;
 use signal_hook::low_level::emulate_default_handler;
 
 use super::{REFUSED, streams};
 use crate::hunt::serve_trial;
 use crate::source::error::Error;
-use crate::steer::{Event, Level, Plan, Random, Settings, Setup, name_all, steer};
+use crate::steer::{DATES, Event, Level, Plan, Random, Settings, Setup, name_all, steer};
 
 const NOTABLE_WAIT: Duration = Duration::from_secs(1);
 
@@ -24,6 +27,9 @@ pub(super) struct Options {
     /// Take a schedule that `evloop hunt` has found
     #[arg(long, value_name = "TOKEN", conflicts_with = "seed")]
     schedule: Option<Plan>,
+    /// Start at this date, such as 2028-02-29 or 2027-12-31T23:59:59. It is local unless it ends in Z or an offset
+    #[arg(long, value_name = "DATE", value_parser = date)]
+    date: Option<u64>,
     /// Wait out every timer and every delay, and skip nothing
     #[arg(long)]
     real_time: bool,
@@ -35,12 +41,24 @@ pub(super) struct Options {
     command: Vec<OsString>,
 }
 
+/// In milliseconds since 1970.
+fn date(text: &str) -> Result<u64, String> {
+    let local = || text.parse::<DateTime>()?.to_zoned_datetime(TimeZone::system()).map(|it| it.timestamp());
+    let moment = text
+        .parse::<Timestamp>()
+        .or_else(|_| local())
+        .map_err(|error| format!("write a date as 2028-02-29 or 2027-12-31T23:59:59 ({error})"))?;
+    let ms = u64::try_from(moment.as_millisecond()).ok().filter(|ms| DATES.contains(ms));
+    ms.ok_or_else(|| "the year must be from 1980 to 2199".to_owned())
+}
+
 pub(super) fn run(options: Options) -> Result<i32, Error> {
     if let Some(folder) = &options.trial {
         return serve_trial(folder, options.command).map(|()| 0);
     }
     let seeded = || Plan { random: options.seed.map(Random::Seed), ..Plan::default() };
-    let plan = options.schedule.clone().unwrap_or_else(seeded);
+    let mut plan = options.schedule.clone().unwrap_or_else(seeded);
+    plan.date = options.date.or(plan.date);
     let Options { command, real_time, .. } = options;
     let log_level = if plan.delays.is_empty() { Level::Nothing } else { Level::Delays };
     let setup = Setup {

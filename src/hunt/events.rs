@@ -20,6 +20,8 @@ pub(crate) enum Event {
     /// These have been tried under delays.
     Hunted(Vec<u32>),
     Covered(Coverage),
+    /// The search for this cause is over. It tells whether any test has had to do with it.
+    Tried(Cause, bool),
     /// What is known of a test's failure. It takes the place of what was said of that before.
     Judged(Key, Box<Finding>),
     /// That failure has only followed from another.
@@ -33,6 +35,19 @@ pub(crate) enum Event {
         stop: Option<Stop>,
         after: Duration,
     },
+}
+
+/// The kind of luck that a test depends on.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
+pub(crate) enum Cause {
+    /// How long things take
+    Timing,
+    /// The pieces in which sockets and pipes carry data
+    Network,
+    /// The numbers that `Math.random` gives
+    Random,
+    /// The day, and the moment at which a second, a minute or a day ends
+    Date,
 }
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -51,6 +66,8 @@ pub(crate) enum Stop {
 
 pub(crate) struct Finding {
     pub verdict: Verdict,
+    /// It says nothing unless the test is flaky.
+    pub cause: Cause,
     pub failure: Failure,
     pub plan: Plan,
     /// It has to be replayed with real waiting.
@@ -72,7 +89,7 @@ pub(crate) struct Finding {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Verdict {
-    /// It depends on the order of two events, or on how long one takes.
+    /// It fails under one schedule and passes under another, each time.
     Race,
     /// The calm schedule fails, and a slower run passes.
     ReliesOnSlowness,
@@ -112,9 +129,12 @@ impl Verdict {
 impl Finding {
     /// The longest delay that it needs, in milliseconds.
     pub fn needs_ms(&self) -> f64 {
-        let delays =
-            self.plan.delays.iter().filter(|(choice, _)| choice.kind != crate::steer::Kind::EarlyTimer);
+        let delays = self.plan.delays.iter().filter(|(choice, _)| choice.kind.has_length());
         f64::from(delays.map(|(_, &us)| us).max().unwrap_or(0)) / 1000.0
+    }
+
+    pub fn has_always_replayed(&self) -> bool {
+        self.replays.0 == self.replays.1
     }
 
     /// From `evloop` on.

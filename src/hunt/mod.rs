@@ -1,37 +1,41 @@
 //! Finds the flaky tests of a command: runs it under one schedule after another, and looks into each failure.
 
 mod baseline;
+mod causes;
 mod events;
 mod explanation;
 mod inquiry;
 mod leftovers;
+mod luck;
 mod narrow;
 mod pass;
 mod paths;
 mod report;
 mod runs;
 mod search;
+mod seeds;
+mod tally;
 mod token;
 mod trial;
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::time::{Duration, Instant};
 
 pub(crate) use baseline::Baseline;
-pub(crate) use events::{Event, Finding, Standing, Stop, Verdict};
-pub(crate) use explanation::{Delay, Race, RaceKind, Racer};
+pub(crate) use events::{Cause, Event, Finding, Standing, Stop, Verdict};
+pub(crate) use explanation::{Delay, Race, RaceKind, Racer, Source};
 pub(crate) use report::Report;
 pub(crate) use trial::{Ending, Key, Place, Test, serve_trial};
 
 use crate::limits::Interrupt;
 use crate::source::error::Error;
 use crate::steer::{Plan, TIME_TO_FINISH};
-use inquiry::Inquiry;
+use causes::Hunted;
 use leftovers::Files;
-use pass::{Pass, Tally};
 use runs::{Halt, Runs};
-use search::Search;
-use trial::{Delays, Failure, Scope, ScopeKind, Trial};
+use tally::Tally;
+use trial::{Delays, Scope, ScopeKind, Trial};
 
 pub(crate) const DEFAULT_RUNS: u32 = 100;
 /// A user who names a test or an error knows that it fails, so delays grow to these if shorter ones find nothing.
@@ -45,7 +49,9 @@ pub(crate) struct Setup {
     pub makes_all_runs: bool,
     pub time_limit: Option<Duration>,
     pub is_limited_by_the_user: bool,
-    pub seed: u64,
+    /// With none, the delays are those of 0, and `Math.random` has seeds that no earlier hunt has had.
+    pub seed: Option<u64>,
+    pub causes: BTreeSet<Cause>,
     pub longest_delay: Duration,
     pub jobs: u32,
     /// Output that differs from the calm run's is a failure too.
@@ -65,6 +71,7 @@ pub(crate) struct Setup {
 /// Gives all its results to `emit`. An error means that there is nothing to hunt.
 pub(crate) fn hunt(setup: &Setup, emit: &dyn Fn(Event)) -> Result<(), Error> {
     let started = Instant::now();
+    setup.seed.into_iter().for_each(fastrand::seed);
     let stop = match make_passes(&mut Runs::new(setup, emit)) {
         Err(Halt::Failed(error)) => return Err(error),
         Err(Halt::Stopped(stop)) => Some(stop),
@@ -89,17 +96,22 @@ fn make_passes(runs: &mut Runs) -> Result<(), Halt> {
     let whole = setup.schedule.as_ref().filter(|plan| !plan.is_by_test && calm.failures.is_empty());
     let still_fails = whole.map(|plan| token::replay_whole(runs, plan)).transpose()? == Some(true);
 
-    let of_the_token = setup.schedule.iter().flat_map(|plan| plan.delays.values()).max();
-    let mut longest = setup.longest_delay.max(Duration::from_micros(of_the_token.map_or(0, |&us| us.into())));
-    let mut tally = make_pass(runs, &command, &calm, &files, (&tests, longest, &near), Tally::default())?;
-    for longer in LONGER_DELAYS.into_iter().filter(|_| setup.test.is_some() || setup.error.is_some()) {
+    let of_the_token = near.iter().filter(|(choice, _)| choice.kind.has_length()).map(|&(_, us)| us).max();
+    let mut longest = setup.longest_delay.max(Duration::from_micros(of_the_token.unwrap_or(0).into()));
+    let (mut tally, has_delays) = (Tally::default(), setup.causes.contains(&Cause::Timing));
+    let hunted = Hunted { runs, command: &command, calm: &calm, files: &files, tests: &tests };
+    hunted.try_delays(longest, setup.schedule.as_ref().filter(|plan| plan.is_by_test), &mut tally)?;
+    hunted.try_other_causes(longest, &mut tally)?;
+    for longer in
+        LONGER_DELAYS.into_iter().filter(|_| has_delays && (setup.test.is_some() || setup.error.is_some()))
+    {
         if tally.settled.is_empty() && longer > longest {
             longest = longer;
-            tally = make_pass(runs, &command, &calm, &files, (&tests, longest, &Delays::new()), tally)?;
+            hunted.try_delays(longest, None, &mut tally)?;
         }
     }
     let keys = std::mem::take(&mut tally.need_real_time);
-    if !(keys.is_empty() || tally.has_finding && setup.stops_at_first) {
+    if !(keys.is_empty() || tally.is_enough(setup)) {
         let is_one = |id: u32| {
             keys.iter().any(|key| {
                 key.scope == id || calm.timeline.scopes.get(&key.scope).is_none_or(|it| !it.is_counted)
@@ -110,7 +122,9 @@ fn make_passes(runs: &mut Runs) -> Result<(), Halt> {
         if !narrow_down(runs, &mut command, &mut calm, &tests, true)? {
             calm = run_calmly(runs, &command)?;
         }
-        tally = make_pass(runs, &command, &calm, &files, (&tests, longest, &Delays::new()), tally)?;
+        let hunted = Hunted { runs, command: &command, calm: &calm, files: &files, tests: &tests };
+        hunted.try_delays(longest, None, &mut tally)?;
+        hunted.try_other_causes(longest, &mut tally)?;
     }
     if still_fails && tally.has_finding {
         (runs.emit)(Event::Withdrawn(Key::COMMAND));
@@ -180,42 +194,6 @@ fn narrow_down(
     Ok(holds)
 }
 
-fn make_pass(
-    runs: &Runs,
-    command: &[OsString],
-    calm: &Trial,
-    files: &Files,
-    (tests, longest, near): (&[(u32, Test)], Duration, &Delays),
-    tally: Tally,
-) -> Result<Tally, Halt> {
-    let (setup, scopes) = (runs.setup, &calm.timeline.scopes);
-    let ids: rustc_hash::FxHashSet<u32> = tests.iter().map(|&(id, _)| id).collect();
-    let is_all = ids.len() == scopes.values().filter(|scope| scope.is_counted).count();
-    // Hooks and the rest of a file's code belong to each of its tests.
-    let is_around = |scope: &Scope| {
-        !scope.is_counted
-            && (scope.test.file.is_none() || tests.iter().any(|(_, it)| it.file == scope.test.file))
-    };
-    let is_hunted = |id: u32, scope: &Scope| is_all || ids.contains(&id) || is_around(scope);
-    let is_wanted = |key: &Key, failure: &Failure| {
-        let has_error = |text: &String| failure.error.as_ref().is_some_and(|error| has_words(error, text));
-        let is_named = setup.names(&failure.test) || failure.test.is_suite || failure.test.names.is_empty();
-        scopes.get(&key.scope).is_none_or(|scope| is_hunted(key.scope, scope))
-            && is_named
-            && setup.error.as_ref().is_none_or(has_error)
-    };
-    let search = Search::new(calm, is_hunted, longest, near, setup.seed);
-    let inquiry = Inquiry {
-        runs,
-        command,
-        calm,
-        longest: u32::try_from(longest.as_micros()).unwrap_or(u32::MAX),
-        files,
-    };
-    let mut pass = Pass::new(inquiry, search, &is_wanted, tally);
-    pass.run(near).map(|()| pass.tally)
-}
-
 impl Setup {
     /// Runners print a test's full name in different ways.
     fn names(&self, test: &Test) -> bool {
@@ -224,16 +202,4 @@ impl Setup {
         };
         self.test.as_ref().is_none_or(has)
     }
-}
-
-/// A log wraps and indents an error, and Node adds its code.
-fn has_words(error: &str, text: &str) -> bool {
-    let plain = |text: &str| {
-        text.split_whitespace()
-            .filter(|word| !word.starts_with("[ERR_"))
-            .map(|word| word.trim_end_matches(':'))
-            .collect::<Vec<_>>()
-            .join(" ")
-    };
-    plain(error).contains(&plain(text))
 }

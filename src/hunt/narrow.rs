@@ -27,7 +27,7 @@ const OPTIONS_WITH_PATHS: [&str; 17] = [
     "--testPathIgnorePatterns",
 ];
 /// More would make too long a command, and save little.
-const MOST_TESTS: usize = 50;
+pub(super) const MOST_TESTS: usize = 50;
 
 /// The command that runs the files of `tests`, and with `by_name` only those tests in them.
 pub(super) fn command_for(timeline: &Timeline, tests: &[&Test], by_name: bool) -> Option<Vec<OsString>> {

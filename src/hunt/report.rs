@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use rustc_hash::FxHashSet;
 
-use super::events::{Coverage, Event, Finding, Standing, Stop};
+use super::events::{Cause, Coverage, Event, Finding, Standing, Stop};
 use super::trial::{Key, Test};
 
 #[derive(Default)]
@@ -13,6 +13,8 @@ pub(crate) struct Report {
     pub tests: Vec<(u32, Test)>,
     pub hunted: FxHashSet<u32>,
     pub coverage: Coverage,
+    /// The causes whose search is over, each with whether any test has had to do with it.
+    pub tried: BTreeMap<Cause, bool>,
     /// How many runs there have been and how long they took: in all, and in the search up to its first failure.
     pub total: (u32, Duration),
     search: (u32, Duration),
@@ -34,6 +36,7 @@ impl Report {
             Event::Listed(tests) => self.tests = tests,
             Event::Hunted(tests) => self.hunted.extend(tests),
             Event::Covered(coverage) => self.coverage = coverage,
+            Event::Tried(cause, has_applied) => _ = self.tried.insert(cause, has_applied),
             Event::Judged(key, finding) if finding.verdict.standing() == Standing::SetAside => {
                 self.judged.remove(&key);
                 self.set_aside.retain(|(known, earlier)| *known != key || earlier.verdict != finding.verdict);
@@ -59,7 +62,7 @@ impl Report {
         own.sort_by(|one, other| {
             let [a, b] =
                 [one, other].map(|it| (it.plan.delays.len(), &it.failure.test.file, &it.failure.test.names));
-            one.needs_ms().total_cmp(&other.needs_ms()).then(a.cmp(&b))
+            one.cause.cmp(&other.cause).then(one.needs_ms().total_cmp(&other.needs_ms())).then(a.cmp(&b))
         });
         own
     }

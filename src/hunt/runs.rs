@@ -7,10 +7,10 @@ use std::time::{Duration, Instant};
 
 use wait_timeout::ChildExt;
 
-use super::Setup;
-use super::events::{Event, Finding, Stop, Verdict};
+use super::events::{Cause, Event, Finding, Stop, Verdict};
 use super::explanation::Explanation;
-use super::trial::{self, Delays, Failure, Key, Request, ScopeKind, Trial, total};
+use super::trial::{self, Delays, Failure, Key, Request, ScopeKind, Seeding, Trial, total};
+use super::{Setup, seeds};
 use crate::source::error::Error;
 use crate::steer::{Patience, Plan, Settings};
 
@@ -29,12 +29,15 @@ pub(super) enum Halt {
     Failed(Error),
 }
 
+#[derive(Clone)]
 pub(super) struct Runs<'a> {
     pub setup: &'a Setup,
     pub emit: &'a dyn Fn(Event),
     limit: Limit<'a>,
     /// Skipping time has proved unsafe for the tests that are being hunted.
     pub real_time: bool,
+    /// The failure that is being looked into needs this seed.
+    seed: Option<u32>,
     patience: Patience,
     /// The calm run's virtual time, and its output.
     usual_time: Duration,
@@ -68,6 +71,7 @@ impl<'a> Runs<'a> {
             emit,
             limit,
             real_time: false,
+            seed: None,
             patience: FIRST_PATIENCE,
             usual_time,
             usual_output: None,
@@ -91,10 +95,26 @@ impl<'a> Runs<'a> {
         self.usual_output.take().is_none()
     }
 
+    pub fn with_seed(&self, seed: u32) -> Self {
+        Self { seed: Some(seed), ..self.clone() }
+    }
+
+    pub fn plan(&self, delays: &Delays) -> Plan {
+        Plan { seed: self.seed, ..Plan::by_test(delays.iter().copied()) }
+    }
+
     pub fn request(&self, delays: &Delays) -> Request {
-        let simulated = self.patience.simulated + Duration::from_nanos(total(delays));
+        self.request_for(&self.plan(delays))
+    }
+
+    pub fn request_for(&self, plan: &Plan) -> Request {
+        let simulated =
+            self.patience.simulated + Duration::from_nanos(total(&plan.delays.clone().into_iter().collect()));
+        let otherwise =
+            if self.setup.causes.contains(&Cause::Random) { Seeding::Fresh } else { Seeding::None };
         Request {
-            schedule: Some(Plan::by_test(delays.iter().copied()).to_string()),
+            schedule: Some(plan.to_string()),
+            seeding: plan.seed.map_or(otherwise, Seeding::Fixed),
             real_time: self.real_time,
             script: Settings::default(),
             patience: Patience { simulated, ..self.patience },
@@ -130,15 +150,19 @@ impl<'a> Runs<'a> {
     ) -> Result<Vec<Trial>, Halt> {
         self.reset()?;
         let (limit, usual_time) = (self.limit, self.usual_time);
-        let run = |request: &Request| {
-            let mut request = request.clone();
+        let seeded = |request: &Request| match request.seeding {
+            Seeding::Fresh => Request { seeding: Seeding::Fixed(seeds::plain()), ..request.clone() },
+            _ => request.clone(),
+        };
+        let run = |mut request: Request| {
             if request.real_time || request.schedule.is_none() {
                 request.patience.real += 3 * usual_time;
             }
             trial::run(command, &request, || limit.stop().is_some())
         };
         let results: Vec<_> = std::thread::scope(|scope| {
-            let threads: Vec<_> = requests.iter().map(|request| scope.spawn(|| run(request))).collect();
+            let threads: Vec<_> =
+                requests.iter().map(seeded).map(|request| scope.spawn(|| run(request))).collect();
             threads
                 .into_iter()
                 .map(|it| it.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
@@ -213,8 +237,13 @@ impl<'a> Runs<'a> {
     ) -> Finding {
         Finding {
             verdict,
+            cause: if delays.iter().any(|(choice, _)| choice.kind.makes_pieces()) {
+                Cause::Network
+            } else {
+                Cause::Timing
+            },
             failure: trial.failures.get(key).cloned().unwrap_or_default(),
-            plan: Plan::by_test(delays.iter().copied()),
+            plan: self.plan(delays),
             needs_real_time: self.real_time,
             command: command.to_vec(),
             ending: trial.ending,

@@ -8,6 +8,9 @@ use crate::steer::Plan;
 
 /// Says of each delay whether it has found its place.
 pub(super) fn tell_of_places(runs: &Runs, plan: &Plan, trial: &Trial) {
+    if plan.delays.is_empty() {
+        return;
+    }
     match plan.words_on_unmet(trial.timeline.delays.iter().map(|&(choice, _)| choice)) {
         Some(words) => (runs.emit)(Event::Warning(words)),
         None => {
@@ -27,9 +30,7 @@ pub(super) fn replay_whole(runs: &Runs, plan: &Plan) -> Result<bool, Halt> {
     let command = &runs.setup.command;
     let trial =
         runs.run(command, &Request { schedule: Some(plan.to_string()), ..runs.request(&Delays::new()) })?;
-    if !plan.delays.is_empty() {
-        tell_of_places(runs, plan, &trial);
-    }
+    tell_of_places(runs, plan, &trial);
     let Some(key) = trial.failures.keys().next() else { return Ok(false) };
     let finding = runs.finding(Verdict::Unsettled, key, &trial, &Delays::new(), command);
     runs.judge(&Key::COMMAND, Finding { plan: plan.clone(), ..finding });

@@ -11,6 +11,7 @@ mod script;
 mod shared;
 mod supervisor;
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::process::{Command, ExitStatus};
 use std::time::Duration;
@@ -18,8 +19,8 @@ use std::time::Duration;
 pub(crate) use protocol::log::{Event, Level, Record};
 pub(crate) use protocol::memory::Outside;
 pub(crate) use protocol::note::{Note, Origin};
-pub(crate) use protocol::plan::{Choice, Kind, Plan, Random};
-pub(crate) use protocol::timing::{TRIP, TURN, WORKER_EXIT};
+pub(crate) use protocol::plan::{Choice, DATES, Kind, Plan, Random};
+pub(crate) use protocol::timing::{PIECE, TRIP, TURN, WALL_LAG, WORKER_EXIT};
 pub(crate) use protocol::{MS, US};
 pub(crate) use script::Settings;
 pub(crate) use supervisor::TIME_TO_FINISH;
@@ -61,6 +62,10 @@ pub(crate) struct Run {
     pub warnings: Vec<String>,
     /// What had a part in the run and keeps its own time.
     pub outside: Vec<Outside>,
+    /// The scopes that have had a socket to another program.
+    pub talkers: BTreeSet<u32>,
+    /// As it started, in milliseconds since 1970.
+    pub date: u64,
     /// What has most kept time from being skipped, and for how long.
     pub real_wait: Option<(String, Duration)>,
     /// The commands of the processes that outlived the command, and were ended.
@@ -75,7 +80,10 @@ pub(crate) struct Run {
 pub(crate) fn steer(setup: &Setup) -> Result<Run, Error> {
     let cannot = |error: std::io::Error| Error::plain(format!("cannot set up steering: {error}"));
     let needs_script = setup.plan.as_ref().is_none_or(|plan| plan.is_by_test);
-    let script = needs_script.then(|| Script::write(&setup.script)).transpose().map_err(cannot)?;
+    let script = needs_script
+        .then(|| Script::write(&setup.script, setup.plan.as_ref()))
+        .transpose()
+        .map_err(cannot)?;
     let shared = Shared::create(setup, script.as_ref()).map_err(cannot)?;
     let mut supervisor = Supervisor::new(&shared, setup).map_err(cannot)?;
     let mut command = Command::new(&setup.command[0]);
@@ -122,7 +130,7 @@ impl Run {
 impl Plan {
     /// A sentence on the delays that are not among those which a run has `met`.
     pub fn words_on_unmet(&self, met: impl Iterator<Item = Choice>) -> Option<String> {
-        let mut unmet = Self { random: None, ..self.clone() };
+        let mut unmet = Self { random: None, seed: None, date: None, ..self.clone() };
         met.for_each(|choice| _ = unmet.delays.remove(&choice));
         let which = match (unmet.delays.len(), self.delays.len()) {
             (0, _) => return None,

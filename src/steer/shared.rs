@@ -8,6 +8,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::process::Command;
 use std::sync::atomic::Ordering::SeqCst;
+use std::time::UNIX_EPOCH;
 
 use rustix::fs::{MemfdFlags, fstat, memfd_create};
 use rustix::time::ClockId;
@@ -15,7 +16,7 @@ use rustix::time::ClockId;
 use super::Setup;
 use super::platform::{mapping, read_clock, real_time};
 use super::protocol::memory::{Journal, MEMORY_AT, Memory};
-use super::protocol::{PARENT_VARIABLE, SECOND, is_of_a_run, libraries_in};
+use super::protocol::{MS, PARENT_VARIABLE, SECOND, is_of_a_run, libraries_in};
 use super::script::Script;
 
 const LIBRARY: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/libevloop_preload.so"));
@@ -25,6 +26,8 @@ pub(super) struct Shared {
     file: File,
     pub memory: &'static Memory,
     pub journal: &'static Journal,
+    /// As the run starts, in milliseconds since 1970.
+    pub date: u64,
 }
 
 impl Shared {
@@ -54,13 +57,14 @@ impl Shared {
         memory.pipe_device.store(fstat(io::pipe()?.0)?.st_dev, SeqCst);
         memory.inherited.iter().zip(inherited).for_each(|(slot, inode)| slot.store(inode, SeqCst));
         // Both clocks start on a whole second, so that runs are alike in all but their date.
-        let [start, date] =
-            [real_time(), read_clock(ClockId::Realtime)].map(|time| (time / SECOND + 1) * SECOND);
+        let today = UNIX_EPOCH.elapsed().map_err(io::Error::other)?.as_nanos() as u64;
+        let [start, today] = [real_time(), today].map(|time| (time / SECOND + 1) * SECOND);
+        let date = setup.plan.as_ref().and_then(|plan| plan.date).map_or(today, |ms| ms * MS);
         memory.start.store(start, SeqCst);
         memory.wall_offset.store(date.saturating_sub(start), SeqCst);
         memory.clock.advance_to(start);
         memory.clock.beat(real_time());
-        let own = Self { file, memory, journal };
+        let own = Self { file, memory, journal, date: date / MS };
         own.note_clock_for_files(false);
         Ok(own)
     }

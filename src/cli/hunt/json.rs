@@ -1,10 +1,12 @@
 //! The report of a hunt, as JSON.
 
+use clap::ValueEnum;
+use clap::builder::PossibleValue;
 use serde_json::{Value, json};
 
 use super::words;
-use crate::hunt::{Delay, Ending, Finding, Place, Racer, Report, Setup, Standing, Stop, Verdict};
-use crate::steer::{Kind, name_all};
+use crate::hunt::{Delay, Ending, Finding, Place, Racer, Report, Setup, Source, Standing, Stop, Verdict};
+use crate::steer::name_all;
 
 /// The first had no such key.
 const VERSION: u32 = 2;
@@ -50,7 +52,8 @@ fn failure(finding: &Finding, setup: &Setup) -> Value {
     let (test, race) = (&finding.failure.test, finding.explanation.race.as_ref());
     json!({
         "verdict": verdict(finding),
-        "cause": (finding.verdict.standing() == Standing::Flaky).then_some("timing"),
+        "cause": (finding.verdict.standing() == Standing::Flaky).then(|| finding.cause.to_possible_value()).flatten().as_ref().map(PossibleValue::get_name),
+    "when": finding.explanation.when,
         "test": test.name(),
         "file": test.file,
         "error": words::error(finding),
@@ -71,7 +74,7 @@ fn failure(finding: &Finding, setup: &Setup) -> Value {
         "retried": finding.failure.has_recovered,
         "in_baseline": setup.baseline.contains(test),
         "outside": finding.outside.iter().map(|&part| name_all(&[part])).collect::<Value>(),
-        "delays": finding.explanation.delays.iter().map(delay).collect::<Value>(),
+        "delays": finding.explanation.delays.iter().map(delay).chain(finding.explanation.calls.iter().map(source)).collect::<Value>(),
         "race": race.iter().flat_map(|race| &race.racers).map(racer).collect::<Value>(),
         "shared": race.and_then(|race| race.shared.as_ref()),
         "cure": words::cure(finding),
@@ -89,8 +92,13 @@ fn number(ms: f64) -> Value {
 
 fn delay(delay: &Delay) -> Value {
     let (file, line) = delay.place.as_ref().map(|place| (&place.file, place.line)).unzip();
-    let ms = number(if delay.kind == Kind::EarlyTimer { 0.0 } else { delay.ms });
+    let ms = number(delay.ms);
     json!({ "what": delay.what, "file": file, "line": line, "from": place(&delay.from), "ms": ms, "text": words::delay(delay) })
+}
+
+fn source(source: &Source) -> Value {
+    let (file, line) = source.place.as_ref().map(|place| (&place.file, place.line)).unzip();
+    json!({ "what": source.what, "file": file, "line": line, "from": place(&source.from), "ms": 0, "text": words::source(source) })
 }
 
 fn racer(racer: &Racer) -> Value {

@@ -13,7 +13,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use clap::{Args, value_parser};
+use clap::{Args, ValueEnum, value_parser};
 use indicatif::ProgressBar;
 use rustix::fs::{Access, access};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
@@ -21,7 +21,7 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use super::explore::seconds;
 use super::overwrite::InUse;
 use super::{explain, signals, streams};
-use crate::hunt::{Baseline, DEFAULT_RUNS, Event, Key, Report, Setup, Standing, Stop, hunt};
+use crate::hunt::{Baseline, Cause, DEFAULT_RUNS, Event, Key, Report, Setup, Standing, Stop, hunt};
 use crate::limits::Interrupt;
 use crate::source::error::Error;
 use crate::source::script::Script;
@@ -60,9 +60,12 @@ pub(super) struct Options {
     /// End the whole hunt after this long [default: 600, unless --runs is given]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     time_limit: Option<Duration>,
+    /// The kinds of luck to try [default: all]
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    causes: Vec<Cause>,
     /// Decides which schedules are tried
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    seed: u64,
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
     /// The longest that anything is held up
     #[arg(long, value_name = "MS", default_value_t = 250, value_parser = value_parser!(u64).range(..=3_600_000))]
     max_stall: u64,
@@ -95,6 +98,10 @@ pub(super) fn run(options: Options) -> Result<i32, Error> {
         time_limit: options.time_limit.or(options.runs.is_none().then_some(DEFAULT_TIME_LIMIT)),
         is_limited_by_the_user: options.runs.is_some() || options.time_limit.is_some(),
         seed: options.seed,
+        causes: if options.causes.is_empty() { Cause::value_variants() } else { &options.causes }
+            .iter()
+            .copied()
+            .collect(),
         longest_delay: Duration::from_millis(options.max_stall),
         jobs: options.jobs,
         same_output: options.same_output,

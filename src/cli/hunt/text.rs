@@ -3,7 +3,7 @@
 use unicode_width::UnicodeWidthStr;
 
 use super::words;
-use crate::hunt::{Finding, Report, Setup, Standing, Stop};
+use crate::hunt::{Cause, Finding, Report, Setup, Standing, Stop};
 use crate::limits::Count;
 
 /// A longer name is not padded for, so that one does not push every place off the screen.
@@ -76,11 +76,12 @@ pub(super) fn summary(report: &Report, setup: &Setup) -> String {
             .then(|| format!("{} not been tried under delays.", counted(untried, "test has", "tests have"))),
     );
     let (coverage, is_quiet) = (report.coverage, flaky + broken + unsettled == 0);
-    if runs > 0 && !coverage.has_choices && is_quiet {
+    let has_delays = setup.causes.contains(&Cause::Timing);
+    if runs > 0 && has_delays && !coverage.has_choices && is_quiet {
         lines.push(
             "There was nothing to delay: no timer, file call, socket or message in your own code.".to_owned(),
         );
-    } else if runs > 1 && (is_quiet || seen > flaky + broken) && !has_ended_early {
+    } else if runs > 1 && has_delays && (is_quiet || seen > flaky + broken) && !has_ended_early {
         let (swapped, possible) = (Count(coverage.pairs.0 as u64), Count(coverage.pairs.1 as u64));
         let pairs = if coverage.pairs.1 == 0 {
             "found no two events that can swap".to_owned()
@@ -88,15 +89,48 @@ pub(super) fn summary(report: &Report, setup: &Setup) -> String {
             format!("showed {swapped} of the {possible} pairs that can swap in both orders")
         };
         lines.push(format!("Delays of up to {} ms {pairs}.", coverage.longest_delay.as_millis()));
-        lines.extend(is_quiet.then(|| {
-            "That is a sample, and no proof. `--runs`, `--seed` and `--max-stall` try more.".to_owned()
-        }));
+    }
+    if runs > 0 && !has_ended_early {
+        lines.extend(other_causes(report, setup, is_quiet));
+    }
+    if runs > 1 && is_quiet && (coverage.has_choices || report.tried.values().any(|&has_applied| has_applied))
+    {
+        lines.push(
+            "That is a sample, and no proof. `--runs`, `--seed` and `--max-stall` try more.".to_owned(),
+        );
     }
     lines.iter().map(|line| format!("{line}\n")).collect()
 }
 
+/// What has been tried beside delays, and what the hunt has not got to.
+fn other_causes(report: &Report, setup: &Setup, is_quiet: bool) -> Vec<String> {
+    let all = [
+        (Cause::Network, "data in pieces"),
+        (Cause::Random, "other random numbers"),
+        (Cause::Date, "other dates"),
+    ];
+    let sentence = |start: &str, state: Option<&bool>| {
+        let own =
+            all.iter().filter(|(cause, _)| setup.causes.contains(cause) && report.tried.get(cause) == state);
+        let names: Vec<&str> = own.map(|&(_, name)| name).collect();
+        let (last, others) = names.split_last()?;
+        Some(if others.is_empty() {
+            format!("{start} {last}.")
+        } else {
+            format!("{start} {} and {last}.", others.join(", "))
+        })
+    };
+    let tried = sentence("The hunt tried", Some(&true)).filter(|_| is_quiet);
+    tried.into_iter().chain(sentence("It ended before it was done with", None)).collect()
+}
+
 pub(super) fn needs(finding: &Finding) -> String {
-    format!("{} ms", finding.needs_ms().ceil())
+    match finding.cause {
+        Cause::Timing => format!("{} ms", finding.needs_ms().ceil()),
+        Cause::Network => "pieces".to_owned(),
+        Cause::Random => "a draw".to_owned(),
+        Cause::Date => "a date".to_owned(),
+    }
 }
 
 fn table(findings: &[&Finding]) -> String {

@@ -1,6 +1,6 @@
 //! The sentences on a finding that all reports share.
 
-use crate::hunt::{Delay, Ending, Finding, Place, Race, RaceKind, Racer, Test, Verdict};
+use crate::hunt::{Cause, Delay, Ending, Finding, Place, Race, RaceKind, Racer, Source, Test, Verdict};
 use crate::source::diagnostic::harmless;
 use crate::steer::{Kind, name_all};
 
@@ -97,27 +97,38 @@ pub(super) fn details(finding: &Finding) -> Vec<String> {
 fn verdict(finding: &Finding) -> Vec<String> {
     let (delays, (failed, made)) = (&finding.explanation.delays, finding.replays);
     let (when, mut listed) = match &delays[..] {
+        [] => (String::new(), Vec::new()),
         [one] => (delay(one), Vec::new()),
         _ => (
-            format!("it has these {} delays", delays.len()),
+            if finding.cause == Cause::Network {
+                "all this happens".to_owned()
+            } else {
+                format!("it has these {} delays", delays.len())
+            },
             delays.iter().take(MOST_DELAYS_SHOWN).map(|it| format!("  - {}", delay(it))).collect(),
         ),
     };
     listed
         .extend((delays.len() > MOST_DELAYS_SHOWN).then(|| "  - and more, which `--json` lists".to_owned()));
+    let calls = &finding.explanation.calls;
+    listed.extend(calls.iter().take(MOST_DELAYS_SHOWN).map(|it| format!("  - {}", source(it))));
+    listed.extend((calls.len() > MOST_DELAYS_SHOWN).then(|| "  - and more, which `--json` lists".to_owned()));
     let waiting = if finding.is_confirmed_by_waiting {
         "and with real waiting"
     } else {
         "not confirmed with real waiting, which would take too long"
     };
     let first = match finding.verdict {
+        Verdict::Race if finding.cause == Cause::Date => format!("It fails {}: {failed} of {made} replays, {waiting}.", harmless(finding.explanation.when.as_deref().unwrap_or_default())),
+        Verdict::Race if finding.cause == Cause::Random => format!("It fails for some numbers from `Math.random`, and passes for others: {failed} of {made} replays, {waiting}."),
+        Verdict::Race if finding.plan.seed.is_some() => format!("For some numbers from `Math.random`, it fails when {when}: {failed} of {made} replays, {waiting}."),
         _ if finding.passing_plan.is_some() => format!("It fails when every step is quick, and passes when {when}: {failed} of {made} replays."),
         Verdict::Race => format!("It fails when {when}: {failed} of {made} replays, {waiting}."),
         Verdict::ReliesOnSlowness => "It fails when every step is quick, and passes on plain Node, where computing takes time.".to_owned(),
         Verdict::AlwaysFails if finding.ending == Ending::Hang => return Vec::new(),
         Verdict::AlwaysFails => "It fails however it is run.".to_owned(),
         Verdict::CannotRunTwice => "It cannot run twice: it passed at first, and now fails with no delay. That is no race.".to_owned(),
-        Verdict::Random => "It fails at random, and not every time under the same schedule. Look for `Math.random`, the date or the outside world.".to_owned(),
+        Verdict::Random => "It fails at random, and not every time under the same schedule. Look for random bytes from `crypto`, ports, process ids or the outside world.".to_owned(),
         Verdict::Unsettled => "It has failed under this schedule, and the hunt could not find out why.".to_owned(),
         Verdict::OnlyWhenSkipped => "It failed only when time was skipped, so that is no race. It was then hunted with real waiting.".to_owned(),
         Verdict::TooUnlucky if finding.failure.timeout.is_some() => "The delays only made it slower than the runner's timeout. With more time, it ends.".to_owned(),
@@ -140,6 +151,15 @@ pub(super) fn cure(finding: &Finding) -> Option<&'static str> {
         !finding.explanation.delays.is_empty() && finding.explanation.delays.iter().all(|it| it.kind == kind)
     };
     Some(match (finding.verdict, finding.explanation.race.as_ref().map(|race| race.kind)) {
+        (Verdict::Race, _) if finding.cause == Cause::Date => {
+            "Give the test a fixed date, with fake timers. If the code is wrong at that date, fix it there."
+        }
+        (Verdict::Race, _) if finding.cause == Cause::Random => {
+            "Give the test fixed numbers, or assert only what holds for every draw."
+        }
+        (Verdict::Race, _) if finding.cause == Cause::Network => {
+            "Gather the chunks until the message is whole, and do not count on a write being done when its call returns."
+        }
         (Verdict::ReliesOnSlowness, _) => {
             "Do not count on time having passed: set the clock with fake timers, or allow for no time at all."
         }
@@ -174,7 +194,18 @@ pub(super) fn cure(finding: &Finding) -> Option<&'static str> {
     })
 }
 
-pub(super) fn delay(Delay { kind, what, callback, place: at, from, ms, is_in_a_worker }: &Delay) -> String {
+pub(super) fn source(Source { what, place: at, from }: &Source) -> String {
+    let does = match &**what {
+        "Math.random" => "draws a number",
+        "the listener" => "is given the pieces",
+        _ => "reads the date",
+    };
+    format!("{what}{} {does}", placed("at", at, from))
+}
+
+pub(super) fn delay(
+    Delay { kind, what, callback, place: at, from, ms, bytes, is_in_a_worker }: &Delay,
+) -> String {
     let at = |word: &str| placed(word, at, from);
     let (what, callback) = (harmless(what), harmless(callback));
     match kind {
@@ -187,6 +218,13 @@ pub(super) fn delay(Delay { kind, what, callback, place: at, from, ms, is_in_a_w
         Kind::Stall | Kind::StallAtSubmit => format!("the main thread stalls for {ms} ms{}", at("near")),
         Kind::Message => format!("{callback}{} is taken up {ms} ms late", at("at")),
         Kind::StallAtDate => format!("the clock moves by {ms} ms just before `Date` is read{}", at("near")),
+        Kind::ShortRead => {
+            format!("the data{} arrives in pieces of {} KB, as on macOS", at("at"), bytes / 1024)
+        }
+        Kind::ShortWrite => {
+            format!("the write{} is taken only {} KB at a time, as on macOS", at("at"), bytes / 1024)
+        }
+        Kind::Date => format!("the date is set{}", at("at")),
         Kind::EarlyTimer => format!("the timer{} fires up to 1 ms early by the program's clock", at("at")),
     }
 }

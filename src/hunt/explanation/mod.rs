@@ -10,16 +10,29 @@ use rustc_hash::FxHashSet;
 
 pub(crate) use race::{Race, RaceKind, Racer};
 
-use super::trial::{Call, Delays, Place, Timeline};
-use crate::steer::{Choice, Kind, Note, WORKER_EXIT};
+use super::trial::{Call, Delays, Place, Reading, Timeline};
+use crate::steer::{Choice, Kind, Note, PIECE, WORKER_EXIT};
 use crate::trace::Trace;
 
 #[derive(Default)]
 pub(crate) struct Explanation {
     pub delays: Vec<Delay>,
     pub race: Option<Race>,
+    /// The calls that have drawn a number or read the date, if the failure depends on that.
+    pub calls: Vec<Source>,
+    /// As in "on the last day of a month".
+    pub when: Option<String>,
     /// Of the passing and of the failing run, until the page takes them.
     pub traces: Cell<Option<[Trace; 2]>>,
+}
+
+/// A line by which luck gets into a test.
+#[derive(PartialEq, Eq)]
+pub(crate) struct Source {
+    /// As in "Date.now()".
+    pub what: String,
+    pub place: Option<Place>,
+    pub from: Option<Place>,
 }
 
 pub(crate) struct Delay {
@@ -32,6 +45,8 @@ pub(crate) struct Delay {
     /// The line of the test that has led there, if that is in another file.
     pub from: Option<Place>,
     pub ms: f64,
+    /// The size of the pieces, for a read or a write that is cut.
+    pub bytes: u32,
     pub is_in_a_worker: bool,
 }
 
@@ -62,9 +77,9 @@ impl Explanation {
         race = race.or_else(|| {
             jobs.find_map(|(it, _)| race::find_with_the_end(it.origin.scope, [usual, changed], it.origin))
         });
-        // These change what the clock says, and hardly any order.
+        // These change what the clock says or a chunk holds, and hardly any order.
         race.take_if(|_| {
-            delays.iter().all(|(choice, _)| matches!(choice.kind, Kind::EarlyTimer | Kind::StallAtDate))
+            delays.iter().all(|(choice, _)| !choice.kind.has_length() || choice.kind == Kind::StallAtDate)
         });
         race.iter_mut().filter(|_| is_inverted).for_each(|race| race.racers.reverse());
         let traces = traces::of(&scopes, if is_inverted { [changed, usual] } else { [usual, changed] });
@@ -74,9 +89,52 @@ impl Explanation {
                 .map(|&(choice, length)| describe(choice, length, [usual, changed], test_file))
                 .collect(),
             race,
+            calls: delays
+                .iter()
+                .filter_map(|&(choice, size)| reader_of(changed, choice, size, test_file))
+                .collect(),
+            when: None,
             traces: traces.into(),
         }
     }
+
+    /// Takes those of `all` that can bear on a test, each line once.
+    pub(super) fn name_readings(&mut self, scope: u32, run: &Timeline, all: &[Reading]) {
+        let test_file = run.scopes.get(&scope).and_then(|scope| scope.test.file.as_deref());
+        let mut readings = run.bearing_on(scope, all);
+        // A package's own calls, as it loads or runs by itself, say little.
+        readings.sort_by_key(|reading| reading.places.is_empty());
+        for Reading { what, places, .. } in readings {
+            let source = Source::new(what, places, test_file);
+            if !self.calls.contains(&source) && (source.place.is_some() || self.calls.is_empty()) {
+                self.calls.push(source);
+            }
+        }
+    }
+}
+
+impl Source {
+    fn new(what: &str, places: &[Place], test_file: Option<&str>) -> Self {
+        Self { what: what.to_owned(), place: places.first().cloned(), from: line_in(test_file, places) }
+    }
+}
+
+/// Where the user's code has made the write that is cut, or first been given a piece of the read.
+fn places_of_a_cut(run: &Timeline, choice: Choice, kind: Kind) -> Option<&[Place]> {
+    let scope = run.scopes.get(&choice.origin.scope)?;
+    let &(_, time) = scope.pieces.iter().find(|(own, _)| *own == choice)?;
+    let nearest = match kind {
+        Kind::ShortWrite => scope.writes.iter().rfind(|(made, places)| *made <= time && !places.is_empty()),
+        _ => scope.reads.iter().find(|(given, _)| *given >= time),
+    };
+    nearest.map(|(_, places)| &places[..])
+}
+
+/// A pipe is cut where it is written, though the fault is often its reader's.
+fn reader_of(run: &Timeline, choice: Choice, size: u32, test_file: Option<&str>) -> Option<Source> {
+    let places = (choice.kind == Kind::ShortWrite && size == PIECE)
+        .then(|| places_of_a_cut(run, choice, Kind::ShortRead))??;
+    Some(Source::new("the listener", places, test_file))
 }
 
 /// The innermost of `places` that is in `file`, unless that is the first anyway.
@@ -115,7 +173,6 @@ fn describe(choice: Choice, length: u32, runs: [&Timeline; 2], test_file: Option
         Kind::Message => "a message",
         _ => "a pool job",
     };
-    let is_stall = matches!(choice.kind, Kind::Stall | Kind::StallAtSubmit | Kind::StallAtDate);
     // A socket's line is where its connection began, whichever of its events this is.
     let is_later_event = choice.kind == Kind::Ready
         && choice.step > 0
@@ -123,18 +180,26 @@ fn describe(choice: Choice, length: u32, runs: [&Timeline; 2], test_file: Option
     let loop_name = subject
         .and_then(|(run, resource)| run.callbacks.iter().find(|it| it.resource == resource))
         .map(|it| it.loop_name);
+    let of_a_cut = places_of_a_cut(runs[1], choice, choice.kind);
+    let places = of_a_cut.or(call.map(|call| &call.places[..])).unwrap_or_default();
     let own_loop = runs[1].scopes.get(&choice.origin.scope).map(|scope| scope.loop_name);
     Delay {
         kind: choice.kind,
-        what: if is_stall { "stall".to_owned() } else { call.map_or(unknown.to_owned(), |call| call.name()) },
+        what: match choice.kind {
+            Kind::Stall | Kind::StallAtSubmit | Kind::StallAtDate => "stall".to_owned(),
+            Kind::ShortRead => "read".to_owned(),
+            Kind::ShortWrite => "write".to_owned(),
+            _ => call.map_or(unknown.to_owned(), |call| call.name()),
+        },
         callback: match call {
             _ if is_later_event => "an event of the socket".to_owned(),
             Some(call) if choice.kind != Kind::Message => call.callback(),
             _ => unknown.to_owned(),
         },
-        place: call.and_then(|call| call.places.first().cloned()),
-        from: call.and_then(|call| line_in(test_file, &call.places)),
-        ms: f64::from(length) / 1000.0,
+        place: places.first().cloned(),
+        from: line_in(test_file, places),
+        ms: if choice.kind.has_length() { f64::from(length) / 1000.0 } else { 0.0 },
+        bytes: if choice.kind.makes_pieces() { length } else { 0 },
         is_in_a_worker: loop_name != own_loop
             && loop_name.is_some_and(|name| runs[1].workers.contains(&name)),
     }

@@ -7,7 +7,7 @@ use super::Inquiry;
 use crate::hunt::events::{Finding, Verdict};
 use crate::hunt::explanation::keeping_alive;
 use crate::hunt::runs::Halt;
-use crate::hunt::trial::{Delays, Ending, Key, Request, Trial};
+use crate::hunt::trial::{Delays, Ending, Key, Request, Seeding, Trial};
 
 /// A test that fails one plain run in two is not taken for broken more often than one time in four.
 const PLAIN_RUNS: u32 = 2;
@@ -34,7 +34,8 @@ pub(in crate::hunt) fn judge_calm_failures(
     }
     judge(keys, Verdict::Unsettled, command);
     runs.tell("the calm run failed; trying other ways to run it");
-    let request = runs.request(&Delays::new());
+    // So that a seed which an earlier hunt has had is not taken for the cause.
+    let request = Request { seeding: Seeding::None, ..runs.request(&Delays::new()) };
     let tests: Option<Vec<_>> =
         keys.iter().map(|key| calm.timeline.scopes.get(&key.scope).map(|it| &it.test)).collect();
     let commands = inquiry.commands_for(&tests.unwrap_or_default());

@@ -14,9 +14,9 @@ const FEWEST_ANSWERS: usize = 4;
 pub(in crate::hunt) struct Case {
     pub key: Key,
     /// The run that showed it.
-    pub(super) first: Rc<Trial>,
+    pub first: Rc<Trial>,
     /// It fails calmly, and the delays have let it pass.
-    pub(super) is_inverted: bool,
+    pub is_inverted: bool,
     /// An earlier test had failed in that run, which may be all there is to it.
     pub(super) may_follow: bool,
     pub(super) shrinking: Shrinking,

@@ -9,15 +9,17 @@ use crate::hunt::events::{Finding, Verdict};
 use crate::hunt::explanation::Explanation;
 use crate::hunt::runs::Halt;
 use crate::hunt::trial::{Delays, Request, ScopeKind, Trial, total};
-use crate::steer::{Kind, MS, Plan, Settings, US};
+use crate::steer::{Kind, MS, Settings, US};
 
 /// A quick command gets this many replays, and a slow one those that fit in this time.
-const REPLAYS: u32 = 10;
-const REPLAYING_TIME: Duration = Duration::from_millis(1500);
+pub(in crate::hunt) const REPLAYS: u32 = 10;
+/// Each has another seed, and all must fail if the token is to go without one.
+const REPLAYS_OF_A_TEST_THAT_DRAWS: u32 = 6;
+pub(in crate::hunt) const REPLAYING_TIME: Duration = Duration::from_millis(1500);
 /// They take at most one part in this many of the time that is left.
 const SHARE_OF_REPLAYS: u32 = 60;
 /// Rounds of a replay and a control. A test that fails by chance gets through this many at most one time in 256.
-const ROUNDS_IN_DOUBT: u32 = 4;
+pub(in crate::hunt) const ROUNDS_IN_DOUBT: u32 = 4;
 /// For a run that should fail again, in case it has parts that keep their own time.
 const TRIES: u32 = 3;
 /// The delays of a race may add up to this many times the longest that one may be.
@@ -28,9 +30,24 @@ const ONLY_SLOW: u64 = 4;
 impl Inquiry<'_> {
     /// `None` if the delays of the case do not change its result by themselves.
     pub(super) fn confirm(&self, case: &mut Case) -> Result<Option<Finding>, Halt> {
+        self.confirm_on_the_narrowest(case, usize::MAX)
+    }
+
+    /// For a failure that needs certain numbers from `Math.random` beside its delays.
+    pub(super) fn confirm_with_its_seed(&self, case: &mut Case) -> Result<Option<Finding>, Halt> {
+        let Some(seed) = case.first.seed_for(&case.key).filter(|_| !case.is_inverted) else {
+            return Ok(None);
+        };
+        case.shrinking = self.shrinking_of(case.shrinking.first().clone());
+        let found =
+            Inquiry { runs: &self.runs.with_seed(seed), ..*self }.confirm_on_the_narrowest(case, 1)?;
+        Ok(found.filter(Finding::has_always_replayed))
+    }
+
+    fn confirm_on_the_narrowest(&self, case: &mut Case, most: usize) -> Result<Option<Finding>, Halt> {
         let tests = self.tests_of(case, case.shrinking.best()).unwrap_or_default();
         let commands = self.commands_for(&tests);
-        for (index, command) in commands.iter().enumerate() {
+        for (index, command) in commands.iter().enumerate().take(most) {
             self.runs.tell("confirming a failure");
             let is_last = index + 1 == commands.len();
             let Some((delays, shown)) = self.reproduce(case, command, is_last)? else { continue };
@@ -104,8 +121,8 @@ impl Inquiry<'_> {
         };
         let longer = |us: u32| us.max(us.saturating_add(margin(us)).min(self.longest));
         // A fraction of a millisecond is aimed between two jobs.
-        let is_exact = |kind, us: u32| {
-            matches!(kind, Kind::EarlyTimer | Kind::StallAtDate) || !us.is_multiple_of(WHOLE_MS)
+        let is_exact = |kind: Kind, us: u32| {
+            !kind.has_length() || kind == Kind::StallAtDate || !us.is_multiple_of(WHOLE_MS)
         };
         delays
             .iter()
@@ -172,6 +189,9 @@ impl Inquiry<'_> {
         let changed = &explained.as_ref().unwrap_or(&shown).timeline;
         finding.explanation =
             Explanation::new(case.key.scope, &delays, &control.timeline, changed, nearest, case.is_inverted);
+        if finding.plan.seed.is_some() {
+            finding.explanation.name_readings(case.key.scope, changed, &changed.draws);
+        }
         let doubt = if case.nearest.is_some() { 1 } else { ROUNDS_IN_DOUBT / 2 };
         let rounds = if is_explained { doubt * u32::from(case.is_in_doubt()) } else { ROUNDS_IN_DOUBT };
         let replaying_time = REPLAYING_TIME.min(runs.time_left() / SHARE_OF_REPLAYS);
@@ -183,7 +203,7 @@ impl Inquiry<'_> {
         let is_of_a_pair = finding.explanation.race.is_some();
         finding.verdict =
             if case.is_inverted && !is_of_a_pair { Verdict::ReliesOnSlowness } else { Verdict::Race };
-        finding.passing_plan = case.is_inverted.then(|| Plan::by_test(delays.iter().copied()));
+        finding.passing_plan = case.is_inverted.then(|| runs.plan(&delays));
         finding.is_confirmed_by_waiting = runs.real_time;
         self.name_the_other_test(case, &delays, &mut finding);
         if !runs.real_time && !case.is_inverted && runs.can_wait_out(&shown) {
@@ -202,7 +222,9 @@ impl Inquiry<'_> {
         has_time: impl Fn() -> bool,
     ) -> Result<bool, Halt> {
         let runs = self.runs;
-        while rounds > 0 || (*made + 1 < REPLAYS && has_time()) {
+        let has_drawn = case.first.timeline.draws.iter().any(|draw| draw.origin.scope == case.key.scope);
+        let fewest = if has_drawn { REPLAYS_OF_A_TEST_THAT_DRAWS } else { 0 };
+        while rounds > 0 || *made < fewest || (*made + 1 < REPLAYS && has_time()) {
             runs.tell(format!("replay {}", *made + 1));
             let is_shown = self.showing(case, command, &runs.request(delays), 1)?.is_some();
             if !is_shown && failed == made {

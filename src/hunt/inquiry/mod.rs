@@ -12,6 +12,7 @@ use std::rc::Rc;
 
 pub(super) use calm::judge_calm_failures;
 pub(super) use case::Case;
+pub(super) use confirm::{REPLAYING_TIME, REPLAYS, ROUNDS_IN_DOUBT};
 
 use super::events::{Finding, Verdict};
 use super::leftovers::Files;
@@ -123,7 +124,11 @@ impl Inquiry<'_> {
             let is_concurrent =
                 self.calm.timeline.scopes.get(&case.key.scope).is_some_and(|it| it.is_concurrent);
             let is_worth_it = !case.is_not_its_own || is_concurrent || !case.first.outside.is_empty();
-            if let Some(finding) = is_worth_it.then(|| self.confirm(&mut case)).transpose()?.flatten() {
+            let mut found = is_worth_it.then(|| self.confirm(&mut case)).transpose()?.flatten();
+            if !found.as_ref().is_some_and(Finding::has_always_replayed) {
+                found = self.confirm_with_its_seed(&mut case)?.or(found);
+            }
+            if let Some(finding) = found {
                 return Ok(Outcome::Judged(Box::new(finding)));
             }
             case.joint_verdict = Some(false);
@@ -149,7 +154,7 @@ impl Inquiry<'_> {
     }
 
     /// From the one that runs only those tests to the hunt's own.
-    fn commands_for(&self, tests: &[&Test]) -> Vec<Vec<OsString>> {
+    pub fn commands_for(&self, tests: &[&Test]) -> Vec<Vec<OsString>> {
         // The hooks around a test run with it.
         let is_named = |test: &&&Test| !test.is_suite && !test.names.is_empty();
         let named: Vec<&Test> = tests.iter().filter(is_named).copied().collect();

@@ -4,7 +4,7 @@
 //! questions of many tests can share a run.
 
 use crate::hunt::trial::Delays;
-use crate::steer::{Choice, Kind, MS, US};
+use crate::steer::{Choice, MS, US};
 
 /// In the unit of delays.
 pub(super) const WHOLE_MS: u32 = (MS / US) as u32;
@@ -90,7 +90,7 @@ impl Shrinking {
         // Several short delays often add up to what one could do.
         for &(choice, _) in delays.iter().rev().take(MOST_TRIED_ALONE).filter(|_| delays.len() > 1) {
             let alone = vec![(choice, self.longest)];
-            if choice.kind != Kind::EarlyTimer && self.changes(&alone)? {
+            if choice.kind.has_length() && self.changes(&alone)? {
                 return Ok(alone);
             }
         }
@@ -101,6 +101,9 @@ impl Shrinking {
     fn shortest(&self, mut delays: Delays) -> Result<Delays, Question> {
         for index in 0..delays.len() {
             let choice = delays[index].0;
+            if !choice.kind.has_length() {
+                continue;
+            }
             let own = self.edges.iter().filter(|(of, _)| *of == choice).map(|&(_, us)| us.div_ceil(WHOLE_MS));
             let mut edges: Vec<u32> = own.flat_map(|ms| [ms.saturating_sub(1), ms, ms + 1]).collect();
             edges.extend(edges.is_empty().then_some(1));
@@ -126,7 +129,7 @@ impl Shrinking {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::steer::Origin;
+    use crate::steer::{Kind, Origin};
 
     fn job(number: u32) -> Choice {
         Choice { origin: Origin { number, ..Origin::default() }, kind: Kind::JobWaits, step: 0 }

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::Pass;
 use crate::hunt::DEFAULT_RUNS;
+use crate::hunt::events::Cause;
 use crate::hunt::inquiry::Case;
 use crate::hunt::trial::{Ending, Key};
 
@@ -25,10 +26,16 @@ const RUNS_OF_AN_INQUIRY: u32 = 6;
 /// Beyond this, a finding would come too late if it waited for the runs of the search.
 const LONGEST_SHARED_RUN: Duration = Duration::from_secs(30);
 
+/// The other causes are left the time of this many runs, but no more than one part in this many of the limit.
+const RUNS_OF_OTHER_CAUSES: u32 = 30;
+const SHARE_OF_OTHER_CAUSES: u32 = 3;
+
 impl Pass<'_> {
     pub(super) fn is_searching(&self) -> bool {
         let (setup, elapsed) = (self.inquiry.runs.setup, self.started.elapsed());
-        if self.runs >= setup.runs || !self.search.has_choices(self.free()) {
+        if self.cause != Some(Cause::Timing) {
+            self.search.has_needed_aims(self.free())
+        } else if self.runs >= setup.runs || !self.search.has_choices(self.free()) || self.must_leave_time() {
             false
         } else if self.search.has_needed_aims(self.free()) {
             let quiet_enough = if self.search.has_likely_aims(self.free()) {
@@ -49,6 +56,16 @@ impl Pass<'_> {
                 || is_cheap
                 || (self.runs_of_other_aims < FEWEST_RUNS_OF_OTHER_AIMS && elapsed < USUAL_TIME)
         }
+    }
+
+    /// Whether the other causes need the time that is left.
+    fn must_leave_time(&self) -> bool {
+        let runs = self.inquiry.runs;
+        let share = runs.setup.time_limit.unwrap_or_default() / SHARE_OF_OTHER_CAUSES;
+        runs.setup.causes.len() > 1
+            && runs.time_left() < share.min(RUNS_OF_OTHER_CAUSES * self.run_time)
+            && self.search.has_tried_all(self.free())
+            && !self.search.has_likely_aims(self.free())
     }
 
     /// The case that should now be taken to its end.

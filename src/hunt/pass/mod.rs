@@ -9,16 +9,19 @@ use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashSet;
 
-use super::events::{Coverage, Event, Finding, Standing, Stop, Verdict};
+use super::events::{Cause, Coverage, Event, Finding, Stop, Verdict};
 use super::inquiry::{Case, Inquiry, Outcome, judge_calm_failures};
+use super::luck::Luck;
 use super::runs::Halt;
 use super::search::{Round, Search};
+use super::tally::Tally;
 use super::trial::{Delays, Ending, Failure, Key, ScopeKind, Trial, total};
 use crate::steer::Plan;
 
 pub(super) struct Pass<'a> {
     inquiry: Inquiry<'a>,
     search: Search,
+    cause: Option<Cause>,
     /// The failures that the hunt is about.
     is_wanted: &'a dyn Fn(&Key, &Failure) -> bool,
     cases: Vec<Case>,
@@ -34,29 +37,22 @@ pub(super) struct Pass<'a> {
     started: Instant,
     /// Of the latest run.
     run_time: Duration,
-    pub tally: Tally,
-}
-
-/// What the passes after this one need to know.
-#[derive(Default)]
-pub(super) struct Tally {
-    pub has_finding: bool,
-    pub settled: BTreeSet<Key>,
-    /// These have failed only because time was skipped.
-    pub need_real_time: BTreeSet<Key>,
+    tally: &'a mut Tally,
 }
 
 impl<'a> Pass<'a> {
     pub fn new(
         inquiry: Inquiry<'a>,
         search: Search,
+        cause: Option<Cause>,
         is_wanted: &'a dyn Fn(&Key, &Failure) -> bool,
-        tally: Tally,
+        tally: &'a mut Tally,
     ) -> Self {
         let (cases, deferred, calm_verdicts) = Default::default();
         Self {
             inquiry,
             search,
+            cause,
             is_wanted,
             cases,
             deferred,
@@ -71,25 +67,42 @@ impl<'a> Pass<'a> {
         }
     }
 
-    /// `first` are delays to try before any others.
-    pub fn run(&mut self, first: &Delays) -> Result<(), Halt> {
-        self.tell_progress();
-        let failures = self.inquiry.calm.failures.iter();
-        let failing = failures.filter(|(key, it)| {
-            !it.has_recovered && (self.is_wanted)(key, it) && !self.settled.contains(key)
-        });
-        self.calm_verdicts =
-            judge_calm_failures(&self.inquiry, &failing.map(|(key, _)| key.clone()).collect::<Vec<_>>())?;
+    /// Gives a verdict to each test that has failed in the calm run. The search may yet find a delay that lets it pass.
+    pub fn judge_the_calm_run(&mut self) -> Result<(), Halt> {
+        let calm = self.inquiry.calm;
+        let failing =
+            calm.failures.iter().filter(|(key, it)| (self.is_wanted)(key, it) && !self.settled.contains(key));
+        let failing: Vec<Key> = failing.map(|(key, _)| key.clone()).collect();
+        self.luck().look_at_the_seed(calm, &failing, usize::MAX)?;
+        let (by_chance, mut rest): (Vec<Key>, Vec<Key>) =
+            failing.into_iter().partition(|key| self.tally.flaky.contains(key));
+        self.settled.extend(by_chance);
+        rest.retain(|key| !calm.failures[key].has_recovered);
+        self.calm_verdicts = judge_calm_failures(&self.inquiry, &rest)?;
         for (key, verdict) in self.calm_verdicts.clone() {
             self.tally.need_real_time.extend((verdict == Verdict::OnlyWhenSkipped).then(|| key.clone()));
             self.settled.extend(matches!(verdict, Verdict::OnlyWhenSkipped | Verdict::Random).then_some(key));
         }
-        if !first.is_empty() {
-            let trial = self.make_runs(std::slice::from_ref(first), true)?.remove(0);
-            super::token::tell_of_places(self.inquiry.runs, &Plan::by_test(first.iter().copied()), &trial);
-            self.open_cases(&trial);
-        }
-        while !(self.tally.has_finding && self.inquiry.runs.setup.stops_at_first) {
+        Ok(())
+    }
+
+    /// For a token whose fix is to be checked.
+    pub fn replay(&mut self, plan: &Plan) -> Result<(), Halt> {
+        let Inquiry { runs, command, .. } = self.inquiry;
+        let trial = Rc::new(runs.run_all(command, &[runs.request_for(plan)], true)?.remove(0));
+        self.runs += 1;
+        super::token::tell_of_places(runs, plan, &trial);
+        self.open_cases(&trial);
+        Ok(())
+    }
+
+    fn luck(&mut self) -> Luck<'_> {
+        Luck { inquiry: self.inquiry, is_wanted: self.is_wanted, tally: self.tally }
+    }
+
+    pub fn run(&mut self) -> Result<(), Halt> {
+        self.tell_progress();
+        while !self.tally.is_enough(self.inquiry.runs.setup) {
             let is_searching = self.is_searching();
             if self.should_judge_together() {
                 self.inquiry.judge_together(&mut self.cases)?;
@@ -102,6 +115,7 @@ impl<'a> Pass<'a> {
                 break;
             }
         }
+        self.tally.runs += self.runs - 1;
         Ok(())
     }
 
@@ -123,7 +137,8 @@ impl<'a> Pass<'a> {
         let questions: Vec<Option<Delays>> = self.cases.iter().map(question).collect();
         let given: Delays = questions.iter().flatten().flatten().copied().collect();
         let (setup, free) = (self.inquiry.runs.setup, self.free());
-        let count = if is_searching { setup.jobs.min(setup.runs - self.runs) } else { 1 };
+        let is_for_delays = is_searching && self.cause == Some(Cause::Timing);
+        let count = if is_for_delays { setup.jobs.min(setup.runs - self.runs) } else { 1 };
         let next = |_| if is_searching { self.search.next(&free, &given) } else { Round::default() };
         let rounds: Vec<Round> = (0..count).map(next).collect();
         let mut plans: Vec<Delays> = rounds.iter().map(|round| round.delays().collect()).collect();
@@ -180,7 +195,16 @@ impl<'a> Pass<'a> {
 
     fn settle(&mut self, case: Case) -> Result<(), Halt> {
         let (key, runs) = (case.key.clone(), self.inquiry.runs);
+        let (first, is_inverted) = (Rc::clone(&case.first), case.is_inverted);
+        // Running it alone is cheap, and spares the inquiry into delays that have no part.
+        if !is_inverted && self.is_by_chance(&first, &key, 1)? {
+            return Ok(());
+        }
         match self.inquiry.settle(case)? {
+            Outcome::Judged(finding)
+                if finding.verdict == Verdict::Random
+                    && !is_inverted
+                    && self.is_by_chance(&first, &key, usize::MAX)? => {}
             Outcome::NotItsOwn(case) => {
                 self.search.hurry(key.scope);
                 self.deferred.insert(key, (*case, self.runs));
@@ -188,11 +212,8 @@ impl<'a> Pass<'a> {
             Outcome::Follows => (runs.emit)(Event::Withdrawn(key)),
             Outcome::StillBroken => _ = self.settled.insert(key),
             Outcome::Judged(finding) => {
-                let (verdict, is_flaky) = (finding.verdict, finding.verdict.standing() == Standing::Flaky);
-                self.tally.has_finding |= is_flaky && !runs.setup.baseline.contains(&finding.failure.test);
-                self.tally.need_real_time.extend((verdict == Verdict::OnlyWhenSkipped).then(|| key.clone()));
-                self.tally.settled.extend((verdict.standing() != Standing::SetAside).then(|| key.clone()));
-                runs.judge(&key, *finding);
+                let verdict = finding.verdict;
+                self.tally.judge(runs, &key, *finding);
                 if verdict == Verdict::TooUnlucky {
                     self.search.ease_off(key.scope);
                 } else {
@@ -203,7 +224,17 @@ impl<'a> Pass<'a> {
         Ok(())
     }
 
+    fn is_by_chance(&mut self, first: &Trial, key: &Key, most_commands: usize) -> Result<bool, Halt> {
+        self.luck().look_at_the_seed(first, std::slice::from_ref(key), most_commands)?;
+        let is_flaky = self.tally.flaky.contains(key);
+        self.settled.extend(is_flaky.then(|| key.clone()));
+        Ok(is_flaky)
+    }
+
     fn tell_progress(&self) {
+        if self.cause != Some(Cause::Timing) {
+            return;
+        }
         let emit = self.inquiry.runs.emit;
         emit(Event::Hunted(self.search.hunted().collect()));
         let longest_delay = Duration::from_micros(self.inquiry.longest.into());

@@ -3,6 +3,7 @@
 mod clock;
 mod late_io;
 mod nearby;
+mod pieces;
 mod scatter;
 mod slowness;
 mod stalls;
@@ -15,9 +16,16 @@ use std::time::Duration;
 use fastrand::Rng;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::events::Cause;
 use super::trial::{Delays, Scope, Trial, total};
 use crate::steer::{Choice, Kind, MS, US};
-use strategy::Aim;
+use clock::Clock;
+use late_io::LateIo;
+use nearby::Nearby;
+use pieces::Pieces;
+use slowness::Slowness;
+use stalls::Stalls;
+use strategy::{Aim, Strategy};
 use target::{Taken, Target};
 
 /// Tests that run at once share libuv's four threads, and a late job holds one. These leave one free.
@@ -84,10 +92,11 @@ impl Round {
 }
 
 impl Search {
-    /// `near` are the delays of a token to search around.
+    /// With no `cause` it has nothing to try. `near` are the delays of a token to search around.
     pub fn new(
         calm: &Trial,
         wanted: impl Fn(u32, &Scope) -> bool,
+        cause: Option<Cause>,
         longest: Duration,
         near: &Delays,
         seed: u64,
@@ -96,8 +105,15 @@ impl Search {
         let scopes =
             calm.timeline.scopes.iter().filter(|&(&id, scope)| !scope.is_skipped && wanted(id, scope));
         let target = |(&id, scope)| {
-            let own = near.iter().copied().filter(|(choice, _)| choice.origin.scope == id).collect();
-            (id, Target::new(&calm.timeline, scope, longest, own, &mut rng))
+            let is_own =
+                |(choice, _): &(Choice, u32)| choice.origin.scope == id && !choice.kind.makes_pieces();
+            let nearby = Nearby(near.iter().copied().filter(is_own).collect());
+            let strategies: &[&dyn Strategy] = match cause {
+                Some(Cause::Timing) => &[&nearby, &LateIo, &Stalls, &Clock, &Slowness],
+                Some(Cause::Network) => &[&Pieces],
+                _ => &[],
+            };
+            (id, Target::new(&calm.timeline, scope, longest, strategies, &mut rng))
         };
         let targets = scopes.map(target).collect();
         let is_waited_out = calm.real_wait > calm.real_time / 10;

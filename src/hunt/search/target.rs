@@ -5,12 +5,7 @@ use std::collections::VecDeque;
 use fastrand::Rng;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::clock::Clock;
-use super::late_io::LateIo;
-use super::nearby::Nearby;
 use super::scatter::Scatter;
-use super::slowness::Slowness;
-use super::stalls::Stalls;
 use super::strategy::{Aim, Pair, Strategy, View};
 use crate::hunt::trial::{Delays, Scope, ScopeKind, Timeline, total};
 use crate::steer::MS;
@@ -56,19 +51,24 @@ enum Swap {
 pub(super) type Taken = Vec<(usize, Aim)>;
 
 impl Target {
-    pub fn new(timeline: &Timeline, scope: &Scope, longest: u64, near: Delays, rng: &mut Rng) -> Self {
+    pub fn new(
+        timeline: &Timeline,
+        scope: &Scope,
+        longest: u64,
+        strategies: &[&dyn Strategy],
+        rng: &mut Rng,
+    ) -> Self {
         let duration =
             if scope.kind == ScopeKind::Test { scope.end.map_or(0, |end| end - scope.start) } else { 0 };
         let spare = scope.timeout.map_or(u64::MAX, |ms| (u64::from(ms) * MS).saturating_sub(duration) / 2);
         let most = if scope.kind == ScopeKind::Process { DELAYS_OF_A_PROCESS } else { DELAYS_OF_A_TEST };
         let (allowance, longest) = (spare.min(most * longest), spare.min(longest));
         let view = View { timeline, scope, longest };
-        let strategies: [&dyn Strategy; 5] = [&Nearby(near), &LateIo, &Stalls, &Clock, &Slowness];
         let queue_of = |strategy: &dyn Strategy| {
             let aims = strategy.aims(&view, rng).into_iter();
             (aims.filter(|aim| aim.delays.iter().all(|&(_, us)| us > 0)).collect::<VecDeque<_>>(), 0)
         };
-        let queues = Vec::from(strategies.map(queue_of));
+        let queues: Vec<_> = strategies.iter().copied().map(queue_of).collect();
         let aims = || queues.iter().flat_map(|(aims, _)| aims);
         let mut spans: Vec<(u64, u64)> = aims().filter_map(|aim| aim.span).collect();
         spans.sort_unstable();

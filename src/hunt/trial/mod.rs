@@ -9,26 +9,22 @@ mod process;
 mod tap;
 mod timeline;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 pub(crate) use failures::{Failure, Key};
-pub(crate) use notes::{Call, Invocation, Place, Runner};
-pub(crate) use process::{Request, run, serve_trial};
+pub(crate) use notes::{Call, Invocation, Place, Reading, Runner};
+pub(crate) use process::{Request, Seeding, run, serve_trial};
 pub(crate) use timeline::{Callback, Io, Mark, Resource, Rival, Scope, ScopeKind, Test, Timeline};
 
-use crate::steer::{Choice, Kind, Outside, US};
+use crate::steer::{Choice, Outside, US};
 
 /// In the order in which they came, and in microseconds.
 pub(crate) type Delays = Vec<(Choice, u32)>;
 
 /// In nanoseconds.
 pub(crate) fn total(delays: &Delays) -> u64 {
-    delays
-        .iter()
-        .filter(|(choice, _)| choice.kind != Kind::EarlyTimer)
-        .map(|&(_, us)| u64::from(us) * US)
-        .sum()
+    delays.iter().filter(|(choice, _)| choice.kind.has_length()).map(|&(_, us)| u64::from(us) * US).sum()
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -45,7 +41,11 @@ pub(crate) struct Trial {
     /// Its lines are those of the sources.
     pub explains: bool,
     pub failures: BTreeMap<Key, Failure>,
+    /// That of `Math.random`.
+    pub seed: Option<u32>,
     /// These are as in [`crate::steer::Run`].
+    pub date: u64,
+    pub talkers: BTreeSet<u32>,
     pub outside: Vec<Outside>,
     pub unsteered: Vec<String>,
     pub warnings: Vec<String>,
@@ -70,6 +70,11 @@ impl Trial {
             None => key.scope == Key::COMMAND.scope,
         };
         if self.failures.contains_key(key) { Some(true) } else { has_passed.then_some(false) }
+    }
+
+    /// Its seed, if that can have had a part in the result of a test.
+    pub fn seed_for(&self, key: &Key) -> Option<u32> {
+        self.seed.filter(|_| !self.timeline.bearing_on(key.scope, &self.timeline.draws).is_empty())
     }
 
     /// The delays that found their place, in the scopes that are `wanted`.

@@ -2,6 +2,8 @@
 
 use serde::Deserialize;
 
+use crate::steer::Origin;
+
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub(super) enum Text {
@@ -41,6 +43,27 @@ pub(super) enum Text {
         event: String,
         places: Vec<Place>,
     },
+    /// A large one, to a socket or a pipe.
+    Write {
+        places: Vec<Place>,
+    },
+    Draw(Reading),
+}
+
+/// A call by which the user's code has read the date, or drawn a number.
+#[derive(Debug, Clone, Deserialize)]
+pub(crate) struct Reading {
+    /// As in "Date.now()".
+    pub what: String,
+    pub places: Vec<Place>,
+    /// Outside any test, the file of tests that the runner was loading.
+    pub file: Option<String>,
+    /// The value of `TZ`.
+    pub zone: Option<String>,
+    #[serde(skip)]
+    pub origin: Origin,
+    #[serde(skip)]
+    pub time: u64,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]

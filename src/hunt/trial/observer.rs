@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::failures::Failures;
-use super::notes::Text;
+use super::notes::{Reading, Text};
 use super::timeline::{Callback, Io, Mark, Resource, Rival, Scope, ScopeKind, Test, Timeline};
 use crate::hunt::paths::relative;
 use crate::steer::{Choice, Event, Kind, MS, Note, Origin, Record, TRIP, TURN, US};
@@ -34,6 +34,10 @@ struct Loop {
     process: Option<u32>,
 }
 
+fn located(reading: Reading, origin: Origin, time: u64) -> Reading {
+    Reading { origin, time, file: reading.file.as_deref().map(relative), ..reading }
+}
+
 impl Observer {
     pub fn take(&mut self, Record { loop_name, time, event, text }: Record) {
         match event {
@@ -50,6 +54,10 @@ impl Observer {
                 if let Ok(text) = serde_json::from_slice(&text) {
                     self.take_text(text, origin.scope, is_within_a_test == 1, loop_name, time);
                 }
+            }
+            Event::Note(Note::Date, origin, _) => {
+                let reading = serde_json::from_slice(&text).map(|reading| located(reading, origin, time));
+                self.timeline.date_readings.extend(reading);
             }
             Event::Note(Note::Run, origin, scope) => self.take_callback(origin, scope, loop_name, time),
             Event::Note(Note::Cleared, origin, _) => {
@@ -96,7 +104,14 @@ impl Observer {
         let (scopes, own) = (&mut self.timeline.scopes, self.loops.entry(loop_name).or_default());
         match text {
             Text::Call(call) => _ = self.timeline.calls.insert(call.id, call),
+            Text::Draw(draw) => {
+                self.timeline.draws.push(located(draw, Origin { scope: id, ..Origin::default() }, time));
+            }
+            Text::Write { places } => scopes.entry(id).or_default().writes.push((time, places)),
             Text::Listener { event, places } => {
+                if matches!(&*event, "data" | "readable") {
+                    scopes.entry(id).or_default().reads.push((time, places.clone()));
+                }
                 if let Some(callback) =
                     self.latest_callback(loop_name).filter(|callback| callback.time <= time)
                 {
@@ -251,6 +266,9 @@ impl Observer {
             _ if choice.origin.site == 0 => {}
             Kind::JobWaits | Kind::Ready | Kind::Message => self.take_io(choice, length, loop_name, time),
             Kind::StallAtDate => self.timeline.scopes.entry(id).or_default().dates.push((choice, time)),
+            Kind::ShortRead | Kind::ShortWrite => {
+                self.timeline.scopes.entry(id).or_default().pieces.push((choice, time));
+            }
             Kind::JobTakes => {
                 let job = Mark::Io(Choice { kind: Kind::JobWaits, ..choice });
                 *self.timeline.scopes.entry(id).or_default().marks.entry(job).or_insert(time) += length;

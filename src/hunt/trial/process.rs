@@ -1,5 +1,6 @@
 //! Makes a run in a process of its own, so that its orphans are told from those of others.
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, BufReader, BufWriter, Read, Write};
@@ -25,14 +26,32 @@ const LOOK_EVERY: Duration = Duration::from_millis(20);
 pub(crate) struct Request {
     /// A token. With none, the command runs on its own timing.
     pub schedule: Option<String>,
+    pub seeding: Seeding,
     pub real_time: bool,
     pub script: Settings,
     pub patience: Patience,
     pub compares_output: bool,
 }
 
+/// What becomes of `Math.random`.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Seeding {
+    None,
+    /// A new seed for each run, since tests name their files and ports by chance.
+    Fresh,
+    Fixed(u32),
+}
+
+impl Seeding {
+    fn seed(self) -> Option<u32> {
+        if let Self::Fixed(seed) = self { Some(seed) } else { None }
+    }
+}
+
 #[derive(Serialize, Deserialize)]
 struct Response {
+    date: u64,
+    talkers: BTreeSet<u32>,
     /// As `wait` gives it.
     status: Option<i32>,
     was_stopped: bool,
@@ -87,6 +106,9 @@ pub(crate) fn run(
         output,
         timeline,
         explains: request.script.explains,
+        seed: request.seeding.seed(),
+        date: response.date,
+        talkers: response.talkers,
         outside: response.outside.into_iter().map(|index| Outside::ALL[index]).collect(),
         unsteered: response.unsteered,
         warnings: response.warnings,
@@ -127,8 +149,9 @@ fn prepare(folder: &Path, command: &[OsString], request: &Request) -> io::Result
 pub(crate) fn serve_trial(folder: &Path, command: Vec<OsString>) -> Result<(), Error> {
     _ = set_parent_process_death_signal(Some(Signal::TERM));
     let request = fs::read(folder.join("request")).and_then(|bytes| Ok(serde_json::from_slice(&bytes)?));
-    let Request { schedule, real_time, mut script, patience, .. } = request.map_err(cannot)?;
+    let Request { schedule, seeding, real_time, mut script, patience, .. } = request.map_err(cannot)?;
     let plan = schedule.map(|token| token.parse::<Plan>()).transpose().map_err(Error::plain)?;
+    let plan = plan.map(|plan| Plan { seed: seeding.seed().filter(|_| plan.is_by_test), ..plan });
     script.notes_file = plan.is_none().then(|| folder.join("notes"));
     let log_level = match &plan {
         Some(plan) if !plan.is_by_test => Level::Delays,
@@ -146,9 +169,11 @@ pub(crate) fn serve_trial(folder: &Path, command: Vec<OsString>) -> Result<(), E
     drop(words);
     let response = Response {
         status: run.status.map(ExitStatus::into_raw),
+        date: run.date,
         was_stopped: run.was_stopped,
         refusal: run.refusal(&setup.command),
         outside: run.outside.iter().map(|&outside| outside as usize).collect(),
+        talkers: run.talkers,
         unsteered: run.unsteered,
         warnings: run.warnings,
         ended: run.ended,

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Delays;
-use super::notes::{Call, Invocation, Place, Runner};
+use super::notes::{Call, Invocation, Place, Reading, Runner};
 use crate::steer::{Choice, Note, Origin};
 
 #[derive(Default)]
@@ -16,6 +16,10 @@ pub(crate) struct Timeline {
     pub calls: FxHashMap<u32, Call>,
     /// Those that found their place.
     pub delays: Delays,
+    /// The first from each line of each scope.
+    pub draws: Vec<Reading>,
+    /// Only a run whose plan has a date has these.
+    pub date_readings: Vec<Reading>,
     /// The Nodes that no test has started.
     pub invocations: Vec<Invocation>,
     pub workers: Vec<u32>,
@@ -62,6 +66,11 @@ pub(crate) struct Scope {
     /// Its timers and immediates, each with the timers that were pending as it was set.
     pub timers: Vec<(usize, Vec<Rival>)>,
     pub dates: Vec<(Choice, u64)>,
+    /// The reads and writes that can be cut into pieces, each with when it first was long enough.
+    pub pieces: Vec<(Choice, u64)>,
+    /// When and where its code has written much to a stream, and has been given data from one.
+    pub writes: Vec<(u64, Vec<Place>)>,
+    pub reads: Vec<(u64, Vec<Place>)>,
     pub callbacks: Vec<usize>,
     /// When each happened.
     pub marks: FxHashMap<Mark, u64>,
@@ -136,6 +145,25 @@ impl Timeline {
         let mut all: Vec<usize> = scopes.flat_map(|scope| &scope.callbacks).copied().collect();
         all.sort_unstable();
         all
+    }
+
+    /// Those of `all` that can bear on a scope: its own first, and then those made outside the tests of its file.
+    pub fn bearing_on<'a>(&self, id: u32, all: &'a [Reading]) -> Vec<&'a Reading> {
+        let test = self.scopes.get(&id).filter(|scope| scope.kind == ScopeKind::Test);
+        let is_around = |reading: &Reading| {
+            let (Some(test), Some(scope)) = (test, self.scopes.get(&reading.origin.scope)) else {
+                return true;
+            };
+            let file = self.file_of(reading);
+            scope.kind != ScopeKind::Test && (file.is_none() || file == test.test.file.as_deref())
+        };
+        let (own, others): (Vec<_>, Vec<_>) = all.iter().partition(|reading| reading.origin.scope == id);
+        own.into_iter().chain(others.into_iter().filter(|reading| is_around(reading))).collect()
+    }
+
+    /// The file of tests that it belongs to, if that is known.
+    pub fn file_of<'a>(&'a self, reading: &'a Reading) -> Option<&'a str> {
+        reading.file.as_deref().or_else(|| self.scopes.get(&reading.origin.scope)?.test.file.as_deref())
     }
 
     pub fn call_of(&self, resource: usize) -> Option<&Call> {

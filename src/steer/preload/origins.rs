@@ -47,6 +47,11 @@ impl Origins {
         self.scope
     }
 
+    /// Whether the user's code has started this loop.
+    pub fn is_inherited(&self) -> bool {
+        self.inherited.is_some()
+    }
+
     /// Whether a test has started this loop. Any tests that run in it are then only part of that one.
     pub fn is_within_a_test(&self) -> bool {
         self.inherited.is_some_and(|(scope, _)| is_of_a_runner(scope))
@@ -64,7 +69,7 @@ impl Origins {
         };
         let is_own = origin.site != 0;
         match note {
-            Note::Text | Note::Cleared | Note::Endless => return origin,
+            Note::Text | Note::Cleared | Note::Endless | Note::Date => return origin,
             Note::Start | Note::Switch => {
                 (self.scope, self.is_concurrent, self.latest_own) = (origin.scope, value == 1, origin);
             }
@@ -84,11 +89,16 @@ impl Origins {
         origin
     }
 
-    /// What outlives its test, such as a server, has its later choices in whichever test runs then.
+    /// What outlives its test, such as a server, has its later choices in whichever test runs then. The runner's own
+    /// have none.
+    fn for_a_choice(&self, origin: Origin) -> Option<Origin> {
+        let scope = if self.is_concurrent { origin.scope } else { self.scope };
+        (origin.site != 0).then_some(Origin { scope, ..origin })
+    }
+
     fn next(&mut self, kind: Kind, origin: Origin, most: u32) -> Option<Choice> {
-        let origin = if self.is_concurrent { origin } else { Origin { scope: self.scope, ..origin } };
-        let steps =
-            Some(origin).filter(|it| it.site != 0).map(|it| self.steps.entry((it, kind)).or_default())?;
+        let origin = self.for_a_choice(origin)?;
+        let steps = self.steps.entry((origin, kind)).or_default();
         let step = Some(*steps).filter(|&step| step < most)?;
         *steps += 1;
         Some(Choice { origin, kind, step })
@@ -135,6 +145,10 @@ impl Origins {
             Polled::Stream(number) => self.descriptors.get(&fd).copied().unwrap_or(self.inherited(number)),
         };
         self.next(Kind::Ready, origin, MOST_STEPS)
+    }
+
+    pub fn stream(&self, fd: Fd) -> Option<Origin> {
+        self.for_a_choice(self.descriptors.get(&fd).copied().unwrap_or(self.inherited(fd as u32)))
     }
 
     /// It has been bound or connected.

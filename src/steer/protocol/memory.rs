@@ -30,7 +30,7 @@ pub struct Memory {
     // Written by evloop before the command starts.
     pub run_id: AtomicU64,
     pub log_level: AtomicU8,
-    /// The virtual monotonic clock as the run starts, and what the wall clock adds to it.
+    /// The virtual monotonic clock as the run starts, and what the wall clock adds to it until a plan sets the date.
     pub start: AtomicU64,
     pub wall_offset: AtomicU64,
     /// The device of all pipes that have no name, and the inodes of what evloop itself has inherited.
@@ -51,6 +51,9 @@ pub struct Memory {
     /// The version of libuv that has last passed its check.
     pub checked_libuv: AtomicU32,
     outside: AtomicU32,
+    /// The scopes that have talked to the outside, and how many entries that has taken.
+    talkers: [AtomicU32; NAMES],
+    talker_count: AtomicUsize,
 
     /// How many calls of `connect` are under way.
     pub connecting: AtomicU32,
@@ -118,6 +121,20 @@ impl Memory {
     pub fn outside(&self) -> Vec<Outside> {
         let bits = self.outside.load(SeqCst);
         Outside::ALL.into_iter().filter(|&outside| bits >> outside as u32 & 1 != 0).collect()
+    }
+
+    pub fn note_talk_to_the_outside(&self, scope: u32) {
+        let last = self.talker_count.load(SeqCst).checked_sub(1).and_then(|last| self.talkers.get(last));
+        if last.is_none_or(|last| last.load(SeqCst) != scope) {
+            self.talkers
+                .get(self.talker_count.fetch_add(1, SeqCst))
+                .inspect(|slot| slot.store(scope, SeqCst));
+        }
+    }
+
+    /// A scope may come more than once.
+    pub fn talkers(&self) -> impl Iterator<Item = u32> {
+        self.talkers.iter().take(self.talker_count.load(SeqCst)).map(|slot| slot.load(SeqCst))
     }
 
     /// With a `pid` of 0, the library no longer answers for the thread.

@@ -1,6 +1,7 @@
 //! What the script in each Node tells the library: which test runs, and where each resource comes from.
 //!
-//! A note is five words of 32 bits and then any text. `script/notes.js` writes it to [`NOTES`].
+//! A note is five words of 32 bits and then any text. `script/notes.js` writes it to [`NOTES`]. Reading that gives two
+//! words: the loop's name, and 1 if the user's code has started the loop.
 
 /// This descriptor is never open.
 pub const NOTES: i32 = 0x7fff_fff0;
@@ -35,6 +36,8 @@ pub enum Note {
     Cleared,
     /// Nothing but timers has run for so long that the program will not end.
     Endless,
+    /// The user's code is about to read the date. The text says where.
+    Date,
     // The rest tell of a new resource. A timer's value is its length in milliseconds.
     Timer,
     Immediate,
@@ -46,13 +49,14 @@ pub enum Note {
 }
 
 impl Note {
-    pub const ALL: [Self; 13] = [
+    pub const ALL: [Self; 14] = [
         Self::Text,
         Self::Start,
         Self::Switch,
         Self::Run,
         Self::Cleared,
         Self::Endless,
+        Self::Date,
         Self::Timer,
         Self::Immediate,
         Self::Stream,

@@ -8,12 +8,15 @@
 //! - `-w4.0.3000` delays one choice, by the letter of its kind and its two numbers, for 3,000 microseconds.
 //! - `-n1f` says that the delays after it are for the loop of that name, in hexadecimal. The first is 0.
 //!
-//! Version 2 is `s2`, and names each choice within its test. It has only two kinds of part:
+//! Version 2 is `s2`, and names each choice within its test. It has these parts:
 //!
+//! - `-r7` gives `Math.random` the seed 7.
 //! - `-n1f` says that the delays after it are for the test, the suite or the process of that name.
 //! - `-w5ac3.4.0.3000` is as above, but starts with the call site, in hexadecimal. Its numbers say which resource
 //!   of that site it is about, and which of that one's jobs or events. A stall at a timer has 0 for before the timer
 //!   is set, and 1 for after.
+//!
+//! In both, `-a1830297599000` starts the run at that date, in milliseconds since 1970.
 
 use alloc::borrow::ToOwned;
 use alloc::collections::BTreeMap;
@@ -21,11 +24,15 @@ use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt;
+use core::ops::Range;
 use core::str::FromStr;
 
 use super::mix;
 use super::note::Origin;
 use super::timing::scatter_of_seed;
+
+/// From 1980 to 2199, in milliseconds. A deadline at an earlier date could be taken for one of the monotonic clock.
+pub const DATES: Range<u64> = 315_532_800_000..7_258_118_400_000;
 
 /// What a choice is about, and what its two numbers count in version 1.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -47,10 +54,16 @@ pub enum Kind {
     EarlyTimer,
     /// A stall before the loop takes up what another loop of its process has sent. Those times are counted.
     Message,
+    /// At one of the user's readings, the date is set to this many milliseconds after that of the plan.
+    Date,
+    /// A read of a TCP socket brings no more than this many bytes.
+    ShortRead,
+    /// A socket or a pipe takes no more than this many bytes at once.
+    ShortWrite,
 }
 
 impl Kind {
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 11] = [
         Self::JobWaits,
         Self::JobTakes,
         Self::Ready,
@@ -59,10 +72,22 @@ impl Kind {
         Self::StallAtDate,
         Self::EarlyTimer,
         Self::Message,
+        Self::Date,
+        Self::ShortRead,
+        Self::ShortWrite,
     ];
 
     fn letter(self) -> &'static str {
-        ["w", "t", "i", "s", "j", "d", "e", "m"][self as usize]
+        ["w", "t", "i", "s", "j", "d", "e", "m", "c", "p", "b"][self as usize]
+    }
+
+    /// Whether its number is a time that passes.
+    pub fn has_length(self) -> bool {
+        !matches!(self, Self::EarlyTimer | Self::Date) && !self.makes_pieces()
+    }
+
+    pub fn makes_pieces(self) -> bool {
+        matches!(self, Self::ShortRead | Self::ShortWrite)
     }
 
     pub const fn bit(self) -> u32 {
@@ -85,6 +110,10 @@ pub struct Plan {
     /// Version 2.
     pub is_by_test: bool,
     pub random: Option<Random>,
+    /// For `Math.random`, which is left alone if there is none.
+    pub seed: Option<u32>,
+    /// As the run starts, in milliseconds since 1970. With none, it is the real one.
+    pub date: Option<u64>,
     pub delays: BTreeMap<Choice, u32>,
 }
 
@@ -105,7 +134,7 @@ pub struct Scatter {
 
 impl Plan {
     pub fn by_test(delays: impl IntoIterator<Item = (Choice, u32)>) -> Self {
-        Self { is_by_test: true, random: None, delays: delays.into_iter().collect() }
+        Self { is_by_test: true, delays: delays.into_iter().collect(), ..Self::default() }
     }
 
     pub fn delay(&self, choice: Choice) -> u32 {
@@ -140,6 +169,8 @@ impl fmt::Display for Plan {
                 write!(formatter, "-x{seed}.{kinds}.{in_a_thousand}.{shortest}.{longest}")?;
             }
         }
+        self.seed.iter().try_for_each(|seed| write!(formatter, "-r{seed}"))?;
+        self.date.iter().try_for_each(|date| write!(formatter, "-a{date}"))?;
         let mut current = 0;
         for (&Choice { origin: Origin { scope, site, number }, kind, step }, delay) in &self.delays {
             if core::mem::replace(&mut current, scope) != scope {
@@ -179,7 +210,9 @@ fn parse<'a>(parts: impl Iterator<Item = &'a str>, is_by_test: bool) -> Option<P
     for part in parts {
         match part.split_at_checked(1)? {
             ("n", name) => scope = u32::from_str_radix(name, 16).ok()?,
-            ("r", seed) if !is_by_test => plan.random = Some(Random::Seed(seed.parse().ok()?)),
+            ("a", date) => plan.date = Some(date.parse().ok().filter(|date| DATES.contains(date))?),
+            ("r", seed) if is_by_test => plan.seed = Some(seed.parse().ok()?),
+            ("r", seed) => plan.random = Some(Random::Seed(seed.parse().ok()?)),
             ("x", rest) if !is_by_test => {
                 let (seed, rest) = rest.split_once('.')?;
                 let [kinds, in_a_thousand, shortest, longest] = numbers(rest)?[..] else { return None };
@@ -215,6 +248,7 @@ mod tests {
             "s1-e2.1.1-w4.0.3000-n1f-i0.2.40",
             "s2",
             "s2-n1f-w5ac3.4.0.3000",
+            "s2-r7-a1830297599000-n1f-c5ac3.0.0.999-p6.0.0.16384-b6.1.0.131072",
         ] {
             assert_eq!(token.parse::<Plan>().unwrap().to_string(), token);
         }
@@ -227,7 +261,8 @@ mod tests {
             "s1-é",
             "s1-w1.1.4294967296",
             "s1-x1.2",
-            "s2-r7",
+            "s2-r4294967296",
+            "s2-a1",
             "s2-w4.0.3000",
         ] {
             assert!(token.parse::<Plan>().unwrap_err().contains("not a schedule token"), "{token}");

@@ -61,6 +61,13 @@ pub const MOST_STEPS: u32 = 1000;
 /// In version 2, the number of the message that tells of a worker's exit.
 pub const WORKER_EXIT: u32 = 9999;
 
+// The network's pieces, in bytes.
+
+/// A packet on the loopback of macOS, and the buffer of its pipes.
+pub const PIECE: u32 = 16 << 10;
+/// The buffer from which macOS sends on a TCP socket, `net.inet.tcp.sendspace`.
+pub const SEND_BUFFER: u32 = 128 << 10;
+
 // What a seed does.
 
 /// A seed is rough only with the first few choices of a kind, so that a snippet takes all its orders and a suite
@@ -81,7 +88,7 @@ pub fn scatter_of_seed(seed: u64, choice: Choice) -> Scatter {
         (Kind::Stall | Kind::StallAtSubmit, true) => (pick([110, 150, 350]), 70, pick([5000, 2800, 3400])),
         (Kind::Stall | Kind::StallAtSubmit, false) => (20, 20, 1000),
         (Kind::EarlyTimer, true) => (pick([300, 0, 0]), 1, 1),
-        (Kind::EarlyTimer | Kind::StallAtDate, _) => (0, 0, 0),
+        _ => (0, 0, 0),
     };
     Scatter { kinds: u32::MAX, in_a_thousand, shortest, longest }
 }

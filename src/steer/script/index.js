@@ -12,6 +12,9 @@ if (isConnected && !isPackageManager) {
   watchProcess();
   require("./resources.js").watchResources(require("./adapters/node-test.js"));
   require("./adapters/index.js")();
+  const inEachRealm = require("./realms.js");
+  if (settings.seed !== null) inEachRealm(require("./chance.js"));
+  if (settings.hasDate) inEachRealm(require("./date.js"));
   if (settings.explains) require("./listeners.js")();
 }
 

@@ -1,7 +1,9 @@
-// Notes which of the user's listeners a callback leads to, since a socket's own line is only where it was opened.
+// Notes the user's listeners and large writes, since a socket's own line is only where it was opened.
 "use strict";
 
 const { EventEmitter } = require("events");
+const { OutgoingMessage } = require("http");
+const { Socket } = require("net");
 const { framesNow, isUsersFile } = require("./frames.js");
 const { wrap } = require("./hidden.js");
 const { tell } = require("./notes.js");
@@ -9,7 +11,21 @@ const { FRAMES_OF_A_LINE, callOf } = require("./resources.js");
 const { currentScope } = require("./scopes.js");
 
 const MOST_EVENTS = 20_000;
+const LARGE_WRITE = 4096;
 const ADDS = /(^|\.)(on|once|addListener)$/;
+
+/** A write can reach its socket long after the call, as when that has yet to connect. */
+function watchWrites() {
+  let writes = 0;
+  for (const [{ prototype }, name] of [Socket, OutgoingMessage].flatMap((it) => [[it, "write"], [it, "end"]])) {
+    wrap(prototype, name, (write, stream, args) => {
+      if (args[0]?.length > LARGE_WRITE && writes++ < MOST_EVENTS) {
+        tell(currentScope().id, { write: { places: callOf(framesNow(FRAMES_OF_A_LINE)).places } });
+      }
+      return Reflect.apply(write, stream, args);
+    });
+  }
+}
 
 module.exports = function watchListeners() {
   /** @type {WeakMap<object, Map<string, import("./source-maps.js").Place[]>>} */
@@ -40,4 +56,5 @@ module.exports = function watchListeners() {
     }
     return Reflect.apply(emit, emitter, args);
   });
+  watchWrites();
 };

@@ -7,17 +7,23 @@ use std::{env, fs, io};
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
+use super::protocol::plan::Plan;
+
 macro_rules! files {
     ($($name:literal),*) => { [$(($name, include_str!($name))),*] };
 }
 
-const FILES: [(&str, &str); 18] = files![
+const FILES: [(&str, &str); 22] = files![
     "index.js",
     "notes.js",
     "scopes.js",
     "resources.js",
     "frames.js",
     "source-maps.js",
+    "callers.js",
+    "chance.js",
+    "date.js",
+    "realms.js",
     "errors.js",
     "hidden.js",
     "listeners.js",
@@ -50,13 +56,16 @@ pub(super) struct Script {
 }
 
 impl Script {
-    pub fn write(settings: &Settings) -> io::Result<Self> {
+    pub fn write(settings: &Settings, plan: Option<&Plan>) -> io::Result<Self> {
         let folder = tempfile::Builder::new().prefix("evloop-").tempdir()?;
         let path = folder.path().canonicalize()?;
         fs::create_dir(path.join("adapters"))?;
         FILES.iter().try_for_each(|(name, text)| fs::write(path.join(name), text))?;
         fs::write(path.join("package.json"), r#"{"type":"commonjs"}"#)?;
-        fs::write(path.join("settings.json"), serde_json::to_vec(settings)?)?;
+        let mut settings = serde_json::to_value(settings)?;
+        settings["seed"] = plan.and_then(|plan| plan.seed).into();
+        settings["hasDate"] = plan.is_some_and(|plan| plan.date.is_some()).into();
+        fs::write(path.join("settings.json"), settings.to_string())?;
         let option = format!("--require {}", serde_json::to_string(&path.join("index.js"))?);
         Ok(Self { _folder: folder, option })
     }

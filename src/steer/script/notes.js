@@ -1,12 +1,21 @@
-// Writes notes for the library. `protocol/note.rs` has their form, and `hunt/notes.rs` that of their texts.
+// Writes notes for the library. `protocol/note.rs` has their form, and `hunt/trial/notes.rs` that of their texts.
 "use strict";
 
-const { appendFileSync, readFileSync, writeSync } = require("fs");
+const { appendFileSync, readFileSync, readSync, writeSync } = require("fs");
 const { threadId } = require("worker_threads");
 
 /** @typedef {{ scope: number, site: number, number: number }} Origin */
 
-/** @type {{ explains: boolean, liftedTimeout: number | null, notesFile: string | null }} */
+/**
+ * @typedef {object} Settings
+ * @property {boolean} explains
+ * @property {number | null} liftedTimeout
+ * @property {string | null} notesFile
+ * @property {number | null} seed
+ * @property {boolean} hasDate
+ */
+
+/** @type {Settings} */
 const settings = JSON.parse(readFileSync(`${__dirname}/settings.json`, "utf8"));
 
 const NOTES = 0x7fff_fff0;
@@ -17,13 +26,14 @@ const Note = {
   RUN: 3,
   CLEARED: 4,
   ENDLESS: 5,
-  TIMER: 6,
-  IMMEDIATE: 7,
-  STREAM: 8,
-  PROCESS: 9,
-  FILE_WATCH: 10,
-  PORT: 11,
-  REQUEST: 12,
+  DATE: 6,
+  TIMER: 7,
+  IMMEDIATE: 8,
+  STREAM: 9,
+  PROCESS: 10,
+  FILE_WATCH: 11,
+  PORT: 12,
+  REQUEST: 13,
 };
 /** @type {Origin} */
 const NOWHERE = { scope: 0, site: 0, number: 0 };
@@ -64,6 +74,13 @@ function tell(scope, content) {
   else send(Note.TEXT, { ...NOWHERE, scope }, 0, text);
 }
 
+/** The loop's name, and whether the user's code has started it. @returns {{ name: number, isInherited: boolean }} */
+function identity() {
+  const answer = new Uint32Array(2);
+  readSync(NOTES, answer);
+  return { name: answer[0], isInherited: answer[1] === 1 };
+}
+
 /** FNV-1a. Tokens depend on it, so it must never change. @param {string} text */
 function hash(text) {
   let sum = 0x811c9dc5;
@@ -71,4 +88,4 @@ function hash(text) {
   return sum >>> 0;
 }
 
-module.exports = { NOWHERE, Note, hash, isConnected: send(Note.SWITCH, NOWHERE), send, settings, tell };
+module.exports = { NOWHERE, Note, hash, identity, isConnected: send(Note.SWITCH, NOWHERE), send, settings, tell };

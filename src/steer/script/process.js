@@ -7,7 +7,7 @@ const { pathInPackage } = require("./frames.js");
 const { wrap } = require("./hidden.js");
 const { hash, tell } = require("./notes.js");
 const { testOfCallback } = require("./resources.js");
-const { enterProcess } = require("./scopes.js");
+const { enterFile, enterProcess } = require("./scopes.js");
 
 /** A replay that calls the runner by itself needs these. Others may be secret. */
 const SETTINGS_OF_RUNNERS = /^(NODE_OPTIONS|NODE_ENV|BABEL_ENV|TZ|TS_NODE_\w+)$/;
@@ -40,6 +40,7 @@ function watchProcess() {
   const node = parseInt(process.versions.node);
   tell(scope, { process: { node, isWorker: !isMainThread, isTool, file, command } });
   enterProcess(scope, !isTool);
+  if (file && !isTool && process.env.NODE_TEST_CONTEXT) enterFile(file);
   if (!isMainThread) return;
   // A listener would be counted by tests that look for leaks.
   wrap(Object.getPrototypeOf(process), "emit", (emit, self, args) => {

@@ -14,6 +14,7 @@ const { Note, hash, send, tell } = require("./notes.js");
  * @property {boolean} [isOpen]
  * @property {Scope} [parent]
  * @property {number} [timeout]
+ * @property {string} [file] For a runner's process, the file of tests that it is working on.
  * @property {Map<number, number>} made How many resources each call site has made.
  * @property {number} notes
  *
@@ -70,6 +71,11 @@ function switchTo(scope, note = Note.SWITCH) {
 function enterProcess(id, isOwn) {
   root = newScope(id, { isOwn });
   switchTo(root);
+}
+
+/** @param {string} file */
+function enterFile(file) {
+  root.file = file;
 }
 
 /** Among tests that run at once, a callback belongs to the one that set it up. @param {Scope | undefined} scope */
@@ -158,6 +164,7 @@ function end(key, { failed, error, timeout, isSkipped = false, isRetried = false
 module.exports = {
   currentScope: () => current,
   end,
+  enterFile,
   enterProcess,
   fail,
   resume,

@@ -239,6 +239,8 @@ impl<'a> Supervisor<'a> {
             unsteered,
             warnings: self.warnings,
             outside: memory.outside(),
+            talkers: memory.talkers().collect(),
+            date: self.shared.date,
             real_wait: real_wait.map(|(cause, length)| (cause, Duration::from_nanos(length))),
             ended,
             virtual_time,

@@ -1,5 +1,6 @@
 //! The calls that change a file's times or read them, and writes to any descriptor.
 
+use alloc::vec::Vec;
 use core::ffi::{CStr, c_char, c_int};
 use core::sync::atomic::Ordering::SeqCst;
 
@@ -7,7 +8,7 @@ use super::{blocking, steered_thread, with_loop};
 use crate::descriptors::{self, Sink};
 use crate::protocol::log::Level;
 use crate::protocol::note::NOTES;
-use crate::sys::numbers::{CLOCK_REALTIME, S_IFREG, WORD_OF_STAT_TIMES, WORD_OF_STATX_TIMES};
+use crate::sys::numbers::{CLOCK_REALTIME, EAGAIN, S_IFREG, WORD_OF_STAT_TIMES, WORD_OF_STATX_TIMES};
 use crate::sys::{self, Fd, Timespec};
 use crate::thread::Role;
 use crate::{files, process, run, touched};
@@ -87,6 +88,9 @@ pub(super) fn closing<T>(fd: Fd, close: impl FnOnce() -> T) -> T {
     if matches!(sink, Sink::Wakeup { thread, .. } if steered_thread().is_some_and(|own| own.id == thread)) {
         with_loop(|own| own.stall_before_ending());
     }
+    if sink == Sink::Stream {
+        with_loop(|own| own.forget_pieces(fd));
+    }
     descriptors::note_closed(fd);
     if sink == Sink::Stream { waking(close) } else { close() }
 }
@@ -125,7 +129,7 @@ pass_on!(access, |[path, ..], call| looking_at(path, call));
 pass_on!(mkdir rmdir unlink mkdtemp, |[path, ..], call| touching(path, || changing(call)));
 pass_on!(rename link symlink, |[_, new_path, ..], call| touching(new_path, || changing(call)));
 pass_on!(chmod fchmod chown fchown lchown ftruncate ftruncate64, |_, call| changing(call));
-pass_on!(writev pwrite pwrite64 pwritev pwritev64 sendfile sendfile64, |[fd, ..], call| writing(fd as Fd, call));
+pass_on!(pwrite pwrite64 pwritev pwritev64 sendfile sendfile64, |[fd, ..], call| writing(fd as Fd, call));
 pass_on!(sendmsg shutdown, |_, call| waking(call));
 
 /// Reading makes room in a pipe, which wakes a program that waits to write.
@@ -139,7 +143,52 @@ fn reading<T>(fd: Fd, read: impl FnOnce() -> T) -> T {
     }
 }
 
-pass_on!(read recvmsg, |[fd, ..], call| reading(fd as Fd, call));
+pass_on!(recvmsg, |[fd, ..], call| reading(fd as Fd, call));
+
+/// Only a token of version 2 cuts what goes through a stream into pieces.
+fn may_be_cut(fd: Fd) -> bool {
+    process::steered().is_some_and(|process| process.plan.is_by_test) && Sink::of(fd) == Sink::Stream
+}
+
+hook! {
+    fn read(fd: Fd, bytes: *mut u8, length: usize) -> isize, |real| {
+        if fd == NOTES && length == size_of::<[u32; 2]>() && let Some(identity) = with_loop(|own| own.identity()) {
+            bytes.cast::<[u32; 2]>().write_unaligned(identity);
+            return length as isize;
+        }
+        let piece = may_be_cut(fd).then(|| with_loop(|own| own.piece_to_read(fd))).flatten().flatten();
+        reading(fd, || real(fd, bytes, length.min(piece.unwrap_or(length))))
+    }
+}
+
+/// How many of the bytes of a write are taken now. `None` if there is no room for any.
+fn room_for(fd: Fd, length: usize) -> Option<usize> {
+    may_be_cut(fd).then(|| with_loop(|own| own.room_for(fd, length))).flatten().unwrap_or(Some(length))
+}
+
+hook! {
+    /// Each part is an address and a length.
+    fn writev(fd: Fd, parts: *const [usize; 2], count: c_int) -> isize, |real| {
+        if !may_be_cut(fd) || count <= 0 || parts.is_null() {
+            return writing(fd, || real(fd, parts, count));
+        }
+        let all = core::slice::from_raw_parts(parts, count as usize);
+        let whole = all.iter().fold(0, |sum: usize, part| sum.saturating_add(part[1]));
+        match room_for(fd, whole) {
+            None => sys::fail(EAGAIN),
+            Some(room) if room == whole => writing(fd, || real(fd, parts, count)),
+            Some(mut room) => {
+                let take = |&[address, length]: &[usize; 2]| {
+                    let taken = length.min(room);
+                    room -= taken;
+                    [address, taken]
+                };
+                let shorter: Vec<[usize; 2]> = all.iter().map(take).collect();
+                writing(fd, || real(fd, shorter.as_ptr(), count))
+            }
+        }
+    }
+}
 
 hook! {
     fn write(fd: Fd, bytes: *const u8, length: usize) -> isize, |real| {
@@ -148,6 +197,7 @@ hook! {
         if fd == NOTES && with_loop(|own| own.take_note(start(length))).is_some() {
             return length as isize;
         }
+        let Some(length) = room_for(fd, length) else { return sys::fail(EAGAIN) };
         let written = writing(fd, || real(fd, bytes, length));
         if written > 0 && matches!(Sink::of(fd), Sink::Stream | Sink::File) {
             let note = || descriptors::note_written(process.memory, fd, start(written as usize));

@@ -5,7 +5,7 @@ use core::ffi::c_int;
 use super::{files, steered_thread, threading, with_loop};
 use crate::descriptors::{self, Sink, Source};
 use crate::libuv::{self, Assumption};
-use crate::sys::numbers::{EPOLL_CTL_ADD, EPOLL_CTL_DEL};
+use crate::sys::numbers::{EINPROGRESS, EPOLL_CTL_ADD, EPOLL_CTL_DEL};
 use crate::sys::{self, EpollEvent, Fd};
 use crate::{process, run};
 
@@ -142,7 +142,13 @@ hook! {
         let wait = || descriptors::wait_out_skipped_time(memory, address);
         if process::steered().is_none() {
             wait();
-            return call();
+            let result = call();
+            let is_under_way = result == 0 || sys::errno() == EINPROGRESS;
+            let scope = run.parent.and_then(|parent| memory.scope_handed_to(parent.name_of_child));
+            if let Some(scope) = scope.filter(|_| is_under_way && !descriptors::is_steered_address(memory, address)) {
+                memory.note_talk_to_the_outside(scope);
+            }
+            return result;
         }
         with_loop(|own| own.origins.note_socket(fd));
         if !descriptors::is_steered_address(memory, address) {

@@ -13,16 +13,23 @@ use crate::sys::{self, Timespec, real};
 use crate::thread::Role;
 use crate::{libuv, owner, process, run, threads};
 
-/// No monotonic clock gets this far, and the wall clock is past it.
+/// No monotonic clock gets this far, and the real wall clock is past it.
 const YEAR_2001: u64 = 1_000_000_000 * SECOND;
+const YEAR: u64 = 365 * 24 * 3600 * SECOND;
 /// No lock of Node's sleeps for longer before it tries again.
 const LONGEST_BACK_OFF: u64 = 100 * MS;
+
+/// Whether a deadline is of the wall clock, which a plan may have set back.
+fn is_a_date(time: u64) -> bool {
+    time > YEAR_2001
+        || run::current().is_some_and(|run| time + YEAR > run.memory.wall_time(run.memory.clock.now()))
+}
 
 /// Calls `wait` with the same deadline by the real clock.
 unsafe fn with_real_deadline<T>(deadline: *const Timespec, wait: impl FnOnce(*const Timespec) -> T) -> T {
     let real =
         deadline.as_ref().and_then(|deadline| deadline.time()).filter(|&time| time != 0).and_then(|time| {
-            let (now, clock) = match time > YEAR_2001 {
+            let (now, clock) = match is_a_date(time) {
                 true => (run::current()?.wall_time(), CLOCK_REALTIME),
                 false => (run_with_monotonic_clock()?.now(), CLOCK_MONOTONIC),
             };
@@ -37,7 +44,7 @@ unsafe fn monotonic(deadline: *const Timespec) -> u64 {
     let of_the_wall = |time: u64| {
         time.saturating_sub(run::current().map_or(0, |run| run.memory.wall_time(SECOND) - SECOND))
     };
-    time.map_or(NEVER, |time| if time > YEAR_2001 { of_the_wall(time) } else { time })
+    time.map_or(NEVER, |time| if is_a_date(time) { of_the_wall(time) } else { time })
 }
 
 /// A thread has really waited until a time, while the virtual clock may have stood. It goes on once that is there too.

@@ -48,6 +48,14 @@ impl Chooser {
         u64::from(delay) * US
     }
 
+    /// For a choice whose number is no delay.
+    pub fn ask(self, choice: Choice) -> Option<u32> {
+        let number = self.process.plan.delays.get(&choice).copied();
+        let level = if number.is_some() { Level::Delays } else { Level::Choices };
+        self.log(level, Event::Chose(choice, number.unwrap_or(0)), &[]);
+        number
+    }
+
     pub fn log(self, level: Level, event: Event, text: &[u8]) {
         if self.process.logs(level) {
             let time = self.now - self.process.memory.start.load(Relaxed);
@@ -94,6 +102,11 @@ impl SteeredLoop {
         self.stall_at(choice);
     }
 
+    /// What the script reads of its loop.
+    pub fn identity(&self) -> [u32; 2] {
+        [self.name, self.origins.is_inherited().into()]
+    }
+
     pub fn take_note(&mut self, bytes: &[u8]) {
         let Some((note, origin, value, text)) = Note::decode(bytes) else { return };
         let origin = self.origins.take(note, origin, value);
@@ -107,6 +120,7 @@ impl SteeredLoop {
             Note::Timer | Note::Immediate if origin.site != 0 => {
                 self.stall_at(Some(Choice { origin, kind: Kind::Stall, step: 0 }));
             }
+            Note::Date => self.set_date(origin),
             Note::Endless => self.process.memory.is_endless.store(true, SeqCst),
             _ => {}
         }

@@ -1,11 +1,14 @@
 //! A thread that runs JavaScript: its readings of the clock, its stalls and its jobs.
 
 mod choices;
+mod date;
 mod extra_turn;
 mod long_turn;
+mod pieces;
 mod poll;
 mod turn;
 
+use alloc::collections::BTreeMap;
 use alloc::sync::Arc;
 use core::sync::atomic::Ordering::{Relaxed, SeqCst};
 
@@ -24,6 +27,7 @@ use crate::watchers::Watchers;
 use crate::{descriptors, jobs, touched};
 use extra_turn::ExtraTurn;
 use long_turn::LongTurn;
+use pieces::Pieces;
 use turn::Lease;
 
 /// During a busy wait, jobs go on each time that the clock passes a multiple of this.
@@ -47,6 +51,9 @@ pub struct SteeredLoop {
     is_setting_up: bool,
     is_worker: bool,
     extra_turn: ExtraTurn,
+    pieces: Pieces,
+    /// For each scope that has set the date, what its wall clock adds to the monotonic one.
+    wall_offsets: BTreeMap<u32, u64>,
 }
 
 /// Tells evloop of a new loop, or that there will be none. Gives the socket for that loop.
@@ -81,6 +88,8 @@ impl SteeredLoop {
             is_setting_up: is_worker,
             is_worker,
             extra_turn: ExtraTurn::new(is_worker),
+            pieces: Pieces::default(),
+            wall_offsets: BTreeMap::new(),
         };
         // The program that this one has replaced had the same id.
         _ = process.memory.turn.compare_exchange(own.owner.thread, 0, SeqCst, SeqCst);
@@ -240,6 +249,11 @@ impl SteeredLoop {
             }
         }
         NEVER
+    }
+
+    /// If it is the user's, its test keeps the real date.
+    pub fn note_talk_to_the_outside(&self, fd: Fd) {
+        self.origins.stream(fd).inspect(|origin| self.process.memory.note_talk_to_the_outside(origin.scope));
     }
 
     pub fn watch(&mut self, epoll: Fd, fd: Fd, interest: sys::EpollEvent) {

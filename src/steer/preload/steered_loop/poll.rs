@@ -85,6 +85,7 @@ impl SteeredLoop {
             if due > 0 || chooser.now >= deadline {
                 ready[..due].iter().for_each(|&event| self.deliver(event));
                 self.catch_up();
+                self.cut_reads(&mut ready[..due]);
                 return Ok(self.add_late_messages(epoll, events, due));
             }
             let next = deadline.min(next_job).min(next_event);
@@ -131,6 +132,9 @@ impl SteeredLoop {
         self.extra_turn.has_news = true;
         let takes = if source == Source::Signal && self.has_spawned() { CHILD_EXIT } else { SOCKET_CALLBACK };
         self.clock.advance_to(self.clock.now() + takes);
+        if source == Source::Remote {
+            self.note_talk_to_the_outside(event.data as Fd);
+        }
         if let Some(outside @ (Outside::Socket | Outside::Input)) = source.awaited() {
             self.process.memory.note(outside);
         }

@@ -21,6 +21,7 @@ pub const SYS_GETPPID: usize = pick(110, 173);
 pub const SYS_GETSOCKNAME: usize = pick(51, 204);
 pub const SYS_GETSOCKOPT: usize = pick(55, 209);
 pub const SYS_GETTID: usize = pick(186, 178);
+pub const SYS_IOCTL: usize = pick(16, 29);
 pub const SYS_IO_URING_SETUP: usize = 425;
 pub const SYS_MMAP: usize = pick(9, 222);
 pub const SYS_MUNMAP: usize = pick(11, 215);
@@ -58,9 +59,13 @@ pub const EINTR: c_int = 4;
 pub const EAGAIN: c_int = 11;
 pub const ENOSYS: c_int = 38;
 pub const ETIMEDOUT: c_int = 110;
+pub const EINPROGRESS: c_int = 115;
 
 pub const EPOLL_CTL_ADD: c_int = 1;
 pub const EPOLL_CTL_DEL: c_int = 2;
+pub const EPOLLIN: u32 = 1;
+pub const EPOLLERR: u32 = 8;
+pub const EPOLLHUP: u32 = 0x10;
 
 pub const FUTEX_WAIT: usize = 0;
 pub const FUTEX_WAKE: usize = 1;

@@ -7,6 +7,11 @@ use super::{Fd, address_of, call, close};
 
 const SOCK_SEQPACKET: usize = 5;
 const F_DUPFD_CLOEXEC: usize = 1030;
+const F_GETFL: usize = 3;
+const O_NONBLOCK: isize = 0o4000;
+const FIONREAD: usize = 0x541B;
+const SO_TYPE: usize = 3;
+const SOCK_STREAM: u32 = 1;
 const SOL_SOCKET: usize = 1;
 const SO_PEERCRED: usize = 17;
 const SCM_RIGHTS: usize = 1;
@@ -99,6 +104,28 @@ pub fn unix_path(bytes: &[u8]) -> Option<&[u8]> {
 pub fn send_at_once(socket: Fd) -> bool {
     // SAFETY: the pointer is to an `int`.
     unsafe { call(SYS_SETSOCKOPT, [socket as usize, IPPROTO_TCP, TCP_NODELAY, address_of(&1_i32), 4]) == 0 }
+}
+
+/// As against one for datagrams.
+pub fn is_a_stream(socket: Fd) -> bool {
+    let (mut kind, mut length) = (0_u32, 4_u32);
+    let pointers = [address_of(&raw mut kind), address_of(&raw mut length)];
+    // SAFETY: both pointers are to an `int`.
+    unsafe { call(SYS_GETSOCKOPT, [socket as usize, SOL_SOCKET, SO_TYPE, pointers[0], pointers[1]]) };
+    kind == SOCK_STREAM
+}
+
+pub fn never_blocks(fd: Fd) -> bool {
+    // SAFETY: it takes no pointer.
+    let flags = unsafe { call(SYS_FCNTL, [fd as usize, F_GETFL]) };
+    flags >= 0 && flags & O_NONBLOCK != 0
+}
+
+pub fn unread_bytes(socket: Fd) -> usize {
+    let mut count = 0_u32;
+    // SAFETY: the pointer is to an `int`.
+    unsafe { call(SYS_IOCTL, [socket as usize, FIONREAD, address_of(&raw mut count)]) };
+    count as usize
 }
 
 pub fn is_broken(socket: Fd) -> bool {

@@ -3,7 +3,7 @@
 
 const { workerData } = require("worker_threads");
 const { wrap } = require("../hidden.js");
-const { currentScope, end, fail, resume, start } = require("../scopes.js");
+const { currentScope, end, enterFile, fail, resume, start } = require("../scopes.js");
 
 /** @param {any} error */
 const errorOf = (error) => ({
@@ -22,10 +22,12 @@ function listen(runner) {
   /** @type {Map<string, any>} */
   const running = new Map();
   const hooks = {};
+  const file = runner.file.replace(/^file:\/\//, "");
+  enterFile(file);
   /** @type {(names: string[], isTest: boolean) => import("../scopes.js").Start} */
   const startOf = (names, isTest) => ({
     runner: "ava",
-    file: runner.file.replace(/^file:\/\//, ""),
+    file,
     names,
     isTest,
   });

@@ -3,7 +3,7 @@
 
 const { readFileSync } = require("fs");
 const { wrap } = require("../hidden.js");
-const { currentScope, end, fail, resume, start } = require("../scopes.js");
+const { currentScope, end, enterFile, fail, resume, start } = require("../scopes.js");
 const { useMaps } = require("../source-maps.js");
 
 const adaptJasmine = require("./jasmine.js");
@@ -107,6 +107,7 @@ module.exports = function adaptJest(exported, request) {
   return new Proxy(exported.default ?? exported, {
     apply(runFile, self, args) {
       const [, , environment, runtime, file] = args;
+      enterFile(file);
       adapt(environment, runtime, file);
       useMaps((compiled) => {
         const paths = runtime.getSourceMaps();

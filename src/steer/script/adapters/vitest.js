@@ -2,7 +2,7 @@
 "use strict";
 
 const { wrap } = require("../hidden.js");
-const { end, start } = require("../scopes.js");
+const { end, enterFile, start } = require("../scopes.js");
 const { useMaps } = require("../source-maps.js");
 
 /** @type {(task: any) => string[]} */
@@ -53,6 +53,16 @@ function follow(state) {
       isConcurrent: task.concurrent,
     });
   };
+  let { filepath } = state;
+  Reflect.defineProperty(state, "filepath", {
+    configurable: true,
+    enumerable: true,
+    get: () => filepath,
+    set(file) {
+      filepath = file;
+      if (file) enterFile(file);
+    },
+  });
   Reflect.defineProperty(state, "current", { configurable: true, enumerable: true, get: () => current, set });
 }
 

@@ -1,0 +1,287 @@
+//! Finds the tests that fail on some days, or when a second, a minute or a day ends at the wrong place.
+
+mod calendar;
+mod days;
+mod inside;
+mod turns;
+
+use std::collections::BTreeSet;
+use std::ffi::OsString;
+use std::time::{Duration, Instant};
+
+use jiff::{ToSpan, ZonedDateTime};
+
+use super::probes::Probes;
+use super::{Lead, Luck};
+use crate::hunt::events::Event;
+use crate::hunt::inquiry::Inquiry;
+use crate::hunt::runs::Halt;
+use crate::hunt::trial::{Ending, Key, Test, Trial};
+use crate::steer::{Note, Plan};
+use calendar::{Boundary, Calendar, in_words, milliseconds};
+use days::Days;
+
+/// Each boundary is tried in this many gaps of each test, and in more for this long.
+const FEWEST_GAPS: usize = 4;
+const TIME_FOR_MORE_GAPS: Duration = Duration::from_secs(10);
+/// A test that has failed this often only because its date was set back is left alone.
+const MOST_FALSE_LEADS: usize = 2;
+
+fn starting_at(moment: &ZonedDateTime) -> Plan {
+    Plan { date: Some(milliseconds(moment)), ..Plan::by_test([]) }
+}
+
+/// The search among tests that do not talk to the outside.
+struct Dates<'a> {
+    luck: Luck<'a>,
+    calendar: Calendar,
+    /// These fail for a reason that is no finding, or that has been reported.
+    passed_over: BTreeSet<Key>,
+    false_leads: Vec<Key>,
+}
+
+impl Luck<'_> {
+    /// Tells whether any test reads the date.
+    pub fn try_dates(&mut self, tests: &[(u32, Test)]) -> Result<bool, Halt> {
+        let (Inquiry { runs, calm, command, .. }, mut has_readers) = (self.inquiry, false);
+        let is_open = |(id, _): &(u32, Test)| !self.tally.flaky.contains(&Key::of(*id));
+        if calm.ending == Ending::Hang || !tests.iter().any(is_open) {
+            return Ok(false);
+        }
+        let (parts, kept) = inside::parts(calm, command, tests);
+        if kept > 0 {
+            let which = if kept == 1 { "1 test keeps".to_owned() } else { format!("{kept} tests keep") };
+            (runs.emit)(Event::Note(format!(
+                "{which} the real date, because of a socket to another program"
+            )));
+        }
+        let zone =
+            calm.timeline.invocations.iter().rev().flat_map(|it| &it.env).find(|(name, _)| name == "TZ");
+        for (command, tests) in &parts {
+            let luck = Luck {
+                inquiry: Inquiry { command, ..self.inquiry },
+                is_wanted: self.is_wanted,
+                tally: self.tally,
+            };
+            let calendar = Calendar::new(calm.date, zone.map(|(_, value)| &**value));
+            has_readers |= Dates { luck, calendar, passed_over: BTreeSet::new(), false_leads: Vec::new() }
+                .search(tests)?;
+        }
+        Ok(has_readers)
+    }
+}
+
+impl Dates<'_> {
+    fn search(&mut self, tests: &[(u32, Test)]) -> Result<bool, Halt> {
+        let Inquiry { runs, calm, command, .. } = self.luck.inquiry;
+        // The first run shows who reads the date, and in which zone.
+        let first_day = self.calendar.last_day_of_the_year();
+        let first = self.run_at(command, &first_day)?;
+        if let Some(zone) = first.timeline.date_readings.iter().rev().find_map(|it| it.zone.as_deref()) {
+            self.calendar = Calendar::new(calm.date, Some(zone));
+        }
+        self.look_into_broken(tests, &first)?;
+        self.look_into_day(&first, &first_day)?;
+        let mut readers = self.luck.readers(tests, &first.timeline, &first.timeline.date_readings);
+        // The script does not see what another program reads.
+        let spawns = first.timeline.resources.iter().filter(|it| it.note == Note::Process);
+        let parents: BTreeSet<u32> = spawns.map(|it| it.origin.scope).collect();
+        readers.extend(tests.iter().filter(|(id, _)| parents.contains(id)));
+        readers.retain(|(id, _)| self.is_open(&Key::of(*id)));
+        if readers.is_empty() {
+            return Ok(!first.timeline.date_readings.is_empty());
+        }
+        let is_whole = calm.talkers.is_empty();
+        let narrowed = is_whole
+            .then(|| self.luck.narrowed(&readers, &starting_at(&first_day), &first))
+            .transpose()?
+            .flatten();
+        let command = narrowed.as_deref().unwrap_or(command);
+        let of_the_token = runs.setup.schedule.as_ref().and_then(|plan| plan.date);
+        let of_the_token = of_the_token
+            .map(|date| Calendar::new(date, None).now.with_time_zone(first_day.time_zone().clone()));
+        for day in of_the_token.into_iter().chain(self.calendar.awkward_days()) {
+            if self.is_over(&readers) {
+                return Ok(true);
+            }
+            let trial = self.run_at(command, &day)?;
+            self.look_into_day(&trial, &day)?;
+        }
+        for boundary in self.calendar.awkward_boundaries() {
+            self.try_boundary(command, &first, &boundary, &readers)?;
+        }
+        Ok(true)
+    }
+
+    fn is_open(&self, key: &Key) -> bool {
+        let is_worn_out = self.false_leads.iter().filter(|&it| it == key).count() >= MOST_FALSE_LEADS;
+        !(self.luck.tally.flaky.contains(key)
+            || self.passed_over.contains(key)
+            || is_worn_out
+            || self.luck.inquiry.calm.failures.contains_key(key))
+    }
+
+    fn is_over(&self, readers: &[&(u32, Test)]) -> bool {
+        self.luck.tally.is_enough(self.luck.inquiry.runs.setup)
+            || !readers.iter().any(|(id, _)| self.is_open(&Key::of(*id)))
+    }
+
+    fn run_at(&self, command: &[OsString], moment: &ZonedDateTime) -> Result<Trial, Halt> {
+        let runs = self.luck.inquiry.runs;
+        runs.tell(format!("a run on {}", calendar::day_in_words(moment)));
+        runs.run(command, &runs.request_for(&starting_at(moment)))
+    }
+
+    /// None of them runs a test that talks to the outside.
+    fn commands_for(&self, keys: &[Key]) -> Vec<Vec<OsString>> {
+        let mut all = self.luck.commands_for(keys);
+        if all.len() > 2 && !self.luck.inquiry.calm.talkers.is_empty() {
+            all.remove(1);
+        }
+        all
+    }
+
+    /// `others` are the moments at which the tests may pass. Gives the tests that the date does not explain.
+    fn look_into(
+        &mut self,
+        first: &Trial,
+        keys: &[Key],
+        failing: &ZonedDateTime,
+        others: &[ZonedDateTime],
+    ) -> Result<Vec<Key>, Halt> {
+        let (commands, calendar, passed_over) =
+            (self.commands_for(keys), &self.calendar, &mut self.passed_over);
+        let lead_to = |probes: &Probes, key: &Key| {
+            if passed_over.contains(key) || !probes.fails(key, &starting_at(failing))? {
+                return Ok(None);
+            }
+            let fails =
+                |moment: &ZonedDateTime| probes.passes(key, &starting_at(moment)).map(|passes| !passes);
+            for passing in others {
+                if !fails(passing)? {
+                    let Some(when) = Days { calendar, fails: &fails }.describe(failing, passing)? else {
+                        break;
+                    };
+                    let remarks = vec![match *failing == calendar.now {
+                        true => format!("So it fails now. It passes on {}.", in_words(passing)),
+                        false => format!("The token starts the run on {}.", in_words(failing)),
+                    }];
+                    return Ok(Some(Lead {
+                        failing: starting_at(failing),
+                        passing: starting_at(passing),
+                        when: Some(when),
+                        remarks,
+                    }));
+                }
+            }
+            passed_over.insert(key.clone());
+            Ok(None)
+        };
+        let open = self.luck.look_into(first, keys, &commands, lead_to)?;
+        Ok(open.into_iter().filter(|key| !self.passed_over.contains(key)).collect())
+    }
+
+    fn look_into_day(&mut self, trial: &Trial, day: &ZonedDateTime) -> Result<(), Halt> {
+        let news: Vec<Key> = self.luck.news_in(trial).into_iter().filter(|key| self.is_open(key)).collect();
+        let open = self.look_into(trial, &news, day, &[self.calendar.now.clone()])?;
+        let open = self.luck.look_at_the_seed(trial, &open, 1)?;
+        self.luck.leave_unsettled(&open, trial, &starting_at(day));
+        self.passed_over.extend(open);
+        Ok(())
+    }
+
+    /// For the tests that fail today, and read the date in `survey`.
+    fn look_into_broken(&mut self, tests: &[(u32, Test)], survey: &Trial) -> Result<(), Halt> {
+        let (calm, run) = (self.luck.inquiry.calm, &survey.timeline);
+        let is_here = |key: &Key| tests.iter().any(|&(id, _)| id == key.scope) || calm.talkers.is_empty();
+        let may_depend = |key: &Key| {
+            survey.fails(key) == Some(false) || !run.bearing_on(key.scope, &run.date_readings).is_empty()
+        };
+        let failures = calm
+            .failures
+            .iter()
+            .filter(|(key, it)| (self.luck.is_wanted)(key, it) && !self.luck.tally.flaky.contains(key));
+        let keys: Vec<Key> =
+            failures.map(|(key, _)| key.clone()).filter(|key| is_here(key) && may_depend(key)).collect();
+        self.look_into(calm, &keys, &self.calendar.now.clone(), &self.calendar.other_days()).map(|_| ())
+    }
+
+    fn try_boundary(
+        &mut self,
+        command: &[OsString],
+        survey: &Trial,
+        boundary: &Boundary,
+        readers: &[&(u32, Test)],
+    ) -> Result<(), Halt> {
+        let (runs, started) = (self.luck.inquiry.runs, Instant::now());
+        for round in (0..).take_while(|&round| round < FEWEST_GAPS || started.elapsed() < TIME_FOR_MORE_GAPS)
+        {
+            let is_open = |id: u32| self.is_open(&Key::of(id));
+            let (plan, gaps) = turns::screening(&survey.timeline, is_open, round, milliseconds(&boundary.at));
+            if self.is_over(readers) || (gaps.is_empty() && round > 0) {
+                break;
+            }
+            runs.tell(format!("a run {}", boundary.words[1]));
+            let trial = runs.run(command, &runs.request_for(&plan))?;
+            for key in self.luck.news_in(&trial) {
+                let Some(&gap) = gaps.get(&key.scope).filter(|_| self.is_open(&key)) else { continue };
+                let (keys, mut commands) = ([key.clone()], self.commands_for(std::slice::from_ref(&key)));
+                commands.truncate(2);
+                let lead_to =
+                    |probes: &Probes, key: &Key| lead_to_a_turn(probes, key, gap, boundary, &self.calendar);
+                let open = self.luck.look_into(&trial, &keys, &commands, lead_to)?;
+                self.false_leads.extend(open);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Tries the turn in a run that can really happen, and then finds the most common boundary that is enough.
+fn lead_to_a_turn(
+    probes: &Probes,
+    key: &Key,
+    gap: usize,
+    boundary: &Boundary,
+    calendar: &Calendar,
+) -> Result<Option<Lead>, Halt> {
+    let ordinary = calendar.ordinary_day();
+    let survey = probes.runs.run(probes.command, &probes.runs.request_for(&starting_at(&ordinary)))?;
+    let Some(readings) =
+        turns::by_scope(&survey.timeline).remove(&key.scope).filter(|it| gap <= it.last_gap())
+    else {
+        return Ok(None);
+    };
+    let plan_at = |gap: usize, at: &ZonedDateTime| readings.plan(gap, milliseconds(at));
+    let passing = plan_at(gap, &ordinary.saturating_add(500.milliseconds()));
+    if !probes.fails(key, &plan_at(gap, &boundary.at))? || !probes.passes(key, &passing)? {
+        return Ok(None);
+    }
+    let (all, mut boundary) = (calendar.ordinary_boundaries(), boundary);
+    for commoner in &all {
+        if probes.fails(key, &plan_at(gap, &commoner.at))? {
+            boundary = commoner;
+            break;
+        }
+    }
+    let Boundary { at, words: [before, across, after] } = boundary;
+    let (gap, words, moment) = if probes.fails(key, &plan_at(readings.last_gap(), at))? {
+        (readings.last_gap(), before, at.saturating_sub(1.second()))
+    } else if probes.fails(key, &readings.plan_after(milliseconds(at)))? {
+        (0, after, at.clone())
+    } else {
+        (gap, across, at.clone())
+    };
+    let fails = |moment: &ZonedDateTime| probes.passes(key, &starting_at(moment)).map(|passes| !passes);
+    let is_for_hours = words != across
+        && across.contains("midnight")
+        && fails(&moment.with().minute(20).second(20).build().unwrap_or_default())?;
+    let local = moment.with_time_zone(ordinary.time_zone().clone());
+    let when = if is_for_hours {
+        Days { calendar, fails: &fails }.hours(&local, &ordinary)?
+    } else {
+        (*words).to_owned()
+    };
+    let remarks = vec![format!("The token has the clock reach {} during the test.", in_words(at))];
+    Ok(Some(Lead { failing: plan_at(gap, at), passing, when: Some(when), remarks }))
+}

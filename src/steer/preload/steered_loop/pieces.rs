@@ -1,0 +1,105 @@
+//! Lets a read bring less than was sent, and a write be taken only in part. Every byte still arrives, in its order.
+//!
+//! A pipe is cut only where it is written. Its reader could not tell where a small write ends, which must stay whole.
+
+use alloc::collections::BTreeMap;
+
+use super::SteeredLoop;
+use crate::protocol::plan::{Choice, Kind};
+use crate::protocol::timing::{MOST_STEPS, PIECE, SEND_BUFFER};
+use crate::sys::numbers::{EPOLLERR, EPOLLHUP, EPOLLIN, S_IFIFO, S_IFSOCK};
+use crate::sys::{self, EpollEvent, Fd, sockets};
+
+/// A pipe takes a write of up to this many bytes whole or not at all.
+const PIPE_BUF: usize = 4096;
+/// libuv tries again at once and after each poll, so this lets the reader go first. It is a count and no time, since
+/// some programs try again and again in one turn.
+const REFUSALS: u8 = 2;
+
+#[derive(Default)]
+pub(super) struct Pieces {
+    /// The plan's answer to each choice, and how often that has been met.
+    sizes: BTreeMap<Choice, (Option<u32>, u32)>,
+    /// Since the last poll: what the next read of each stream may bring, and what has been written to each.
+    to_read: BTreeMap<Fd, usize>,
+    written: BTreeMap<Fd, usize>,
+    /// How many more writes each full buffer refuses.
+    refusals: BTreeMap<Fd, u8>,
+}
+
+fn is_tcp(fd: Fd) -> bool {
+    sockets::own_address(fd).is_some() && sockets::is_a_stream(fd)
+}
+
+impl SteeredLoop {
+    /// Each piece takes a turn, so a long stream has only its first ones cut.
+    fn size_of_pieces(&mut self, kind: Kind, fd: Fd) -> Option<usize> {
+        let (choice, chooser) = (Choice { origin: self.origins.stream(fd)?, kind, step: 0 }, self.chooser());
+        let (size, count) = self.pieces.sizes.entry(choice).or_insert_with(|| (chooser.ask(choice), 0));
+        *count = count.saturating_add(1);
+        size.filter(|_| *count <= MOST_STEPS).map(|size| size.max(PIECE) as usize)
+    }
+
+    /// For the events that a poll is about to give to libuv.
+    pub(super) fn cut_reads(&mut self, events: &mut [EpollEvent]) {
+        self.pieces.to_read.clear();
+        self.pieces.written.clear();
+        for event in
+            events.iter_mut().filter(|event| self.process.plan.is_by_test && event.events & EPOLLIN != 0)
+        {
+            let fd = event.data as Fd;
+            if sockets::unread_bytes(fd) > PIECE as usize
+                && is_tcp(fd)
+                && let Some(size) = self.size_of_pieces(Kind::ShortRead, fd)
+            {
+                self.pieces.to_read.insert(fd, size);
+                // After a hang-up, libuv takes a short read for the last.
+                event.events &= !(EPOLLHUP | EPOLLERR);
+            }
+        }
+    }
+
+    pub fn piece_to_read(&mut self, fd: Fd) -> Option<usize> {
+        self.pieces.to_read.remove(&fd)
+    }
+
+    /// How many of the bytes of a write are taken now. `None` if there is no room for any.
+    pub fn room_for(&mut self, fd: Fd, length: usize) -> Option<usize> {
+        if let Some(left @ 1..) = self.pieces.refusals.get_mut(&fd).filter(|_| sockets::never_blocks(fd)) {
+            *left -= 1;
+            return None;
+        }
+        let before = self.pieces.written.get(&fd).copied().unwrap_or(0);
+        let room = self
+            .buffer_that_overflows(fd, before.saturating_add(length))
+            .map(|size| size.saturating_sub(before));
+        let Some(room) = room else {
+            self.pieces.written.insert(fd, before.saturating_add(length));
+            return Some(length);
+        };
+        self.pieces.written.remove(&fd);
+        let is_refused = room == 0 || (length <= PIPE_BUF && !is_tcp(fd));
+        self.pieces.refusals.insert(fd, REFUSALS - u8::from(is_refused));
+        (!is_refused).then_some(room)
+    }
+
+    /// Its size, if the plan gives the stream one that has no room for this many bytes.
+    fn buffer_that_overflows(&mut self, fd: Fd, bytes: usize) -> Option<usize> {
+        if bytes <= PIECE as usize || !sockets::never_blocks(fd) {
+            return None;
+        }
+        let smallest = match sys::stat(fd)?.kind {
+            S_IFSOCK if is_tcp(fd) => SEND_BUFFER,
+            S_IFSOCK if sockets::is_a_stream(fd) => PIECE,
+            S_IFIFO => PIECE,
+            _ => return None,
+        } as usize;
+        let size = (bytes > smallest).then(|| self.size_of_pieces(Kind::ShortWrite, fd))??;
+        Some(size.max(smallest)).filter(|&size| bytes > size)
+    }
+
+    pub fn forget_pieces(&mut self, fd: Fd) {
+        let Pieces { to_read, written, refusals, .. } = &mut self.pieces;
+        _ = (to_read.remove(&fd), written.remove(&fd), refusals.remove(&fd));
+    }
+}

@@ -1,0 +1,2 @@
+/* global test */
+require("./all.cjs")(test);

@@ -1,0 +1,1 @@
+require("./all.cjs")(require("node:test"));
