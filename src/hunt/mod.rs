@@ -24,7 +24,7 @@ use std::time::{Duration, Instant};
 
 pub(crate) use baseline::Baseline;
 pub(crate) use events::{Cause, Event, Finding, Standing, Stop, Verdict};
-pub(crate) use explanation::{Delay, Race, RaceKind, Racer, Source};
+pub(crate) use explanation::{Act, Delay, Race, RaceKind, Racer, Source};
 pub(crate) use report::Report;
 pub(crate) use trial::{Ending, Key, Place, Test, serve_trial};
 

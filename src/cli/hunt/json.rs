@@ -74,7 +74,7 @@ fn failure(finding: &Finding, setup: &Setup) -> Value {
         "retried": finding.failure.has_recovered,
         "in_baseline": setup.baseline.contains(test),
         "outside": finding.outside.iter().map(|&part| name_all(&[part])).collect::<Value>(),
-        "delays": finding.explanation.delays.iter().map(delay).chain(finding.explanation.calls.iter().map(source)).collect::<Value>(),
+        "delays": finding.explanation.delays.iter().map(delay).chain(finding.explanation.sources.iter().map(source)).collect::<Value>(),
         "race": race.iter().flat_map(|race| &race.racers).map(racer).collect::<Value>(),
         "shared": race.and_then(|race| race.shared.as_ref()),
         "cure": words::cure(finding),

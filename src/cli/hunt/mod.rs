@@ -91,17 +91,16 @@ pub(super) struct Options {
 
 pub(super) fn run(options: Options) -> Result<i32, Error> {
     let mut in_use = check_outputs(&options)?;
+    let named = if options.causes.is_empty() { Cause::value_variants() } else { &options.causes };
+    let of_the_token = options.schedule.as_ref().and_then(|plan| plan.date).map(|_| Cause::Date);
     let setup = Setup {
+        causes: named.iter().copied().chain(of_the_token).collect(),
         command: options.command,
         runs: options.runs.unwrap_or(if options.time_limit.is_some() { u32::MAX } else { DEFAULT_RUNS }),
         makes_all_runs: options.runs.is_some(),
         time_limit: options.time_limit.or(options.runs.is_none().then_some(DEFAULT_TIME_LIMIT)),
         is_limited_by_the_user: options.runs.is_some() || options.time_limit.is_some(),
         seed: options.seed,
-        causes: if options.causes.is_empty() { Cause::value_variants() } else { &options.causes }
-            .iter()
-            .copied()
-            .collect(),
         longest_delay: Duration::from_millis(options.max_stall),
         jobs: options.jobs,
         same_output: options.same_output,

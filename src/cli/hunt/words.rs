@@ -1,6 +1,6 @@
 //! The sentences on a finding that all reports share.
 
-use crate::hunt::{Cause, Delay, Ending, Finding, Place, Race, RaceKind, Racer, Source, Test, Verdict};
+use crate::hunt::{Act, Cause, Delay, Ending, Finding, Place, Race, RaceKind, Racer, Source, Test, Verdict};
 use crate::source::diagnostic::harmless;
 use crate::steer::{Kind, name_all};
 
@@ -110,9 +110,10 @@ fn verdict(finding: &Finding) -> Vec<String> {
     };
     listed
         .extend((delays.len() > MOST_DELAYS_SHOWN).then(|| "  - and more, which `--json` lists".to_owned()));
-    let calls = &finding.explanation.calls;
-    listed.extend(calls.iter().take(MOST_DELAYS_SHOWN).map(|it| format!("  - {}", source(it))));
-    listed.extend((calls.len() > MOST_DELAYS_SHOWN).then(|| "  - and more, which `--json` lists".to_owned()));
+    let sources = &finding.explanation.sources;
+    listed.extend(sources.iter().take(MOST_DELAYS_SHOWN).map(|it| format!("  - {}", source(it))));
+    listed
+        .extend((sources.len() > MOST_DELAYS_SHOWN).then(|| "  - and more, which `--json` lists".to_owned()));
     let waiting = if finding.is_confirmed_by_waiting {
         "and with real waiting"
     } else {
@@ -194,13 +195,14 @@ pub(super) fn cure(finding: &Finding) -> Option<&'static str> {
     })
 }
 
-pub(super) fn source(Source { what, place: at, from }: &Source) -> String {
-    let does = match &**what {
-        "Math.random" => "draws a number",
-        "the listener" => "is given the pieces",
-        _ => "reads the date",
+pub(super) fn source(Source { act, what, package, place: at, from }: &Source) -> String {
+    let does = match act {
+        Act::Draws => "draws a number",
+        Act::ReadsTheDate => "reads the date",
+        Act::GetsPieces => "is given the pieces",
     };
-    format!("{what}{} {does}", placed("at", at, from))
+    let loading = package.as_ref().map(|name| format!(", as {} loads", harmless(name))).unwrap_or_default();
+    format!("{what}{} {does}{loading}", placed("at", at, from))
 }
 
 pub(super) fn delay(

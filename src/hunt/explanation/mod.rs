@@ -2,6 +2,7 @@
 
 mod race;
 mod sequence;
+mod sources;
 mod traces;
 
 use std::cell::Cell;
@@ -9,30 +10,23 @@ use std::cell::Cell;
 use rustc_hash::FxHashSet;
 
 pub(crate) use race::{Race, RaceKind, Racer};
+pub(crate) use sources::{Act, Source};
 
-use super::trial::{Call, Delays, Place, Reading, Timeline};
-use crate::steer::{Choice, Kind, Note, PIECE, WORKER_EXIT};
+use super::trial::{Call, Delays, Place, Timeline};
+use crate::steer::{Choice, Kind, Note, WORKER_EXIT};
 use crate::trace::Trace;
+use sources::line_in;
 
 #[derive(Default)]
 pub(crate) struct Explanation {
     pub delays: Vec<Delay>,
     pub race: Option<Race>,
-    /// The calls that have drawn a number or read the date, if the failure depends on that.
-    pub calls: Vec<Source>,
+    /// The lines by which other luck than a delay gets into the test.
+    pub sources: Vec<Source>,
     /// As in "on the last day of a month".
     pub when: Option<String>,
     /// Of the passing and of the failing run, until the page takes them.
     pub traces: Cell<Option<[Trace; 2]>>,
-}
-
-/// A line by which luck gets into a test.
-#[derive(PartialEq, Eq)]
-pub(crate) struct Source {
-    /// As in "Date.now()".
-    pub what: String,
-    pub place: Option<Place>,
-    pub from: Option<Place>,
 }
 
 pub(crate) struct Delay {
@@ -62,7 +56,7 @@ impl Explanation {
     ) -> Self {
         let scopes: FxHashSet<u32> =
             delays.iter().map(|(choice, _)| choice.origin.scope).chain([scope]).collect();
-        let test_file = usual.scopes.get(&scope).and_then(|scope| scope.test.file.as_deref());
+        let test_file = usual.test_file(scope);
         let longest =
             delays.iter().max_by_key(|(_, length)| length).and_then(|&(choice, _)| subject_of(usual, choice));
         let mut race = race::find(
@@ -89,61 +83,14 @@ impl Explanation {
                 .map(|&(choice, length)| describe(choice, length, [usual, changed], test_file))
                 .collect(),
             race,
-            calls: delays
+            sources: delays
                 .iter()
-                .filter_map(|&(choice, size)| reader_of(changed, choice, size, test_file))
+                .filter_map(|&(choice, _)| sources::reader_of(changed, choice, test_file))
                 .collect(),
             when: None,
             traces: traces.into(),
         }
     }
-
-    /// Takes those of `all` that can bear on a test, each line once.
-    pub(super) fn name_readings(&mut self, scope: u32, run: &Timeline, all: &[Reading]) {
-        let test_file = run.scopes.get(&scope).and_then(|scope| scope.test.file.as_deref());
-        let mut readings = run.bearing_on(scope, all);
-        // A package's own calls, as it loads or runs by itself, say little.
-        readings.sort_by_key(|reading| reading.places.is_empty());
-        for Reading { what, places, .. } in readings {
-            let source = Source::new(what, places, test_file);
-            if !self.calls.contains(&source) && (source.place.is_some() || self.calls.is_empty()) {
-                self.calls.push(source);
-            }
-        }
-    }
-}
-
-impl Source {
-    fn new(what: &str, places: &[Place], test_file: Option<&str>) -> Self {
-        Self { what: what.to_owned(), place: places.first().cloned(), from: line_in(test_file, places) }
-    }
-}
-
-/// Where the user's code has made the write that is cut, or first been given a piece of the read.
-fn places_of_a_cut(run: &Timeline, choice: Choice, kind: Kind) -> Option<&[Place]> {
-    let scope = run.scopes.get(&choice.origin.scope)?;
-    let &(_, time) = scope.pieces.iter().find(|(own, _)| *own == choice)?;
-    let nearest = match kind {
-        Kind::ShortWrite => scope.writes.iter().rfind(|(made, places)| *made <= time && !places.is_empty()),
-        _ => scope.reads.iter().find(|(given, _)| *given >= time),
-    };
-    nearest.map(|(_, places)| &places[..])
-}
-
-/// A pipe is cut where it is written, though the fault is often its reader's.
-fn reader_of(run: &Timeline, choice: Choice, size: u32, test_file: Option<&str>) -> Option<Source> {
-    let places = (choice.kind == Kind::ShortWrite && size == PIECE)
-        .then(|| places_of_a_cut(run, choice, Kind::ShortRead))??;
-    Some(Source::new("the listener", places, test_file))
-}
-
-/// The innermost of `places` that is in `file`, unless that is the first anyway.
-fn line_in(file: Option<&str>, places: &[Place]) -> Option<Place> {
-    places
-        .iter()
-        .position(|place| Some(&*place.file) == file)
-        .filter(|&at| at > 0)
-        .map(|at| places[at].clone())
 }
 
 /// The resource that a choice is about, which an earlier test may have made.
@@ -180,7 +127,7 @@ fn describe(choice: Choice, length: u32, runs: [&Timeline; 2], test_file: Option
     let loop_name = subject
         .and_then(|(run, resource)| run.callbacks.iter().find(|it| it.resource == resource))
         .map(|it| it.loop_name);
-    let of_a_cut = places_of_a_cut(runs[1], choice, choice.kind);
+    let of_a_cut = sources::places_of_a_cut(runs[1], choice, choice.kind);
     let places = of_a_cut.or(call.map(|call| &call.places[..])).unwrap_or_default();
     let own_loop = runs[1].scopes.get(&choice.origin.scope).map(|scope| scope.loop_name);
     Delay {

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::shrink::WHOLE_MS;
 use super::{Case, Inquiry};
 use crate::hunt::events::{Finding, Verdict};
-use crate::hunt::explanation::Explanation;
+use crate::hunt::explanation::{Act, Explanation, Source};
 use crate::hunt::runs::Halt;
 use crate::hunt::trial::{Delays, Request, ScopeKind, Trial, total};
 use crate::steer::{Kind, MS, Settings, US};
@@ -190,7 +190,12 @@ impl Inquiry<'_> {
         finding.explanation =
             Explanation::new(case.key.scope, &delays, &control.timeline, changed, nearest, case.is_inverted);
         if finding.plan.seed.is_some() {
-            finding.explanation.name_readings(case.key.scope, changed, &changed.draws);
+            let (scope, sources) = (case.key.scope, &mut finding.explanation.sources);
+            sources.extend(Source::all(
+                Act::Draws,
+                changed.bearing_on(scope, &changed.draws),
+                changed.test_file(scope),
+            ));
         }
         let doubt = if case.nearest.is_some() { 1 } else { ROUNDS_IN_DOUBT / 2 };
         let rounds = if is_explained { doubt * u32::from(case.is_in_doubt()) } else { ROUNDS_IN_DOUBT };

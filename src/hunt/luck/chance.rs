@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::probes::Probes;
 use super::{Lead, Luck};
+use crate::hunt::events::Verdict;
 use crate::hunt::inquiry::Inquiry;
 use crate::hunt::runs::Halt;
 use crate::hunt::trial::{Key, Test, Trial};
@@ -47,8 +48,11 @@ impl Luck<'_> {
             let trial = runs
                 .run_all(narrowed.as_deref().unwrap_or(command), &[runs.request_for(&plan)], is_counted)?
                 .remove(0);
-            let open = self.look_at_the_seed(&trial, &self.news_in(&trial), usize::MAX)?;
-            self.leave_unsettled(&open, &trial, &plan);
+            let news = self.news_in(&trial);
+            let open = self.look_at_the_seed(&trial, &news, usize::MAX);
+            let open =
+                open.inspect_err(|_| self.leave_unsettled(Verdict::Unsettled, &news, &trial, &plan))?;
+            self.leave_unsettled(Verdict::Random, &open, &trial, &plan);
         }
         Ok(true)
     }

@@ -1,22 +1,21 @@
 //! The luck that holds for a whole run: the seed of `Math.random`, and the date.
 
 mod chance;
+mod confirm;
 mod date;
 mod probes;
 
 use std::ffi::OsString;
-use std::time::Instant;
 
 use rustc_hash::FxHashSet;
 
-use super::events::{Cause, Finding, Verdict};
-use super::explanation::Explanation;
-use super::inquiry::{Inquiry, REPLAYING_TIME, REPLAYS, ROUNDS_IN_DOUBT};
+use super::events::{Finding, Verdict};
+use super::inquiry::Inquiry;
 use super::narrow;
 use super::runs::Halt;
 use super::tally::Tally;
-use super::trial::{Delays, Failure, Key, Reading, Request, ScopeKind, Test, Timeline, Trial};
-use crate::steer::{Kind, Plan, Settings};
+use super::trial::{Delays, Failure, Key, Reading, ScopeKind, Test, Timeline, Trial};
+use crate::steer::Plan;
 use probes::Probes;
 
 pub(super) struct Luck<'a> {
@@ -81,69 +80,12 @@ impl Luck<'_> {
         Ok(open)
     }
 
-    /// `None` unless every replay fails and every control passes.
-    fn confirm(
-        &self,
-        probes: &Probes,
-        first: &Trial,
-        key: &Key,
-        lead: Lead,
-    ) -> Result<Option<Finding>, Halt> {
-        let (runs, started, Lead { failing, passing, when, remarks }) =
-            (self.inquiry.runs, Instant::now(), lead);
-        // The search for the right words has made many controls already.
-        let rounds = if when.is_some() { ROUNDS_IN_DOUBT / 2 } else { ROUNDS_IN_DOUBT };
-        for round in 0..rounds {
-            if probes.ask(key, &failing, round, false)? != Some(true)
-                || probes.ask(key, &passing, round, false)? != Some(false)
-            {
-                return Ok(None);
-            }
-        }
-        runs.tell("finding the lines");
-        let explaining = Request {
-            script: Settings { explains: true, ..Settings::default() },
-            ..runs.request_for(&failing)
-        };
-        let alone = self.commands_for(std::slice::from_ref(key)).remove(0);
-        let (mut command, mut shown) = (&alone[..], runs.run(&alone, &explaining)?);
-        if probes.result_in(&shown, key) != Some(true) && alone != probes.command && !may_follow(first, key) {
-            (command, shown) = (probes.command, runs.run(probes.command, &explaining)?);
-        }
-        if probes.result_in(&shown, key) != Some(true) {
-            return Ok(None);
-        }
-        let mut replays = rounds + 1;
-        while replays + 1 < REPLAYS && started.elapsed() + shown.real_time < REPLAYING_TIME {
-            if probes.ask(key, &failing, replays, false)? != Some(true) {
-                return Ok(None);
-            }
-            replays += 1;
-        }
-        let is_waited_out = !runs.real_time && runs.can_wait_out(&shown);
-        if is_waited_out && probes.ask(key, &failing, 0, true)? != Some(true) {
-            return Ok(None);
-        }
-        replays += u32::from(is_waited_out);
-        Ok(Some(Finding {
-            cause: if when.is_some() { Cause::Date } else { Cause::Random },
-            explanation: explain(key, &failing, when, &shown.timeline),
-            passing_plan: Some(passing)
-                .filter(|plan| plan.date.is_some() && self.inquiry.calm.failures.contains_key(key)),
-            plan: failing,
-            replays: (replays, replays),
-            is_confirmed_by_waiting: is_waited_out || runs.real_time,
-            remarks,
-            ..runs.finding(Verdict::Race, key, &shown, &Delays::new(), command)
-        }))
-    }
-
-    /// For failures that a plan has brought about once, and not again.
-    fn leave_unsettled(&mut self, keys: &[Key], trial: &Trial, plan: &Plan) {
+    /// For failures that a plan has brought about, and that have no better verdict.
+    fn leave_unsettled(&mut self, verdict: Verdict, keys: &[Key], trial: &Trial, plan: &Plan) {
         let Inquiry { runs, command, .. } = self.inquiry;
         for key in keys {
             if !self.tally.settled.contains(key) {
-                let finding = runs.finding(Verdict::Random, key, trial, &Delays::new(), command);
+                let finding = runs.finding(verdict, key, trial, &Delays::new(), command);
                 self.tally.judge(runs, key, Finding { plan: plan.clone(), ..finding });
             }
         }
@@ -205,19 +147,4 @@ fn may_follow(trial: &Trial, key: &Key) -> bool {
         other.scope != key.scope && is_beside && (failure.time <= own.start || own.kind != ScopeKind::Test)
     };
     trial.failures.iter().any(is_before)
-}
-
-fn explain(key: &Key, plan: &Plan, when: Option<String>, run: &Timeline) -> Explanation {
-    let mut readings = if when.is_some() { run.date_readings.clone() } else { run.draws.clone() };
-    // Where the token sets the date, the last such reading and the one after it are those that matter.
-    let is_set = |it: &Reading| {
-        plan.delays.keys().any(|choice| choice.kind == Kind::Date && choice.origin == it.origin)
-    };
-    if let Some(last) = readings.iter().rposition(is_set) {
-        let first = readings[..last].iter().rposition(is_set).unwrap_or(last);
-        readings[..=last].rotate_left(first);
-    }
-    let mut explanation = Explanation { when, ..Explanation::default() };
-    explanation.name_readings(key.scope, run, &readings);
-    explanation
 }

@@ -3,15 +3,19 @@
 use fastrand::Rng;
 
 use super::strategy::{Aim, Strategy, View};
-use crate::steer::{Choice, Kind, PIECE};
+use crate::steer::{Choice, Kind, OF_A_PIPE, PIECE, SEND_BUFFER};
 
 pub(super) struct Pieces;
+
+fn size_for(choice: Choice) -> u32 {
+    if choice.kind == Kind::ShortWrite && choice.step != OF_A_PIPE { SEND_BUFFER } else { PIECE }
+}
 
 impl Strategy for Pieces {
     fn aims(&self, view: &View, _: &mut Rng) -> Vec<Aim> {
         let aim = |kinds: &[Kind]| {
             let own = view.scope.pieces.iter().filter(|(choice, _)| kinds.contains(&choice.kind));
-            let delays: Vec<(Choice, u32)> = own.map(|&(choice, _)| (choice, PIECE)).collect();
+            let delays: Vec<(Choice, u32)> = own.map(|&(choice, _)| (choice, size_for(choice))).collect();
             Aim { delays, is_needed: true, ..Aim::default() }
         };
         let [reads, writes] = [Kind::ShortRead, Kind::ShortWrite].map(|kind| aim(&[kind]));

@@ -56,6 +56,10 @@ pub(crate) struct Reading {
     /// As in "Date.now()".
     pub what: String,
     pub places: Vec<Place>,
+    /// Stands for the first of those.
+    pub line: u32,
+    /// The package that has made the call as it loads.
+    pub loading: Option<String>,
     /// Outside any test, the file of tests that the runner was loading.
     pub file: Option<String>,
     /// The value of `TZ`.

@@ -163,7 +163,11 @@ impl Timeline {
 
     /// The file of tests that it belongs to, if that is known.
     pub fn file_of<'a>(&'a self, reading: &'a Reading) -> Option<&'a str> {
-        reading.file.as_deref().or_else(|| self.scopes.get(&reading.origin.scope)?.test.file.as_deref())
+        reading.file.as_deref().or_else(|| self.test_file(reading.origin.scope))
+    }
+
+    pub fn test_file(&self, id: u32) -> Option<&str> {
+        self.scopes.get(&id)?.test.file.as_deref()
     }
 
     pub fn call_of(&self, resource: usize) -> Option<&Call> {

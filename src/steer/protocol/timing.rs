@@ -67,6 +67,8 @@ pub const WORKER_EXIT: u32 = 9999;
 pub const PIECE: u32 = 16 << 10;
 /// The buffer from which macOS sends on a TCP socket, `net.inet.tcp.sendspace`.
 pub const SEND_BUFFER: u32 = 128 << 10;
+/// The second number of a write's choice is this for a pipe, and 0 for a TCP socket.
+pub const OF_A_PIPE: u32 = 1;
 
 // What a seed does.
 

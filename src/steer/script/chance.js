@@ -1,7 +1,7 @@
 // Gives each test its own numbers from `Math.random`, which depend on nothing but the seed and the test's name.
 "use strict";
 
-const { isInherited, placesOfTheCall, tallies } = require("./callers.js");
+const { callerNow, isInherited, tallies } = require("./callers.js");
 const { wrap } = require("./hidden.js");
 const { hash, settings, tell } = require("./notes.js");
 
@@ -29,7 +29,7 @@ function generator(name) {
   return () => ((next() >>> 11) * 2 ** 32 + next()) / 2 ** 53;
 }
 
-const tallyNow = tallies((name) => ({ next: generator(name), draws: 0, previous: 0.5, told: new Set() }));
+const tallyNow = tallies((name) => ({ next: generator(name), draws: 0, previous: 0.5, told: new Set(), ofPackages: new Map() }));
 
 /** It is among the lowest or the highest, or close to the one before. @type {(number: number, previous: number) => number} */
 function unlucky(number, previous) {
@@ -37,20 +37,31 @@ function unlucky(number, previous) {
   return (part + floor(number * 2 ** 42) / 2 ** 42) / RARITY;
 }
 
-/** @param {() => number} unseeded */
-function draw(unseeded) {
-  const tally = tallyNow();
-  const places = placesOfTheCall(tally);
-  // The runner's own draws differ from run to run, and would take the test's numbers.
-  if (places === false) return unseeded();
-  const lines = places && `${places.map(({ file, line }) => `${file}:${line}`)}`;
-  if (places && !tally.told.has(lines)) {
-    tally.told.add(lines);
-    tell(tally.scope, { draw: { what: "Math.random", places, file: tally.file } });
-  }
+/** @param {ReturnType<typeof tallyNow>} tally */
+function nextOf(tally) {
   const number = tally.next();
   const isUnlucky = tally.draws++ === unluckyDraw && bias !== PLAIN;
   return (tally.previous = isUnlucky ? unlucky(number, tally.previous) : number);
+}
+
+/** Which packages load in a test depends on the tests before it. @type {(tally: ReturnType<typeof tallyNow>, name: string) => number} */
+function nextOfPackage({ ofPackages, name: scope }, name) {
+  if (!ofPackages.has(name)) ofPackages.set(name, generator(`${scope} ${name}`));
+  return ofPackages.get(name)();
+}
+
+/** @param {() => number} unseeded */
+function draw(unseeded) {
+  const tally = tallyNow();
+  const caller = callerNow(tally);
+  // The runner's own draws differ from run to run, and would take the test's numbers.
+  if (caller === false) return unseeded();
+  if (caller && !tally.told.has(caller.line)) {
+    tally.told.add(caller.line);
+    tell(tally.scope, { draw: { what: "Math.random", ...caller, file: tally.file } });
+  }
+  const number = caller?.loading ? nextOfPackage(tally, caller.loading) : nextOf(tally);
+  return caller && caller.line === settings.spared?.line ? unseeded() : number;
 }
 
 /** @type {WeakSet<object>} */

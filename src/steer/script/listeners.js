@@ -12,7 +12,7 @@ const { currentScope } = require("./scopes.js");
 
 const MOST_EVENTS = 20_000;
 const LARGE_WRITE = 4096;
-const ADDS = /(^|\.)(on|once|addListener)$/;
+const ADDS = /(^|\.)(on|once|addListener|eventTargetAgnosticAddListener)$/;
 
 /** A write can reach its socket long after the call, as when that has yet to connect. */
 function watchWrites() {

@@ -45,8 +45,18 @@ pub(crate) struct Settings {
     pub explains: bool,
     /// The runner's timers of this many milliseconds get several times as long.
     pub lifted_timeout: Option<u32>,
+    pub spared: Option<Spared>,
     /// Where a Node that is not steered writes its notes on tests, one to a line.
     pub notes_file: Option<PathBuf>,
+}
+
+/// A line that does not get the plan's luck, to see if that is where the luck comes in. Its draws are not seeded.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Spared {
+    /// As the script has told of it.
+    pub line: u32,
+    /// The milliseconds that are added to the dates which it reads.
+    pub shift: i64,
 }
 
 /// Node loads it only from a real folder, which lasts as long as this does.

@@ -11,6 +11,7 @@ const { threadId } = require("worker_threads");
  * @property {boolean} explains
  * @property {number | null} liftedTimeout
  * @property {string | null} notesFile
+ * @property {{ line: number, shift: number } | null} spared
  * @property {number | null} seed
  * @property {boolean} hasDate
  */

@@ -13,11 +13,12 @@ use jiff::{ToSpan, ZonedDateTime};
 
 use super::probes::Probes;
 use super::{Lead, Luck};
-use crate::hunt::events::Event;
+use crate::hunt::events::{Event, Verdict};
 use crate::hunt::inquiry::Inquiry;
 use crate::hunt::runs::Halt;
-use crate::hunt::trial::{Ending, Key, Test, Trial};
-use crate::steer::{Note, Plan};
+use crate::hunt::token::tell_of_places;
+use crate::hunt::trial::{Ending, Key, Test, Timeline, Trial};
+use crate::steer::{Note, Outside, Plan};
 use calendar::{Boundary, Calendar, in_words, milliseconds};
 use days::Days;
 
@@ -29,6 +30,16 @@ const MOST_FALSE_LEADS: usize = 2;
 
 fn starting_at(moment: &ZonedDateTime) -> Plan {
     Plan { date: Some(milliseconds(moment)), ..Plan::by_test([]) }
+}
+
+/// The scopes that may read the date where the script does not see it: in another program, or to check a certificate.
+fn unseen_readers(run: &Timeline) -> BTreeSet<u32> {
+    let is_tls = |call: &u32| run.calls.get(call).is_some_and(|call| call.class == "TLSWRAP");
+    run.resources
+        .iter()
+        .filter(|it| it.note == Note::Process || is_tls(&it.call))
+        .map(|it| it.origin.scope)
+        .collect()
 }
 
 /// The search among tests that do not talk to the outside.
@@ -81,26 +92,50 @@ impl Dates<'_> {
             self.calendar = Calendar::new(calm.date, Some(zone));
         }
         self.look_into_broken(tests, &first)?;
+        let of_the_token = runs.setup.schedule.as_ref().filter(|plan| plan.date.is_some());
+        let replayed = of_the_token.map(|plan| self.replay(plan).map(|trial| (plan, trial))).transpose()?;
         self.look_into_day(&first, &first_day)?;
+        let has_readers = self.try_awkward_moments(tests, &first, &first_day);
+        // What the token still shows, and the search has not come upon.
+        replayed.inspect(|(plan, trial)| {
+            self.luck.leave_unsettled(Verdict::Unsettled, &self.news_in(trial), trial, plan)
+        });
+        has_readers
+    }
+
+    fn replay(&mut self, plan: &Plan) -> Result<Trial, Halt> {
+        let Inquiry { runs, command, .. } = self.luck.inquiry;
+        let trial = runs.run(command, &runs.request_for(plan))?;
+        tell_of_places(runs, plan, &trial);
+        if plan.delays.is_empty() {
+            let day =
+                Calendar::new(trial.date, None).now.with_time_zone(self.calendar.now.time_zone().clone());
+            self.look_into_day(&trial, &day)?;
+        }
+        Ok(trial)
+    }
+
+    fn try_awkward_moments(
+        &mut self,
+        tests: &[(u32, Test)],
+        first: &Trial,
+        first_day: &ZonedDateTime,
+    ) -> Result<bool, Halt> {
+        let Inquiry { calm, command, .. } = self.luck.inquiry;
         let mut readers = self.luck.readers(tests, &first.timeline, &first.timeline.date_readings);
-        // The script does not see what another program reads.
-        let spawns = first.timeline.resources.iter().filter(|it| it.note == Note::Process);
-        let parents: BTreeSet<u32> = spawns.map(|it| it.origin.scope).collect();
-        readers.extend(tests.iter().filter(|(id, _)| parents.contains(id)));
+        let unseen = unseen_readers(&first.timeline);
+        readers.extend(tests.iter().filter(|(id, _)| unseen.contains(id)));
         readers.retain(|(id, _)| self.is_open(&Key::of(*id)));
         if readers.is_empty() {
             return Ok(!first.timeline.date_readings.is_empty());
         }
         let is_whole = calm.talkers.is_empty();
         let narrowed = is_whole
-            .then(|| self.luck.narrowed(&readers, &starting_at(&first_day), &first))
+            .then(|| self.luck.narrowed(&readers, &starting_at(first_day), first))
             .transpose()?
             .flatten();
         let command = narrowed.as_deref().unwrap_or(command);
-        let of_the_token = runs.setup.schedule.as_ref().and_then(|plan| plan.date);
-        let of_the_token = of_the_token
-            .map(|date| Calendar::new(date, None).now.with_time_zone(first_day.time_zone().clone()));
-        for day in of_the_token.into_iter().chain(self.calendar.awkward_days()) {
+        for day in self.calendar.awkward_days() {
             if self.is_over(&readers) {
                 return Ok(true);
             }
@@ -108,7 +143,7 @@ impl Dates<'_> {
             self.look_into_day(&trial, &day)?;
         }
         for boundary in self.calendar.awkward_boundaries() {
-            self.try_boundary(command, &first, &boundary, &readers)?;
+            self.try_boundary(command, first, &boundary, &readers)?;
         }
         Ok(true)
     }
@@ -119,6 +154,15 @@ impl Dates<'_> {
             || self.passed_over.contains(key)
             || is_worn_out
             || self.luck.inquiry.calm.failures.contains_key(key))
+    }
+
+    fn news_in(&self, trial: &Trial) -> Vec<Key> {
+        // A package manager that asks its registry finds the certificate out of date.
+        let is_of_a_tool = |key: &Key| {
+            let failure = &trial.failures[key];
+            failure.test == Test::default() && trial.outside.contains(&Outside::Socket)
+        };
+        self.luck.news_in(trial).into_iter().filter(|key| self.is_open(key) && !is_of_a_tool(key)).collect()
     }
 
     fn is_over(&self, readers: &[&(u32, Test)]) -> bool {
@@ -182,20 +226,25 @@ impl Dates<'_> {
     }
 
     fn look_into_day(&mut self, trial: &Trial, day: &ZonedDateTime) -> Result<(), Halt> {
-        let news: Vec<Key> = self.luck.news_in(trial).into_iter().filter(|key| self.is_open(key)).collect();
-        let open = self.look_into(trial, &news, day, &[self.calendar.now.clone()])?;
-        let open = self.luck.look_at_the_seed(trial, &open, 1)?;
-        self.luck.leave_unsettled(&open, trial, &starting_at(day));
+        let (news, plan) = (self.news_in(trial), starting_at(day));
+        let open = self.look_into(trial, &news, day, &[self.calendar.now.clone()]);
+        let open = open.and_then(|open| self.luck.look_at_the_seed(trial, &open, 1));
+        let open =
+            open.inspect_err(|_| self.luck.leave_unsettled(Verdict::Unsettled, &news, trial, &plan))?;
+        self.luck.leave_unsettled(Verdict::Random, &open, trial, &plan);
         self.passed_over.extend(open);
         Ok(())
     }
 
     /// For the tests that fail today, and read the date in `survey`.
     fn look_into_broken(&mut self, tests: &[(u32, Test)], survey: &Trial) -> Result<(), Halt> {
-        let (calm, run) = (self.luck.inquiry.calm, &survey.timeline);
+        let (calm, run, unseen) =
+            (self.luck.inquiry.calm, &survey.timeline, unseen_readers(&survey.timeline));
         let is_here = |key: &Key| tests.iter().any(|&(id, _)| id == key.scope) || calm.talkers.is_empty();
         let may_depend = |key: &Key| {
-            survey.fails(key) == Some(false) || !run.bearing_on(key.scope, &run.date_readings).is_empty()
+            survey.fails(key) == Some(false)
+                || unseen.contains(&key.scope)
+                || !run.bearing_on(key.scope, &run.date_readings).is_empty()
         };
         let failures = calm
             .failures
@@ -223,13 +272,15 @@ impl Dates<'_> {
             }
             runs.tell(format!("a run {}", boundary.words[1]));
             let trial = runs.run(command, &runs.request_for(&plan))?;
-            for key in self.luck.news_in(&trial) {
-                let Some(&gap) = gaps.get(&key.scope).filter(|_| self.is_open(&key)) else { continue };
+            for key in self.news_in(&trial) {
+                let Some(&gap) = gaps.get(&key.scope) else { continue };
                 let (keys, mut commands) = ([key.clone()], self.commands_for(std::slice::from_ref(&key)));
                 commands.truncate(2);
                 let lead_to =
                     |probes: &Probes, key: &Key| lead_to_a_turn(probes, key, gap, boundary, &self.calendar);
-                let open = self.luck.look_into(&trial, &keys, &commands, lead_to)?;
+                let open = self.luck.look_into(&trial, &keys, &commands, lead_to);
+                let open = open
+                    .inspect_err(|_| self.luck.leave_unsettled(Verdict::Unsettled, &keys, &trial, &plan))?;
                 self.false_leads.extend(open);
             }
         }

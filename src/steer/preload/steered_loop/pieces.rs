@@ -6,7 +6,7 @@ use alloc::collections::BTreeMap;
 
 use super::SteeredLoop;
 use crate::protocol::plan::{Choice, Kind};
-use crate::protocol::timing::{MOST_STEPS, PIECE, SEND_BUFFER};
+use crate::protocol::timing::{MOST_STEPS, OF_A_PIPE, PIECE, SEND_BUFFER};
 use crate::sys::numbers::{EPOLLERR, EPOLLHUP, EPOLLIN, S_IFIFO, S_IFSOCK};
 use crate::sys::{self, EpollEvent, Fd, sockets};
 
@@ -33,8 +33,8 @@ fn is_tcp(fd: Fd) -> bool {
 
 impl SteeredLoop {
     /// Each piece takes a turn, so a long stream has only its first ones cut.
-    fn size_of_pieces(&mut self, kind: Kind, fd: Fd) -> Option<usize> {
-        let (choice, chooser) = (Choice { origin: self.origins.stream(fd)?, kind, step: 0 }, self.chooser());
+    fn size_of_pieces(&mut self, kind: Kind, fd: Fd, step: u32) -> Option<usize> {
+        let (choice, chooser) = (Choice { origin: self.origins.stream(fd)?, kind, step }, self.chooser());
         let (size, count) = self.pieces.sizes.entry(choice).or_insert_with(|| (chooser.ask(choice), 0));
         *count = count.saturating_add(1);
         size.filter(|_| *count <= MOST_STEPS).map(|size| size.max(PIECE) as usize)
@@ -50,7 +50,7 @@ impl SteeredLoop {
             let fd = event.data as Fd;
             if sockets::unread_bytes(fd) > PIECE as usize
                 && is_tcp(fd)
-                && let Some(size) = self.size_of_pieces(Kind::ShortRead, fd)
+                && let Some(size) = self.size_of_pieces(Kind::ShortRead, fd, 0)
             {
                 self.pieces.to_read.insert(fd, size);
                 // After a hang-up, libuv takes a short read for the last.
@@ -88,14 +88,14 @@ impl SteeredLoop {
         if bytes <= PIECE as usize || !sockets::never_blocks(fd) {
             return None;
         }
-        let smallest = match sys::stat(fd)?.kind {
-            S_IFSOCK if is_tcp(fd) => SEND_BUFFER,
-            S_IFSOCK if sockets::is_a_stream(fd) => PIECE,
-            S_IFIFO => PIECE,
+        let (smallest, step) = match sys::stat(fd)?.kind {
+            S_IFSOCK if is_tcp(fd) => (SEND_BUFFER, 0),
+            S_IFSOCK if sockets::is_a_stream(fd) => (PIECE, OF_A_PIPE),
+            S_IFIFO => (PIECE, OF_A_PIPE),
             _ => return None,
-        } as usize;
-        let size = (bytes > smallest).then(|| self.size_of_pieces(Kind::ShortWrite, fd))??;
-        Some(size.max(smallest)).filter(|&size| bytes > size)
+        };
+        let size = (bytes > smallest as usize).then(|| self.size_of_pieces(Kind::ShortWrite, fd, step))??;
+        Some(size).filter(|&size| bytes > size)
     }
 
     pub fn forget_pieces(&mut self, fd: Fd) {
