@@ -25,8 +25,30 @@ pub(super) struct Hunted<'a> {
 }
 
 impl Hunted<'_> {
-    /// It also judges the calm run and replays `token`, which it does even if delays are not to be tried.
-    pub fn try_delays(&self, longest: Duration, token: Option<&Plan>, tally: &mut Tally) -> Result<(), Halt> {
+    /// `token` is replayed first.
+    pub fn try_all_causes(
+        &self,
+        longest: Duration,
+        token: Option<&Plan>,
+        tally: &mut Tally,
+    ) -> Result<(), Halt> {
+        self.make_pass(longest, token, tally, |pass| {
+            pass.run_around(|tally| self.try_other_causes(longest, tally))
+        })
+    }
+
+    pub fn try_delays(&self, longest: Duration, tally: &mut Tally) -> Result<(), Halt> {
+        self.make_pass(longest, None, tally, |pass| pass.run())
+    }
+
+    /// It judges the calm run and replays `token` even if delays are not to be tried.
+    fn make_pass(
+        &self,
+        longest: Duration,
+        token: Option<&Plan>,
+        tally: &mut Tally,
+        run: impl FnOnce(&mut Pass) -> Result<(), Halt>,
+    ) -> Result<(), Halt> {
         let cause = self.runs.setup.causes.get(&Cause::Timing).copied();
         // The search for dates starts from a token that has one.
         let token = token.filter(|plan| plan.date.is_none() && **plan != Plan::by_test([]));
@@ -37,10 +59,10 @@ impl Hunted<'_> {
         let mut pass = Pass::new(self.inquiry(longest), search, cause, &is_wanted, tally);
         pass.judge_the_calm_run()?;
         token.into_iter().try_for_each(|plan| pass.replay(plan))?;
-        pass.run()
+        run(&mut pass)
     }
 
-    pub fn try_other_causes(&self, longest: Duration, tally: &mut Tally) -> Result<(), Halt> {
+    fn try_other_causes(&self, longest: Duration, tally: &mut Tally) -> Result<(), Halt> {
         let (setup, scopes, inquiry) = (self.runs.setup, self.scopes(), self.inquiry(longest));
         let is_wanted = |key: &Key, failure: &Failure| self.is_wanted(&scopes, key, failure);
         for &cause in &setup.causes {

@@ -100,14 +100,13 @@ fn make_passes(runs: &mut Runs) -> Result<(), Halt> {
     let mut longest = setup.longest_delay.max(Duration::from_micros(of_the_token.unwrap_or(0).into()));
     let (mut tally, has_delays) = (Tally::default(), setup.causes.contains(&Cause::Timing));
     let hunted = Hunted { runs, command: &command, calm: &calm, files: &files, tests: &tests };
-    hunted.try_delays(longest, setup.schedule.as_ref().filter(|plan| plan.is_by_test), &mut tally)?;
-    hunted.try_other_causes(longest, &mut tally)?;
+    hunted.try_all_causes(longest, setup.schedule.as_ref().filter(|plan| plan.is_by_test), &mut tally)?;
     for longer in
         LONGER_DELAYS.into_iter().filter(|_| has_delays && (setup.test.is_some() || setup.error.is_some()))
     {
         if tally.settled.is_empty() && longer > longest {
             longest = longer;
-            hunted.try_delays(longest, None, &mut tally)?;
+            hunted.try_delays(longest, &mut tally)?;
         }
     }
     let keys = std::mem::take(&mut tally.need_real_time);
@@ -123,8 +122,7 @@ fn make_passes(runs: &mut Runs) -> Result<(), Halt> {
             calm = run_calmly(runs, &command)?;
         }
         let hunted = Hunted { runs, command: &command, calm: &calm, files: &files, tests: &tests };
-        hunted.try_delays(longest, None, &mut tally)?;
-        hunted.try_other_causes(longest, &mut tally)?;
+        hunted.try_all_causes(longest, None, &mut tally)?;
     }
     if still_fails && tally.has_finding {
         (runs.emit)(Event::Withdrawn(Key::COMMAND));

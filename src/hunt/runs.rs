@@ -141,6 +141,12 @@ impl<'a> Runs<'a> {
         self.run_all(command, std::slice::from_ref(request), false).map(|mut all| all.remove(0))
     }
 
+    /// For a run that searches with other luck than delays. Those come on top of `--runs`.
+    pub fn try_luck(&self, command: &[OsString], plan: &Plan) -> Result<Trial, Halt> {
+        self.run_all(command, &[self.request_for(plan)], !self.setup.makes_all_runs)
+            .map(|mut all| all.remove(0))
+    }
+
     /// All at once.
     pub fn run_all(
         &self,

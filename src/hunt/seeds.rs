@@ -4,7 +4,7 @@
 const BIAS_BITS: u32 = 2;
 const DRAW_BITS: u32 = 3;
 /// How many ways there are to make one draw unlucky.
-pub(super) const UNLUCKY_WAYS: u32 = 3 << DRAW_BITS;
+const UNLUCKY_WAYS: u32 = 3 << DRAW_BITS;
 
 /// One with no unlucky draw.
 pub(super) fn plain() -> u32 {

@@ -16,8 +16,6 @@ pub(super) struct Tally {
     pub flaky: BTreeSet<Key>,
     /// These have failed only because time was skipped.
     pub need_real_time: BTreeSet<Key>,
-    /// Those of the search, after the calm one.
-    pub runs: u32,
 }
 
 impl Tally {

@@ -1,6 +1,6 @@
 //! Finds the tests that fail for some numbers from `Math.random`. Each run of a hunt has had a new seed already.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::probes::Probes;
 use super::{Lead, Luck};
@@ -11,9 +11,11 @@ use crate::hunt::trial::{Key, Test, Trial};
 use crate::hunt::{DEFAULT_RUNS, seeds};
 use crate::steer::Plan;
 
-/// The search takes this long at most, or one part in this many of the time that is left.
-const SEARCHING_TIME: Duration = Duration::from_secs(20);
-const SHARE_OF_TIME: u32 = 3;
+/// The search takes this long at most. It is shorter if only packages draw as they load, which seldom matters.
+const SEARCHING_TIME: Duration = Duration::from_secs(60);
+const TIME_FOR_PACKAGES: Duration = Duration::from_secs(15);
+/// It never takes more than one part in this many of the time that is left.
+const SHARE_OF_TIME: u32 = 4;
 /// Enough to make each of a test's first two draws unlucky in each way.
 const FEWEST_RUNS: u32 = 6;
 /// A test that fails for three seeds in four is taken for broken one time in ten.
@@ -26,28 +28,28 @@ fn seeded(seed: u32) -> Plan {
 impl Luck<'_> {
     /// Tells whether any test draws.
     pub fn try_seeds(&mut self, tests: &[(u32, Test)]) -> Result<bool, Halt> {
-        let (Inquiry { runs, calm, command, .. }, started) = (self.inquiry, Instant::now());
+        let Inquiry { runs, calm, command, .. } = self.inquiry;
         let mut drawing = self.readers(tests, &calm.timeline, &calm.timeline.draws);
         drawing.retain(|(id, _)| !calm.failures.contains_key(&Key::of(*id)));
         if drawing.is_empty() {
             return Ok(false);
         }
-        let (setup, time) = (runs.setup, SEARCHING_TIME.min(runs.time_left() / SHARE_OF_TIME));
+        let is_of_packages = calm.timeline.draws.iter().all(|draw| draw.loading.is_some());
+        let usual_time = if is_of_packages { TIME_FOR_PACKAGES } else { SEARCHING_TIME };
+        let (setup, share) = (runs.setup, runs.time_left() / SHARE_OF_TIME);
         let narrowed = self.narrowed(&drawing, &Plan::by_test([]), calm)?;
-        let most = if setup.makes_all_runs { setup.runs } else { DEFAULT_RUNS };
-        let count = most.saturating_sub(1 + self.tally.runs).max(seeds::UNLUCKY_WAYS.min(most));
-        for way in 0..count {
+        let mut searched = Duration::ZERO;
+        for way in 0..if setup.makes_all_runs { setup.runs } else { DEFAULT_RUNS } {
             let is_open = drawing.iter().any(|(id, _)| !self.tally.flaky.contains(&Key::of(*id)));
-            let has_time = way < FEWEST_RUNS || setup.makes_all_runs || started.elapsed() < time;
+            let has_time =
+                setup.makes_all_runs || (searched < share && (way < FEWEST_RUNS || searched < usual_time));
             if !is_open || !has_time || self.tally.is_enough(setup) {
                 break;
             }
             runs.tell(format!("seed {}", way + 1));
             let plan = seeded(seeds::unlucky(way));
-            let is_counted = 1 + self.tally.runs + way < most;
-            let trial = runs
-                .run_all(narrowed.as_deref().unwrap_or(command), &[runs.request_for(&plan)], is_counted)?
-                .remove(0);
+            let trial = runs.try_luck(narrowed.as_deref().unwrap_or(command), &plan)?;
+            searched += trial.real_time;
             let news = self.news_in(&trial);
             let open = self.look_at_the_seed(&trial, &news, usize::MAX);
             let open =

@@ -26,16 +26,15 @@ const RUNS_OF_AN_INQUIRY: u32 = 6;
 /// Beyond this, a finding would come too late if it waited for the runs of the search.
 const LONGEST_SHARED_RUN: Duration = Duration::from_secs(30);
 
-/// The other causes are left the time of this many runs, but no more than one part in this many of the limit.
-const RUNS_OF_OTHER_CAUSES: u32 = 30;
-const SHARE_OF_OTHER_CAUSES: u32 = 3;
+/// With less time than for this many runs, the delays keep it all.
+const RUNS_OF_OTHER_CAUSES: u32 = 15;
 
 impl Pass<'_> {
     pub(super) fn is_searching(&self) -> bool {
-        let (setup, elapsed) = (self.inquiry.runs.setup, self.started.elapsed());
+        let (setup, elapsed) = (self.inquiry.runs.setup, self.started.elapsed() - self.paused);
         if self.cause != Some(Cause::Timing) {
             self.search.has_needed_aims(self.free())
-        } else if self.runs >= setup.runs || !self.search.has_choices(self.free()) || self.must_leave_time() {
+        } else if self.runs >= setup.runs || !self.search.has_choices(self.free()) {
             false
         } else if self.search.has_needed_aims(self.free()) {
             let quiet_enough = if self.search.has_likely_aims(self.free()) {
@@ -51,21 +50,24 @@ impl Pass<'_> {
             false
         } else {
             let asked_for = setup.time_limit.filter(|_| setup.is_limited_by_the_user).unwrap_or_default() / 2;
-            let is_cheap = elapsed < TIME_FOR_OTHER_AIMS.max(asked_for) && self.runs < DEFAULT_RUNS;
+            let is_cheap = (elapsed < TIME_FOR_OTHER_AIMS || self.started.elapsed() < asked_for)
+                && self.runs < DEFAULT_RUNS;
             setup.makes_all_runs
                 || is_cheap
                 || (self.runs_of_other_aims < FEWEST_RUNS_OF_OTHER_AIMS && elapsed < USUAL_TIME)
         }
     }
 
-    /// Whether the other causes need the time that is left.
-    fn must_leave_time(&self) -> bool {
+    /// Whether the other causes should come now. What is left is unlikely, takes long, or has had half of the time.
+    pub(super) fn has_had_its_turn(&self) -> bool {
         let runs = self.inquiry.runs;
-        let share = runs.setup.time_limit.unwrap_or_default() / SHARE_OF_OTHER_CAUSES;
-        runs.setup.causes.len() > 1
-            && runs.time_left() < share.min(RUNS_OF_OTHER_CAUSES * self.run_time)
-            && self.search.has_tried_all(self.free())
-            && !self.search.has_likely_aims(self.free())
+        let is_done =
+            self.cases.is_empty() && !(self.is_searching() && self.search.has_needed_aims(self.free()));
+        let is_half_over = runs.setup.time_limit.is_some_and(|limit| runs.time_left() < limit / 2);
+        is_done
+            || (is_half_over
+                && runs.time_left() > RUNS_OF_OTHER_CAUSES * self.run_time
+                && self.search.has_tried_all(self.free()))
     }
 
     /// The case that should now be taken to its end.

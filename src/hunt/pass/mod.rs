@@ -35,6 +35,8 @@ pub(super) struct Pass<'a> {
     quiet_runs: u32,
     runs_of_other_aims: u32,
     started: Instant,
+    /// For the other causes.
+    paused: Duration,
     /// Of the latest run.
     run_time: Duration,
     tally: &'a mut Tally,
@@ -62,6 +64,7 @@ impl<'a> Pass<'a> {
             quiet_runs: 0,
             runs_of_other_aims: 0,
             started: Instant::now(),
+            paused: Duration::ZERO,
             run_time: inquiry.calm.real_time,
             tally,
         }
@@ -101,8 +104,25 @@ impl<'a> Pass<'a> {
     }
 
     pub fn run(&mut self) -> Result<(), Halt> {
+        self.run_until(|_| false)
+    }
+
+    /// Lets the other causes have their turn once the delays have had theirs, and then goes on.
+    pub fn run_around(&mut self, others: impl FnOnce(&mut Tally) -> Result<(), Halt>) -> Result<(), Halt> {
+        self.run_until(Self::has_had_its_turn)?;
+        let started = Instant::now();
+        others(self.tally)?;
+        self.paused = started.elapsed();
+        let flaky = &self.tally.flaky;
+        self.cases.retain(|case| !flaky.contains(&case.key));
+        self.deferred.retain(|key, _| !flaky.contains(key));
+        self.settled.extend(flaky.iter().cloned());
+        self.run()
+    }
+
+    fn run_until(&mut self, must_pause: impl Fn(&Self) -> bool) -> Result<(), Halt> {
         self.tell_progress();
-        while !self.tally.is_enough(self.inquiry.runs.setup) {
+        while !self.tally.is_enough(self.inquiry.runs.setup) && !must_pause(self) {
             let is_searching = self.is_searching();
             if self.should_judge_together() {
                 self.inquiry.judge_together(&mut self.cases)?;
@@ -115,7 +135,6 @@ impl<'a> Pass<'a> {
                 break;
             }
         }
-        self.tally.runs += self.runs - 1;
         Ok(())
     }
 
@@ -143,7 +162,7 @@ impl<'a> Pass<'a> {
         let rounds: Vec<Round> = (0..count).map(next).collect();
         let mut plans: Vec<Delays> = rounds.iter().map(|round| round.delays().collect()).collect();
         plans[0].extend(given);
-        let trials = self.make_runs(&plans, is_searching)?;
+        let trials = self.make_runs(&plans, is_for_delays || (is_searching && !setup.makes_all_runs))?;
         for (case, delays) in self.cases.iter_mut().zip(questions).filter_map(|(case, it)| Some((case, it?)))
         {
             case.answer(delays, &trials[0]);

@@ -43,6 +43,8 @@ pub(super) struct Search {
     /// For those of each loop, where the runner has a timeout for a whole file.
     quotas_of_loops: FxHashMap<u32, u64>,
     longest: u64,
+    /// Only a search for delays goes on at random.
+    is_for_delays: bool,
     rng: Rng,
     rounds: u32,
 }
@@ -128,7 +130,16 @@ impl Search {
                 .and_modify(|least: &mut u64| *least = spare.min(*least))
                 .or_insert(spare);
         }
-        Self { targets, quotas_of_loops, urgent: FxHashSet::default(), quota, longest, rng, rounds: 0 }
+        Self {
+            targets,
+            quotas_of_loops,
+            urgent: FxHashSet::default(),
+            quota,
+            longest,
+            is_for_delays: cause == Some(Cause::Timing),
+            rng,
+            rounds: 0,
+        }
     }
 
     pub fn hurry(&mut self, scope: u32) {
@@ -194,7 +205,8 @@ impl Search {
                 target.drop_plain_aims();
             }
             // Where tests share a loop or real time, an aim that is not needed would be in the way of one that is.
-            if (is_concurrent || self.quota != u64::MAX) && is_needed_anywhere && !target.has_needed_aims() {
+            let is_in_the_way = (is_concurrent || self.quota != u64::MAX) && is_needed_anywhere;
+            if (is_in_the_way || !self.is_for_delays) && !target.has_needed_aims() {
                 continue;
             }
             let group = groups.entry(target.loop_name).or_default();

@@ -12,7 +12,7 @@ const { currentScope } = require("./scopes.js");
 
 const MOST_EVENTS = 20_000;
 const LARGE_WRITE = 4096;
-const ADDS = /(^|\.)(on|once|addListener|eventTargetAgnosticAddListener)$/;
+const ADDS = /(^|\.)(on|once|addListener)$/;
 
 /** A write can reach its socket long after the call, as when that has yet to connect. */
 function watchWrites() {
@@ -36,7 +36,7 @@ module.exports = function watchListeners() {
       const frames = framesNow(FRAMES_OF_A_LINE);
       // Node adds listeners of its own within other calls of the user's.
       const caller = frames.find(
-        ({ frame, file }) => !file.startsWith("node:") || !ADDS.test(frame.getFunctionName()),
+        ({ frame, file }) => file !== "node:events" && !(file.startsWith("node:") && ADDS.test(frame.getFunctionName())),
       );
       if (
         typeof args[0] === "string" &&

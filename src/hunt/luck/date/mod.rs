@@ -173,7 +173,7 @@ impl Dates<'_> {
     fn run_at(&self, command: &[OsString], moment: &ZonedDateTime) -> Result<Trial, Halt> {
         let runs = self.luck.inquiry.runs;
         runs.tell(format!("a run on {}", calendar::day_in_words(moment)));
-        runs.run(command, &runs.request_for(&starting_at(moment)))
+        runs.try_luck(command, &starting_at(moment))
     }
 
     /// None of them runs a test that talks to the outside.
@@ -271,7 +271,7 @@ impl Dates<'_> {
                 break;
             }
             runs.tell(format!("a run {}", boundary.words[1]));
-            let trial = runs.run(command, &runs.request_for(&plan))?;
+            let trial = runs.try_luck(command, &plan)?;
             for key in self.news_in(&trial) {
                 let Some(&gap) = gaps.get(&key.scope) else { continue };
                 let (keys, mut commands) = ([key.clone()], self.commands_for(std::slice::from_ref(&key)));

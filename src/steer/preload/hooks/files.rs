@@ -161,11 +161,6 @@ hook! {
     }
 }
 
-/// How many of the bytes of a write are taken now. `None` if there is no room for any.
-fn room_for(fd: Fd, length: usize) -> Option<usize> {
-    may_be_cut(fd).then(|| with_loop(|own| own.room_for(fd, length))).flatten().unwrap_or(Some(length))
-}
-
 hook! {
     /// Each part is an address and a length.
     fn writev(fd: Fd, parts: *const [usize; 2], count: c_int) -> isize, |real| {
@@ -173,19 +168,18 @@ hook! {
             return writing(fd, || real(fd, parts, count));
         }
         let all = core::slice::from_raw_parts(parts, count as usize);
-        let whole = all.iter().fold(0, |sum: usize, part| sum.saturating_add(part[1]));
-        match room_for(fd, whole) {
-            None => sys::fail(EAGAIN),
-            Some(room) if room == whole => writing(fd, || real(fd, parts, count)),
-            Some(mut room) => {
-                let take = |&[address, length]: &[usize; 2]| {
-                    let taken = length.min(room);
-                    room -= taken;
-                    [address, taken]
-                };
-                let shorter: Vec<[usize; 2]> = all.iter().map(take).collect();
-                writing(fd, || real(fd, shorter.as_ptr(), count))
-            }
+        let shorten = |mut room: usize| {
+            let take = |&[address, length]: &[usize; 2]| {
+                let taken = length.min(room);
+                room -= taken;
+                [address, taken]
+            };
+            all.iter().map(take).collect::<Vec<_>>()
+        };
+        match with_loop(|own| own.room_for(fd, all.iter().map(|&[_, length]| length)).map(shorten)) {
+            None => writing(fd, || real(fd, parts, count)),
+            Some(None) => sys::fail(EAGAIN),
+            Some(Some(shorter)) => writing(fd, || real(fd, shorter.as_ptr(), count)),
         }
     }
 }
@@ -197,7 +191,8 @@ hook! {
         if fd == NOTES && with_loop(|own| own.take_note(start(length))).is_some() {
             return length as isize;
         }
-        let Some(length) = room_for(fd, length) else { return sys::fail(EAGAIN) };
+        let room = may_be_cut(fd).then(|| with_loop(|own| own.room_for(fd, [length].into_iter()))).flatten();
+        let Some(length) = room.unwrap_or(Some(length)) else { return sys::fail(EAGAIN) };
         let written = writing(fd, || real(fd, bytes, length));
         if written > 0 && matches!(Sink::of(fd), Sink::Stream | Sink::File) {
             let note = || descriptors::note_written(process.memory, fd, start(written as usize));

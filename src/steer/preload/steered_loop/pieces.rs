@@ -31,6 +31,18 @@ fn is_tcp(fd: Fd) -> bool {
     sockets::own_address(fd).is_some() && sockets::is_a_stream(fd)
 }
 
+/// Node joins the writes that wait for room, each as a part of its own.
+fn without_splitting_a_small_part(room: usize, parts: impl Iterator<Item = usize>) -> usize {
+    let mut whole = 0;
+    for part in parts {
+        if part > room - whole {
+            return if part <= PIPE_BUF { whole } else { room };
+        }
+        whole += part;
+    }
+    whole
+}
+
 impl SteeredLoop {
     /// Each piece takes a turn, so a long stream has only its first ones cut.
     fn size_of_pieces(&mut self, kind: Kind, fd: Fd, step: u32) -> Option<usize> {
@@ -63,24 +75,22 @@ impl SteeredLoop {
         self.pieces.to_read.remove(&fd)
     }
 
-    /// How many of the bytes of a write are taken now. `None` if there is no room for any.
-    pub fn room_for(&mut self, fd: Fd, length: usize) -> Option<usize> {
+    /// How many bytes are taken now of a write that has parts of these lengths. `None` if there is no room for any.
+    pub fn room_for(&mut self, fd: Fd, parts: impl Iterator<Item = usize> + Clone) -> Option<usize> {
         if let Some(left @ 1..) = self.pieces.refusals.get_mut(&fd).filter(|_| sockets::never_blocks(fd)) {
             *left -= 1;
             return None;
         }
-        let before = self.pieces.written.get(&fd).copied().unwrap_or(0);
-        let room = self
-            .buffer_that_overflows(fd, before.saturating_add(length))
-            .map(|size| size.saturating_sub(before));
-        let Some(room) = room else {
+        let (before, length) =
+            (self.pieces.written.remove(&fd).unwrap_or(0), parts.clone().fold(0, usize::saturating_add));
+        let Some(size) = self.buffer_that_overflows(fd, before.saturating_add(length)) else {
             self.pieces.written.insert(fd, before.saturating_add(length));
             return Some(length);
         };
-        self.pieces.written.remove(&fd);
-        let is_refused = room == 0 || (length <= PIPE_BUF && !is_tcp(fd));
-        self.pieces.refusals.insert(fd, REFUSALS - u8::from(is_refused));
-        (!is_refused).then_some(room)
+        let room = size.saturating_sub(before);
+        let taken = if is_tcp(fd) { room } else { without_splitting_a_small_part(room, parts) };
+        self.pieces.refusals.insert(fd, REFUSALS - u8::from(taken == 0));
+        (taken > 0).then_some(taken)
     }
 
     /// Its size, if the plan gives the stream one that has no room for this many bytes.
