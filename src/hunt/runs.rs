@@ -118,7 +118,8 @@ impl<'a> Runs<'a> {
             real_time: self.real_time,
             script: Settings::default(),
             patience: Patience { simulated, ..self.patience },
-            compares_output: self.setup.same_output,
+            // Output that shows the date is bound to differ.
+            compares_output: self.setup.same_output && plan.date.is_none(),
         }
     }
 
@@ -174,18 +175,20 @@ impl<'a> Runs<'a> {
                 .map(|it| it.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
                 .collect()
         });
-        let finish = |result: Result<Option<Trial>, Error>| {
+        let finish = |(result, request): (Result<Option<Trial>, Error>, &Request)| {
             // A command that Ctrl-C has ended has not failed.
             let trial = result.map_err(Halt::Failed)?.filter(|_| !self.setup.interrupt.is_requested());
             let mut trial = trial.ok_or_else(|| Halt::Stopped(limit.stop().unwrap_or(Stop::Signal)))?;
-            self.compare_output(&mut trial);
+            if request.compares_output {
+                self.compare_output(&mut trial);
+            }
             if !is_of_the_search && (command != self.setup.command || self.narrowed_time.get().is_zero()) {
                 self.narrowed_time.set(trial.real_time);
             }
             (self.emit)(Event::Ran { is_of_the_search, after: limit.started.elapsed() });
             Ok(trial)
         };
-        results.into_iter().map(finish).collect()
+        results.into_iter().zip(requests).map(finish).collect()
     }
 
     fn reset(&self) -> Result<(), Halt> {
@@ -213,17 +216,14 @@ impl<'a> Runs<'a> {
         }
     }
 
-    /// Gives words to a failure that has no error, and makes one of other output if that is asked for.
+    /// Makes a failure of output that differs from the calm run's.
     fn compare_output(&self, trial: &mut Trial) {
         let Some((usual, digests)) = &self.usual_output else { return };
         // A runner tells how long each test took.
         let has_a_runner = trial.timeline.scopes.values().any(|scope| scope.kind == ScopeKind::Test)
             || trial.output.text.contains("TAP version");
         let index = usize::from(has_a_runner);
-        if self.setup.same_output
-            && trial.failures.is_empty()
-            && trial.output.digests[index] != digests[index]
-        {
+        if trial.failures.is_empty() && trial.output.digests[index] != digests[index] {
             let mut lines = trial.output.text.lines().zip(usual.lines().chain([""]));
             let line =
                 lines.find(|(own, usual)| own != usual).map_or("some is missing", |(own, _)| own.trim());

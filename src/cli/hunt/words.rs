@@ -199,6 +199,7 @@ pub(super) fn source(Source { act, what, package, place: at, from }: &Source) ->
     let does = match act {
         Act::Draws => "draws a number",
         Act::ReadsTheDate => "reads the date",
+        Act::MayReadTheDate => "may read the date",
         Act::GetsPieces => "is given the pieces",
     };
     let loading = package.as_ref().map(|name| format!(", as {} loads", harmless(name))).unwrap_or_default();

@@ -19,6 +19,7 @@ pub(crate) struct Source {
 pub(crate) enum Act {
     Draws,
     ReadsTheDate,
+    MayReadTheDate,
     GetsPieces,
 }
 
@@ -26,6 +27,18 @@ impl Source {
     fn new(act: Act, what: &str, places: &[Place], test_file: Option<&str>) -> Self {
         let (place, from) = (places.first().cloned(), line_in(test_file, places));
         Self { act, what: what.to_owned(), package: None, place, from }
+    }
+
+    pub(in crate::hunt) fn unseen_readers(run: &Timeline, scope: u32) -> Vec<Self> {
+        let mut all = Vec::new();
+        for (_, call) in
+            run.unseen_date_readers().filter(|(own, call)| *own == scope && !call.places.is_empty())
+        {
+            let what = if call.class == "TLSWRAP" { "the check of a certificate" } else { "the child" };
+            let source = Self::new(Act::MayReadTheDate, what, &call.places, run.test_file(scope));
+            all.extend((!all.contains(&source)).then_some(source));
+        }
+        all
     }
 
     /// Each line once. A call with no line of the user's says little, and is given only if there is no other.

@@ -101,14 +101,21 @@ impl Luck<'_> {
         let firsts: Vec<&Reading> =
             readings.iter().copied().filter(|reading| lines.insert(reading.line)).collect();
         let mut deciding = around_the_turn(&lead.failing, &readings, key);
-        if deciding.is_empty() && firsts.len() > 1 {
+        let unseen =
+            if act == Act::ReadsTheDate { Source::unseen_readers(run, key.scope) } else { Vec::new() };
+        if deciding.is_empty() && firsts.len() + unseen.len() > 1 {
             for &reading in firsts.iter().take(MOST_LINES_SPARED) {
                 let spared = Spared { line: reading.line, shift: to.wrapping_sub(from) as i64 };
                 let passes = self.explain(command, &lead.failing, Some(spared))?.fails(key) == Some(false);
                 deciding.extend(passes.then_some(reading));
             }
         }
-        Ok(Source::all(act, if deciding.is_empty() { firsts } else { deciding }, run.test_file(key.scope)))
+        let of = |readings| Source::all(act, readings, run.test_file(key.scope));
+        if !deciding.is_empty() {
+            return Ok(of(deciding));
+        }
+        let is_likely = |reading: &&Reading| unseen.is_empty() || reading.origin.scope == key.scope;
+        Ok(of(firsts.into_iter().filter(is_likely).collect()).into_iter().chain(unseen).collect())
     }
 }
 

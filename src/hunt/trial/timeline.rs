@@ -161,6 +161,12 @@ impl Timeline {
         own.into_iter().chain(others.into_iter().filter(|reading| is_around(reading))).collect()
     }
 
+    /// What may read the date where the script does not see it, with its scope: a child, or the check of a certificate.
+    pub fn unseen_date_readers(&self) -> impl Iterator<Item = (u32, &Call)> {
+        let all = self.resources.iter().filter_map(|it| Some((it.origin.scope, self.calls.get(&it.call)?)));
+        all.filter(|(_, call)| matches!(&*call.class, "PROCESSWRAP" | "TLSWRAP"))
+    }
+
     /// The file of tests that it belongs to, if that is known.
     pub fn file_of<'a>(&'a self, reading: &'a Reading) -> Option<&'a str> {
         reading.file.as_deref().or_else(|| self.test_file(reading.origin.scope))

@@ -1,6 +1,7 @@
 //! `evloop hunt`. The tests with `against_node` in their name need real Nodes.
 
 mod faults;
+mod luck;
 mod options;
 mod pairs;
 mod runners;

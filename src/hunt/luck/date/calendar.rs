@@ -167,8 +167,8 @@ impl Calendar {
 
     /// For a test that fails today: from the nearest on.
     pub fn other_days(&self) -> Vec<ZonedDateTime> {
-        let past =
-            [-100, -200, -400, -1500, -3650].map(|days| self.midday(days_after(&self.now, days).date()));
+        let past = [-100, -190, -280, -400, -1500, -3650]
+            .map(|days| self.midday(days_after(&self.now, days).date()));
         let near = [
             self.midday(self.now.date()),
             self.ordinary_day(),

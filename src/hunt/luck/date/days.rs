@@ -36,7 +36,8 @@ impl<E> Days<'_, E> {
     /// As in "on the last day of a month". `None` for a failure that users will not meet within a year.
     pub fn describe(&self, failing: &ZonedDateTime, passing: &ZonedDateTime) -> Result<Option<String>, E> {
         let apart = days_between(failing, passing);
-        if (self.fails)(&days_after(failing, apart))?
+        let to_an_ordinary_day = days_between(failing, &self.calendar.ordinary_day());
+        if self.fails_on_all([apart, to_an_ordinary_day].map(|days| days_after(failing, days)))?
             && !(self.fails)(&days_after(passing, -apart + i32::from(apart == 0)))?
         {
             return self.hours(failing, passing).map(Some);
@@ -45,7 +46,9 @@ impl<E> Days<'_, E> {
             let first =
                 days_after(failing, edge(apart - 1, |days| (self.fails)(&days_after(failing, days)))?);
             let is_real = self.calendar.is_in_the_coming_year(&first) && !self.is_only_ahead(&first)?;
-            return Ok(is_real.then(|| format!("from {} on", day_in_words(&first))));
+            return is_real
+                .then(|| self.first_day(first).map(|day| format!("from {} on", day_in_words(&day))))
+                .transpose();
         }
         let [first, last] = [self.furthest(failing, -1)?, self.furthest(failing, 1)?];
         Ok(Some(match (first, last) {
@@ -61,6 +64,16 @@ impl<E> Days<'_, E> {
             .map(|moment| (self.fails)(&moment))
             .find(|it| !matches!(it, Ok(true)))
             .unwrap_or(Ok(true))
+    }
+
+    /// It has passed at the same time on the day before, but may have begun to fail later that day.
+    fn first_day(&self, first: ZonedDateTime) -> Result<ZonedDateTime, E> {
+        let [local, utc] = [first.time_zone(), &TimeZone::UTC].map(|zone| at(first.date(), 0, 0, zone));
+        Ok(if (self.fails)(&local.min(utc).saturating_sub(1.minute()))? {
+            days_after(&first, -1)
+        } else {
+            first
+        })
     }
 
     /// A test that compares the date with that of something outside the run fails as soon as it is ahead. One that is
@@ -235,10 +248,15 @@ mod tests {
     }
 
     #[test]
-    fn a_test_that_only_minds_being_ahead_of_the_real_date_is_passed_over() {
+    fn an_expiry_within_a_day_is_taken_for_a_comparison_with_the_outside() {
         let calendar = Calendar::new(milliseconds(&at(date(2027, 6, 9), 9, 40, &TimeZone::UTC)), Some("UTC"));
-        let limit = calendar.now.saturating_add(1.hour());
-        let days = Days::<()> { calendar: &calendar, fails: &|moment| Ok(moment > limit) };
-        assert_eq!(days.describe(&calendar.last_day_of_the_year(), &calendar.now), Ok(None));
+        for (hours, words) in [(1, None), (24, None), (82, Some("from 12 June 2027 on"))] {
+            let limit = calendar.now.saturating_add(hours.hours());
+            let days = Days::<()> { calendar: &calendar, fails: &|moment| Ok(moment > limit) };
+            assert_eq!(
+                days.describe(&calendar.last_day_of_the_year(), &calendar.now).unwrap().as_deref(),
+                words
+            );
+        }
     }
 }

@@ -18,7 +18,7 @@ use crate::hunt::inquiry::Inquiry;
 use crate::hunt::runs::Halt;
 use crate::hunt::token::tell_of_places;
 use crate::hunt::trial::{Ending, Key, Test, Timeline, Trial};
-use crate::steer::{Note, Outside, Plan};
+use crate::steer::{Outside, Plan};
 use calendar::{Boundary, Calendar, in_words, milliseconds};
 use days::Days;
 
@@ -32,14 +32,8 @@ fn starting_at(moment: &ZonedDateTime) -> Plan {
     Plan { date: Some(milliseconds(moment)), ..Plan::by_test([]) }
 }
 
-/// The scopes that may read the date where the script does not see it: in another program, or to check a certificate.
 fn unseen_readers(run: &Timeline) -> BTreeSet<u32> {
-    let is_tls = |call: &u32| run.calls.get(call).is_some_and(|call| call.class == "TLSWRAP");
-    run.resources
-        .iter()
-        .filter(|it| it.note == Note::Process || is_tls(&it.call))
-        .map(|it| it.origin.scope)
-        .collect()
+    run.unseen_date_readers().map(|(scope, _)| scope).collect()
 }
 
 /// The search among tests that do not talk to the outside.
