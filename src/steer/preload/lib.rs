@@ -1,6 +1,6 @@
 //! The library that evloop preloads into every program of a run. In Node it stands between libuv and the C library,
-//! obeys a plan and logs what it did. It only ever makes things take more or less time. Any other program just gets
-//! the date of the run from it, and passes it on.
+//! obeys a plan and logs what it did. It makes things take more or less time, and streams carry less at once. Any other
+//! program just gets the date of the run from it, and passes it on.
 //!
 //! It must be harmless anywhere. So it has its own heap, makes its own system calls, and takes from the C library only
 //! what glibc and musl both have. `build.rs` compiles it by itself. `hooks`, `libuv` and `sys` are the boundary with C,

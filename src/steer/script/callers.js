@@ -24,7 +24,8 @@ const { currentScope } = require("./scopes.js");
 const MOST_OWN = 200;
 const MOST_OTHERS = 3000;
 const FRAMES_OF_A_CALLER = 20;
-const LOADERS = /^node:internal\/modules\/|\/jest-runtime\/|\/(module-evaluator|module-runner|vite-node\/dist\/client)\.m?js$/;
+const LOADERS =
+  /^node:internal\/modules\/|\/jest-runtime\/|\/(module-evaluator|module-runner|vite-node\/dist\/client)\.m?js$/;
 /** How often these call depends on their caches. */
 const COMPILERS =
   /\/node_modules\/(@babel|@swc|@jridgewell|typescript|ts-node|tsx|source-map(-js|-support)?|istanbul-[\w-]+)\//;
@@ -39,12 +40,14 @@ function whose(frames) {
   const [inner, scope] = [end < 0 ? direct : direct.slice(0, end), currentScope()];
   const isCalledByTheUser = end >= 0 && isUsersFile(direct[end].file);
   // A fake clock starts from the real date.
-  if (isCalledByTheUser && inner.some(({ frame }) => frame.getFunctionName()?.endsWith("useFakeTimers"))) return {};
+  if (isCalledByTheUser && inner.some(({ frame }) => frame.getFunctionName()?.endsWith("useFakeTimers")))
+    return {};
   if (inner.some(({ file }) => isRunnersFile(file) || COMPILERS.test(file))) return undefined;
   if (isCalledByTheUser) return {};
   if (inner.length === 0) return undefined;
   if (end < 0) return scope.isOwn ? {} : undefined;
-  const isForTheUser = scope.isOwn || scope.file !== undefined || frames.some(({ file }) => isUsersFile(file));
+  const isForTheUser =
+    scope.isOwn || scope.file !== undefined || frames.some(({ file }) => isUsersFile(file));
   const loading = PACKAGE.exec(inner.at(-1).file)?.[1];
   return isForTheUser && loading ? { loading } : undefined;
 }

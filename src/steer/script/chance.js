@@ -29,7 +29,13 @@ function generator(name) {
   return () => ((next() >>> 11) * 2 ** 32 + next()) / 2 ** 53;
 }
 
-const tallyNow = tallies((name) => ({ next: generator(name), draws: 0, previous: 0.5, told: new Set(), ofPackages: new Map() }));
+const tallyNow = tallies((name) => ({
+  next: generator(name),
+  draws: 0,
+  previous: 0.5,
+  told: new Set(),
+  ofPackages: new Map(),
+}));
 
 /** It is among the lowest or the highest, or close to the one before. @type {(number: number, previous: number) => number} */
 function unlucky(number, previous) {

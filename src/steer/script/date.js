@@ -38,7 +38,11 @@ module.exports = function watchRealm(global) {
     },
     construct(target, args, subclass) {
       const shift = args.length === 0 ? noteReading("new Date()") : 0;
-      return Reflect.construct(target, shift === 0 ? args : [now() + shift], subclass === value ? target : subclass);
+      return Reflect.construct(
+        target,
+        shift === 0 ? args : [now() + shift],
+        subclass === value ? target : subclass,
+      );
     },
   });
   watched.add(value);

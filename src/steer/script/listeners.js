@@ -17,13 +17,15 @@ const ADDS = /(^|\.)(on|once|addListener)$/;
 /** A write can reach its socket long after the call, as when that has yet to connect. */
 function watchWrites() {
   let writes = 0;
-  for (const [{ prototype }, name] of [Socket, OutgoingMessage].flatMap((it) => [[it, "write"], [it, "end"]])) {
-    wrap(prototype, name, (write, stream, args) => {
-      if (args[0]?.length > LARGE_WRITE && writes++ < MOST_EVENTS) {
-        tell(currentScope().id, { write: { places: callOf(framesNow(FRAMES_OF_A_LINE)).places } });
-      }
-      return Reflect.apply(write, stream, args);
-    });
+  /** @type {(write: Function, stream: object, args: any[]) => unknown} */
+  const around = (write, stream, args) => {
+    if (args[0]?.length > LARGE_WRITE && writes++ < MOST_EVENTS) {
+      tell(currentScope().id, { write: { places: callOf(framesNow(FRAMES_OF_A_LINE)).places } });
+    }
+    return Reflect.apply(write, stream, args);
+  };
+  for (const { prototype } of [Socket, OutgoingMessage]) {
+    for (const name of ["write", "end"]) wrap(prototype, name, around);
   }
 }
 
@@ -36,7 +38,8 @@ module.exports = function watchListeners() {
       const frames = framesNow(FRAMES_OF_A_LINE);
       // Node adds listeners of its own within other calls of the user's.
       const caller = frames.find(
-        ({ frame, file }) => file !== "node:events" && !(file.startsWith("node:") && ADDS.test(frame.getFunctionName())),
+        ({ frame, file }) =>
+          file !== "node:events" && !(file.startsWith("node:") && ADDS.test(frame.getFunctionName())),
       );
       if (
         typeof args[0] === "string" &&

@@ -89,4 +89,13 @@ function hash(text) {
   return sum >>> 0;
 }
 
-module.exports = { NOWHERE, Note, hash, identity, isConnected: send(Note.SWITCH, NOWHERE), send, settings, tell };
+module.exports = {
+  NOWHERE,
+  Note,
+  hash,
+  identity,
+  isConnected: send(Note.SWITCH, NOWHERE),
+  send,
+  settings,
+  tell,
+};
