@@ -141,6 +141,10 @@ fn prepare(folder: &Path, command: &[OsString], request: &Request) -> io::Result
     let output = File::options().create_new(true).append(true).open(folder.join("output"))?;
     let mut own = Command::new(std::env::current_exe()?);
     own.args(["steer", "--trial"]).arg(folder).arg("--").args(command);
+    // npm keeps the logs with the latest dates in their names, and asks for updates once a week has passed.
+    if request.schedule.iter().flat_map(|token| token.parse::<Plan>()).any(|plan| plan.date.is_some()) {
+        own.env("npm_config_logs_dir", folder).env("npm_config_update_notifier", "false");
+    }
     own.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(output);
     Ok(own)
 }

@@ -1,5 +1,6 @@
 //! Finds the tests that fail on some days, or when a second, a minute or a day ends at the wrong place.
 
+mod boundaries;
 mod calendar;
 mod days;
 mod inside;
@@ -7,9 +8,8 @@ mod turns;
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;
-use std::time::{Duration, Instant};
 
-use jiff::{ToSpan, ZonedDateTime};
+use jiff::ZonedDateTime;
 
 use super::probes::Probes;
 use super::{Lead, Luck};
@@ -19,14 +19,8 @@ use crate::hunt::runs::Halt;
 use crate::hunt::token::tell_of_places;
 use crate::hunt::trial::{Ending, Key, Test, Timeline, Trial};
 use crate::steer::{Outside, Plan};
-use calendar::{Boundary, Calendar, in_words, milliseconds};
+use calendar::{Calendar, in_words, milliseconds};
 use days::Days;
-
-/// Each boundary is tried in this many gaps of each test, and in more for this long.
-const FEWEST_GAPS: usize = 4;
-const TIME_FOR_MORE_GAPS: Duration = Duration::from_secs(10);
-/// A test that has failed this often only because its date was set back is left alone.
-const MOST_FALSE_LEADS: usize = 2;
 
 fn starting_at(moment: &ZonedDateTime) -> Plan {
     Plan { date: Some(milliseconds(moment)), ..Plan::by_test([]) }
@@ -42,7 +36,6 @@ struct Dates<'a> {
     calendar: Calendar,
     /// These fail for a reason that is no finding, or that has been reported.
     passed_over: BTreeSet<Key>,
-    false_leads: Vec<Key>,
 }
 
 impl Luck<'_> {
@@ -69,8 +62,7 @@ impl Luck<'_> {
                 tally: self.tally,
             };
             let calendar = Calendar::new(calm.date, zone.map(|(_, value)| &**value));
-            has_readers |= Dates { luck, calendar, passed_over: BTreeSet::new(), false_leads: Vec::new() }
-                .search(tests)?;
+            has_readers |= Dates { luck, calendar, passed_over: BTreeSet::new() }.search(tests)?;
         }
         Ok(has_readers)
     }
@@ -143,10 +135,8 @@ impl Dates<'_> {
     }
 
     fn is_open(&self, key: &Key) -> bool {
-        let is_worn_out = self.false_leads.iter().filter(|&it| it == key).count() >= MOST_FALSE_LEADS;
         !(self.luck.tally.flaky.contains(key)
             || self.passed_over.contains(key)
-            || is_worn_out
             || self.luck.inquiry.calm.failures.contains_key(key))
     }
 
@@ -220,8 +210,8 @@ impl Dates<'_> {
     }
 
     fn look_into_day(&mut self, trial: &Trial, day: &ZonedDateTime) -> Result<(), Halt> {
-        let (news, plan) = (self.news_in(trial), starting_at(day));
-        let open = self.look_into(trial, &news, day, &[self.calendar.now.clone()]);
+        let (news, plan, today) = (self.news_in(trial), starting_at(day), [self.calendar.now.clone()]);
+        let open = self.look_into(trial, &news, day, &today);
         let open = open.and_then(|open| self.luck.look_at_the_seed(trial, &open, 1));
         let open =
             open.inspect_err(|_| self.luck.leave_unsettled(Verdict::Unsettled, &news, trial, &plan))?;
@@ -248,85 +238,4 @@ impl Dates<'_> {
             failures.map(|(key, _)| key.clone()).filter(|key| is_here(key) && may_depend(key)).collect();
         self.look_into(calm, &keys, &self.calendar.now.clone(), &self.calendar.other_days()).map(|_| ())
     }
-
-    fn try_boundary(
-        &mut self,
-        command: &[OsString],
-        survey: &Trial,
-        boundary: &Boundary,
-        readers: &[&(u32, Test)],
-    ) -> Result<(), Halt> {
-        let (runs, started) = (self.luck.inquiry.runs, Instant::now());
-        for round in (0..).take_while(|&round| round < FEWEST_GAPS || started.elapsed() < TIME_FOR_MORE_GAPS)
-        {
-            let is_open = |id: u32| self.is_open(&Key::of(id));
-            let (plan, gaps) = turns::screening(&survey.timeline, is_open, round, milliseconds(&boundary.at));
-            if self.is_over(readers) || (gaps.is_empty() && round > 0) {
-                break;
-            }
-            runs.tell(format!("a run {}", boundary.words[1]));
-            let trial = runs.try_luck(command, &plan)?;
-            for key in self.news_in(&trial) {
-                let Some(&gap) = gaps.get(&key.scope) else { continue };
-                let (keys, mut commands) = ([key.clone()], self.commands_for(std::slice::from_ref(&key)));
-                commands.truncate(2);
-                let lead_to =
-                    |probes: &Probes, key: &Key| lead_to_a_turn(probes, key, gap, boundary, &self.calendar);
-                let open = self.luck.look_into(&trial, &keys, &commands, lead_to);
-                let open = open
-                    .inspect_err(|_| self.luck.leave_unsettled(Verdict::Unsettled, &keys, &trial, &plan))?;
-                self.false_leads.extend(open);
-            }
-        }
-        Ok(())
-    }
-}
-
-/// Tries the turn in a run that can really happen, and then finds the most common boundary that is enough.
-fn lead_to_a_turn(
-    probes: &Probes,
-    key: &Key,
-    gap: usize,
-    boundary: &Boundary,
-    calendar: &Calendar,
-) -> Result<Option<Lead>, Halt> {
-    let ordinary = calendar.ordinary_day();
-    let survey = probes.runs.run(probes.command, &probes.runs.request_for(&starting_at(&ordinary)))?;
-    let Some(readings) =
-        turns::by_scope(&survey.timeline).remove(&key.scope).filter(|it| gap <= it.last_gap())
-    else {
-        return Ok(None);
-    };
-    let plan_at = |gap: usize, at: &ZonedDateTime| readings.plan(gap, milliseconds(at));
-    let passing = plan_at(gap, &ordinary.saturating_add(500.milliseconds()));
-    if !probes.fails(key, &plan_at(gap, &boundary.at))? || !probes.passes(key, &passing)? {
-        return Ok(None);
-    }
-    let (all, mut boundary) = (calendar.ordinary_boundaries(), boundary);
-    for commoner in &all {
-        if probes.fails(key, &plan_at(gap, &commoner.at))? {
-            boundary = commoner;
-            break;
-        }
-    }
-    let Boundary { at, words: [before, across, after] } = boundary;
-    let (gap, words, moment) = if probes.fails(key, &plan_at(readings.last_gap(), at))? {
-        (readings.last_gap(), before, at.saturating_sub(1.second()))
-    } else if probes.fails(key, &readings.plan_after(milliseconds(at)))? {
-        (0, after, at.clone())
-    } else {
-        (gap, across, at.clone())
-    };
-    let fails = |moment: &ZonedDateTime| probes.passes(key, &starting_at(moment)).map(|passes| !passes);
-    let is_for_hours = words != across
-        && across.contains("midnight")
-        && fails(&moment.with().minute(20).second(20).build().unwrap_or_default())?;
-    let local = moment.with_time_zone(ordinary.time_zone().clone());
-    let when = if is_for_hours {
-        Days { calendar, fails: &fails }.hours(&local, &ordinary)?
-    } else {
-        (*words).to_owned()
-    };
-    let remarks = vec![format!("The token has the clock reach {} during the test.", in_words(at))];
-    Ok(Some(Lead { failing: plan_at(gap, at), passing, when: Some(when), remarks }))
 }

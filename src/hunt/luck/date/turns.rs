@@ -7,8 +7,10 @@ use rustc_hash::FxHashSet;
 use crate::hunt::trial::{Reading, ScopeKind, Timeline};
 use crate::steer::{Choice, Kind, MS, Plan, WALL_LAG};
 
-/// The run starts this many milliseconds earlier than it must, so that the date is set forward even if loading is slow.
-const SLACK: u64 = 200;
+/// A run starts this many milliseconds earlier than it must, so that the date is only ever set forward. It needs more
+/// if it has parts that keep their own time.
+const SLACK: u64 = 1;
+const SLACK_FOR_THE_OUTSIDE: u64 = 200;
 
 /// The readings of one scope, in their order.
 pub(super) struct Readings<'a>(Vec<&'a Reading>);
@@ -69,9 +71,10 @@ impl Readings<'_> {
     }
 
     /// A run that can really happen: it starts just early enough, and the date moves only forward, by a moment.
-    pub fn plan(&self, gap: usize, boundary: u64) -> Plan {
-        let dates = self.dates(gap, boundary);
-        plan(dates[0].1 - millisecond_of(self.0[0]) - SLACK, dates)
+    pub fn plan(&self, gap: usize, boundary: u64, has_outside: bool) -> Plan {
+        let (dates, slack) =
+            (self.dates(gap, boundary), if has_outside { SLACK_FOR_THE_OUTSIDE } else { SLACK });
+        plan(dates[0].1 - millisecond_of(self.0[0]) - slack, dates)
     }
 
     /// Nothing of this run comes before the boundary.
@@ -93,7 +96,7 @@ pub(super) fn screening(
         if !run.scopes.get(&id).is_some_and(|scope| scope.is_counted || scope.kind == ScopeKind::Test) {
             // What files and hooks read comes before the boundary.
             let firsts = readings.0.iter().filter(|reading| reading.origin.number == 0);
-            dates.extend(firsts.map(|reading| (choice_at(reading), boundary - SLACK)));
+            dates.extend(firsts.map(|reading| (choice_at(reading), boundary - SLACK_FOR_THE_OUTSIDE)));
         } else if let Some(&gap) = readings.gaps().get(round).filter(|_| is_open(id)) {
             dates.extend(readings.dates(gap, boundary));
             gaps.insert(id, gap);
