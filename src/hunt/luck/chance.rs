@@ -71,10 +71,10 @@ impl Luck<'_> {
             keys.iter().cloned().partition(|key| first.seed_for(key).is_some());
         let Some(failing) = first.seed.filter(|_| !drawing.is_empty()).map(seeded) else { return Ok(open) };
         let others = [(); OTHER_SEEDS].map(|()| seeded(seeds::plain()));
-        // What fails for every seed does so in a wider command too.
-        let mut always_failing = Vec::new();
+        // A test that fails calmly and for every seed is broken. Any other may just be unable to run alone.
+        let (calm, mut broken) = (self.inquiry.calm, Vec::new());
         let lead_to = |probes: &Probes, key: &Key| {
-            if always_failing.contains(key) || !probes.fails(key, &failing)? {
+            if broken.contains(key) || !probes.fails(key, &failing)? {
                 return Ok(None);
             }
             for passing in &others {
@@ -87,7 +87,7 @@ impl Luck<'_> {
                     }));
                 }
             }
-            always_failing.push(key.clone());
+            broken.extend(calm.failures.contains_key(key).then(|| key.clone()));
             Ok(None)
         };
         let mut commands = self.commands_for(&drawing);

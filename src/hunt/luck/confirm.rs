@@ -38,13 +38,22 @@ impl Luck<'_> {
         }
         runs.tell("finding the lines");
         let alone = self.commands_for(std::slice::from_ref(key)).remove(0);
-        let (mut command, mut shown) = (&alone[..], self.explain(&alone, failing, None)?);
-        if probes.result_in(&shown, key) != Some(true) && alone != probes.command && !may_follow(first, key) {
-            (command, shown) = (probes.command, self.explain(probes.command, failing, None)?);
-        }
-        if probes.result_in(&shown, key) != Some(true) {
-            return Ok(None);
-        }
+        let both_on = |command: &[OsString]| {
+            let shown = self.explain(command, failing, None)?;
+            let control =
+                (probes.result_in(&shown, key) == Some(true)).then(|| self.explain(command, passing, None));
+            Ok(control
+                .transpose()?
+                .filter(|control| control.fails(key) == Some(false))
+                .map(|control| (shown, control)))
+        };
+        let (command, both) = match both_on(&alone)? {
+            None if alone != probes.command && !may_follow(first, key) => {
+                (probes.command, both_on(probes.command)?)
+            }
+            both => (&alone[..], both),
+        };
+        let Some((shown, control)) = both else { return Ok(None) };
         let mut replays = rounds + 1;
         while replays + 1 < REPLAYS && started.elapsed() + shown.real_time < REPLAYING_TIME {
             if !fails(replays, false)? {
@@ -57,7 +66,7 @@ impl Luck<'_> {
             return Ok(None);
         }
         replays += u32::from(is_waited_out);
-        let (run, control) = (&shown.timeline, self.explain(command, passing, None)?.timeline);
+        let (run, control) = (&shown.timeline, &control.timeline);
         let sources = self.sources(key, command, &lead, run)?;
         let Lead { failing, passing, when, remarks } = lead;
         Ok(Some(Finding {
@@ -66,7 +75,7 @@ impl Luck<'_> {
                 when,
                 sources,
                 race: None,
-                ..Explanation::new(key.scope, &Delays::new(), &control, run, None, false)
+                ..Explanation::new(key.scope, &Delays::new(), control, run, None, false)
             },
             plan: failing,
             passing_plan: Some(passing),

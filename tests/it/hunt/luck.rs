@@ -97,7 +97,7 @@ fn against_node_only_the_line_that_decides_is_named() {
         const day = () => new Date().getDate();
         test('draws', () => (id(), assert(draw() > 0.01), id()));
         test('reads', () => (id(), assert(day() !== 31), id()));";
-    let (_, report) = hunt_in(lines, &["--runs", "3"]);
+    let (_, report) = hunt_in(lines, &["--runs", "6"]);
     let sources: Vec<_> = report["findings"].as_array().unwrap().iter().map(sources_of).collect();
     assert_eq!(sources, [["a.js:3"], ["a.js:4"]], "{report:#}");
 }
@@ -105,17 +105,20 @@ fn against_node_only_the_line_that_decides_is_named() {
 #[test]
 #[ignore = "needs real Nodes: see scripts/install-peers"]
 fn against_node_a_token_keeps_its_seed_only_if_the_failure_needs_it() {
-    let late_stat = |ms: &str| {
+    let token_for = |ms: &str, options: &[&str]| {
         let lines = format!(
             "test('a', async () => {{ let isDone; fs.stat('.', () => (isDone = true));
                 await new Promise((resolve) => setTimeout(resolve, {ms})); assert(isDone) }});"
         );
-        let (_, report) = hunt_in(&lines, &["--first", "--runs", "300"]);
+        let (_, report) = hunt_in(&lines, &[&["--first"], options].concat());
         assert_eq!(report["failure"]["cause"], "timing", "{report:#}");
-        report["failure"]["schedule"].as_str().unwrap().starts_with("s2-r")
+        report["failure"]["schedule"].as_str().unwrap().to_owned()
     };
-    assert!(!late_stat("20 + 0 * Math.random()"));
-    assert!(late_stat("Math.random() < 0.3 ? 20 : 300"));
+    let delays = token_for("20 + 0 * Math.random()", &[]);
+    assert!(delays.starts_with("s2-n"), "{delays}");
+    // This seed makes the first draw very low.
+    let seeded = delays.replace("s2", "s2-r1");
+    assert!(token_for("Math.random() < 0.001 ? 20 : 300", &["--schedule", &seeded]).starts_with("s2-r1-n"));
 }
 
 #[test]

@@ -190,3 +190,18 @@ fn against_node_a_program_sees_nothing_of_the_script_and_takes_the_same_order() 
         assert_eq!(with.stdout, without.stdout, "on Node {version}");
     }
 }
+
+#[test]
+#[ignore = "needs real Nodes: see scripts/install-peers"]
+fn against_node_a_test_has_a_clock_that_stands_after_a_long_turn() {
+    let project = Project::cases();
+    project.write(
+        "a.js",
+        "const work = () => require('crypto').pbkdf2Sync('', '', 20000, 8, 'sha256'), test = require('node:test');
+        test('has a long turn', () => { for (const start = Date.now(); Date.now() < start + 20; ) work() });
+        test('follows it', () => { const start = Date.now(); work(); require('assert').equal(Date.now(), start) });",
+    );
+    let outcome =
+        on_node("22", &mut crate::steer::steer(&["--schedule", "s2"]), &["node", "a.js"], &project.path(""));
+    assert!(outcome.exit == Some(0) && outcome.stderr.contains("a long computation"), "{outcome:?}");
+}

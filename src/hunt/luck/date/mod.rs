@@ -179,6 +179,7 @@ impl Dates<'_> {
     ) -> Result<Vec<Key>, Halt> {
         let (commands, calendar, passed_over) =
             (self.commands_for(keys), &self.calendar, &mut self.passed_over);
+        let inquiry = self.luck.inquiry;
         let lead_to = |probes: &Probes, key: &Key| {
             if passed_over.contains(key) || !probes.fails(key, &starting_at(failing))? {
                 return Ok(None);
@@ -188,7 +189,8 @@ impl Dates<'_> {
             for passing in others {
                 if !fails(passing)? {
                     let Some(when) = Days { calendar, fails: &fails }.describe(failing, passing)? else {
-                        break;
+                        passed_over.insert(key.clone());
+                        return Ok(None);
                     };
                     let remarks = vec![match *failing == calendar.now {
                         true => format!("So it fails now. It passes on {}.", in_words(passing)),
@@ -202,7 +204,9 @@ impl Dates<'_> {
                     }));
                 }
             }
-            passed_over.insert(key.clone());
+            // One that passes today may just be unable to run alone.
+            let is_final = inquiry.calm.failures.contains_key(key) || probes.command == inquiry.command;
+            passed_over.extend(is_final.then(|| key.clone()));
             Ok(None)
         };
         let open = self.luck.look_into(first, keys, &commands, lead_to)?;

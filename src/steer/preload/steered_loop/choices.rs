@@ -116,6 +116,8 @@ impl SteeredLoop {
             Note::Start if !is_within_a_test => {
                 self.clock.start_afresh(at_usual_phase(self.clock.now()));
                 self.catch_up();
+                // Jest starts a file's first test in the turn that has compiled the file, however long that took.
+                self.begin_turn();
             }
             Note::Timer | Note::Immediate if origin.site != 0 => {
                 self.stall_at(Some(Choice { origin, kind: Kind::Stall, step: 0 }));
