@@ -48,7 +48,7 @@ impl Luck<'_> {
                 .map(|control| (shown, control)))
         };
         let (command, both) = match both_on(&alone)? {
-            None if alone != probes.command && !may_follow(first, key) => {
+            None if alone != probes.command && !may_follow(self.inquiry.calm, first, key) => {
                 (probes.command, both_on(probes.command)?)
             }
             both => (&alone[..], both),

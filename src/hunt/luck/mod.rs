@@ -72,7 +72,7 @@ impl Luck<'_> {
                     .flatten()
                 {
                     Some(finding) => self.tally.judge(runs, &key, finding),
-                    None => still_open.extend((!may_follow(first, &key)).then_some(key)),
+                    None => still_open.extend((!may_follow(self.inquiry.calm, first, &key)).then_some(key)),
                 }
             }
             open = still_open;
@@ -136,8 +136,8 @@ fn one_for_each_file<'t>(tests: impl Iterator<Item = &'t Test>) -> Vec<&'t Test>
     tests.filter(|test| files.insert(&test.file)).collect()
 }
 
-/// Whether another test has failed before it in its loop, which may be all there is to its own failure.
-fn may_follow(trial: &Trial, key: &Key) -> bool {
+/// Whether the same luck has failed an earlier test of its loop, which may be all there is to its own failure.
+fn may_follow(calm: &Trial, trial: &Trial, key: &Key) -> bool {
     let scopes = &trial.timeline.scopes;
     let Some(own) = scopes.get(&key.scope) else { return false };
     let is_before = |(other, failure): (&Key, &Failure)| {
@@ -146,5 +146,5 @@ fn may_follow(trial: &Trial, key: &Key) -> bool {
             .is_some_and(|it| it.loop_name == own.loop_name && it.kind == ScopeKind::Test);
         other.scope != key.scope && is_beside && (failure.time <= own.start || own.kind != ScopeKind::Test)
     };
-    trial.failures.iter().any(is_before)
+    trial.failures.iter().filter(|(other, _)| !calm.failures.contains_key(other)).any(is_before)
 }

@@ -58,14 +58,15 @@ impl Pass<'_> {
         }
     }
 
-    /// Whether the other causes should come now. What is left is unlikely, takes long, or has had half of the time.
+    /// Whether the other causes should come now. What is left is unlikely, has had half of the time, or is a failure
+    /// that its own delays do not explain, which can take all of it.
     pub(super) fn has_had_its_turn(&self) -> bool {
         let runs = self.inquiry.runs;
         let is_done =
             self.cases.is_empty() && !(self.is_searching() && self.search.has_needed_aims(self.free()));
         let is_half_over = runs.setup.time_limit.is_some_and(|limit| runs.time_left() < limit / 2);
         is_done
-            || (is_half_over
+            || ((is_half_over || !self.deferred.is_empty())
                 && runs.time_left() > RUNS_OF_OTHER_CAUSES * self.run_time
                 && self.search.has_tried_all(self.free()))
     }

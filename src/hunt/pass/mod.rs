@@ -77,15 +77,18 @@ impl<'a> Pass<'a> {
             calm.failures.iter().filter(|(key, it)| (self.is_wanted)(key, it) && !self.settled.contains(key));
         let failing: Vec<Key> = failing.map(|(key, _)| key.clone()).collect();
         self.luck().look_at_the_seed(calm, &failing, usize::MAX)?;
-        let (by_chance, mut rest): (Vec<Key>, Vec<Key>) =
-            failing.into_iter().partition(|key| self.tally.flaky.contains(key));
-        self.settled.extend(by_chance);
-        rest.retain(|key| !calm.failures[key].has_recovered);
+        let is_open = |key: &Key| !self.tally.flaky.contains(key) && !calm.failures[key].has_recovered;
+        let mut rest: Vec<Key> = failing.into_iter().filter(is_open).collect();
         self.calm_verdicts = judge_calm_failures(&self.inquiry, &rest)?;
         for (key, verdict) in self.calm_verdicts.clone() {
             self.tally.need_real_time.extend((verdict == Verdict::OnlyWhenSkipped).then(|| key.clone()));
             self.settled.extend(matches!(verdict, Verdict::OnlyWhenSkipped | Verdict::Random).then_some(key));
         }
+        rest.retain(|key| {
+            matches!(self.calm_verdicts.get(key), Some(Verdict::AlwaysFails | Verdict::Random))
+        });
+        self.luck().try_other_days(&rest)?;
+        self.settled.extend(self.tally.flaky.iter().cloned());
         Ok(())
     }
 

@@ -13,7 +13,7 @@ use jiff::ZonedDateTime;
 
 use super::probes::Probes;
 use super::{Lead, Luck};
-use crate::hunt::events::{Event, Verdict};
+use crate::hunt::events::{Cause, Event, Verdict};
 use crate::hunt::inquiry::Inquiry;
 use crate::hunt::runs::Halt;
 use crate::hunt::token::tell_of_places;
@@ -53,31 +53,49 @@ impl Luck<'_> {
                 "{which} the real date, because of a socket to another program"
             )));
         }
+        for (command, tests) in &parts {
+            has_readers |= self.dates_on(command).search(tests)?;
+        }
+        Ok(has_readers)
+    }
+
+    /// For tests that fail today.
+    pub fn try_other_days(&mut self, keys: &[Key]) -> Result<(), Halt> {
+        let Inquiry { runs, calm, command, .. } = self.inquiry;
+        if calm.ending == Ending::Hang || !runs.setup.causes.contains(&Cause::Date) {
+            return Ok(());
+        }
+        let tests: Vec<(u32, Test)> =
+            keys.iter().map(|key| (key.scope, calm.failures[key].test.clone())).collect();
+        for (command, tests) in
+            inside::parts(calm, command, &tests).0.iter().filter(|(_, tests)| !tests.is_empty())
+        {
+            let own = keys.iter().filter(|key| tests.iter().any(|&(id, _)| id == key.scope));
+            self.dates_on(command).look_into_broken(own.cloned().collect())?;
+        }
+        Ok(())
+    }
+
+    fn dates_on<'b>(&'b mut self, command: &'b [OsString]) -> Dates<'b> {
+        let calm = self.inquiry.calm;
         let zone =
             calm.timeline.invocations.iter().rev().flat_map(|it| &it.env).find(|(name, _)| name == "TZ");
-        for (command, tests) in &parts {
-            let luck = Luck {
+        Dates {
+            luck: Luck {
                 inquiry: Inquiry { command, ..self.inquiry },
                 is_wanted: self.is_wanted,
                 tally: self.tally,
-            };
-            let calendar = Calendar::new(calm.date, zone.map(|(_, value)| &**value));
-            has_readers |= Dates { luck, calendar, passed_over: BTreeSet::new() }.search(tests)?;
+            },
+            calendar: Calendar::new(calm.date, zone.map(|(_, value)| &**value)),
+            passed_over: BTreeSet::new(),
         }
-        Ok(has_readers)
     }
 }
 
 impl Dates<'_> {
     fn search(&mut self, tests: &[(u32, Test)]) -> Result<bool, Halt> {
-        let Inquiry { runs, calm, command, .. } = self.luck.inquiry;
-        // The first run shows who reads the date, and in which zone.
-        let first_day = self.calendar.last_day_of_the_year();
-        let first = self.run_at(command, &first_day)?;
-        if let Some(zone) = first.timeline.date_readings.iter().rev().find_map(|it| it.zone.as_deref()) {
-            self.calendar = Calendar::new(calm.date, Some(zone));
-        }
-        self.look_into_broken(tests, &first)?;
+        let Inquiry { runs, command, .. } = self.luck.inquiry;
+        let (first_day, first) = self.survey(command)?;
         let of_the_token = runs.setup.schedule.as_ref().filter(|plan| plan.date.is_some());
         let replayed = of_the_token.map(|plan| self.replay(plan).map(|trial| (plan, trial))).transpose()?;
         self.look_into_day(&first, &first_day)?;
@@ -87,6 +105,16 @@ impl Dates<'_> {
             self.luck.leave_unsettled(Verdict::Unsettled, &self.news_in(trial), trial, plan)
         });
         has_readers
+    }
+
+    /// The first run shows who reads the date, and in which zone.
+    fn survey(&mut self, command: &[OsString]) -> Result<(ZonedDateTime, Trial), Halt> {
+        let day = self.calendar.last_day_of_the_year();
+        let trial = self.run_at(command, &day)?;
+        if let Some(zone) = trial.timeline.date_readings.iter().rev().find_map(|it| it.zone.as_deref()) {
+            self.calendar = Calendar::new(self.luck.inquiry.calm.date, Some(zone));
+        }
+        Ok((day.with_time_zone(self.calendar.now.time_zone().clone()), trial))
     }
 
     fn replay(&mut self, plan: &Plan) -> Result<Trial, Halt> {
@@ -224,22 +252,14 @@ impl Dates<'_> {
         Ok(())
     }
 
-    /// For the tests that fail today, and read the date in `survey`.
-    fn look_into_broken(&mut self, tests: &[(u32, Test)], survey: &Trial) -> Result<(), Halt> {
-        let (calm, run, unseen) =
-            (self.luck.inquiry.calm, &survey.timeline, unseen_readers(&survey.timeline));
-        let is_here = |key: &Key| tests.iter().any(|&(id, _)| id == key.scope) || calm.talkers.is_empty();
-        let may_depend = |key: &Key| {
-            survey.fails(key) == Some(false)
-                || unseen.contains(&key.scope)
-                || !run.bearing_on(key.scope, &run.date_readings).is_empty()
+    fn look_into_broken(&mut self, mut keys: Vec<Key>) -> Result<(), Halt> {
+        let (_, survey) = self.survey(&self.commands_for(&keys)[0])?;
+        let (run, unseen) = (&survey.timeline, unseen_readers(&survey.timeline));
+        let reads = |key: &Key| {
+            unseen.contains(&key.scope) || !run.bearing_on(key.scope, &run.date_readings).is_empty()
         };
-        let failures = calm
-            .failures
-            .iter()
-            .filter(|(key, it)| (self.luck.is_wanted)(key, it) && !self.luck.tally.flaky.contains(key));
-        let keys: Vec<Key> =
-            failures.map(|(key, _)| key.clone()).filter(|key| is_here(key) && may_depend(key)).collect();
-        self.look_into(calm, &keys, &self.calendar.now.clone(), &self.calendar.other_days()).map(|_| ())
+        keys.retain(|key| survey.fails(key) != Some(true) || reads(key));
+        let (today, others) = (self.calendar.now.clone(), self.calendar.other_days());
+        self.look_into(self.luck.inquiry.calm, &keys, &today, &others).map(|_| ())
     }
 }
