@@ -53,7 +53,7 @@ fn failure(finding: &Finding, setup: &Setup) -> Value {
     json!({
         "verdict": verdict(finding),
         "cause": (finding.verdict.standing() == Standing::Flaky).then(|| finding.cause.to_possible_value()).flatten().as_ref().map(PossibleValue::get_name),
-    "when": finding.explanation.when,
+        "when": finding.explanation.when,
         "test": test.name(),
         "file": test.file,
         "error": words::error(finding),
@@ -91,14 +91,17 @@ fn number(ms: f64) -> Value {
 }
 
 fn delay(delay: &Delay) -> Value {
-    let (file, line) = delay.place.as_ref().map(|place| (&place.file, place.line)).unzip();
-    let ms = number(delay.ms);
-    json!({ "what": delay.what, "file": file, "line": line, "from": place(&delay.from), "ms": ms, "text": words::delay(delay) })
+    entry(&delay.what, &delay.place, &delay.from, delay.ms, words::delay(delay))
 }
 
 fn source(source: &Source) -> Value {
-    let (file, line) = source.place.as_ref().map(|place| (&place.file, place.line)).unzip();
-    json!({ "what": source.what, "file": file, "line": line, "from": place(&source.from), "ms": 0, "text": words::source(source) })
+    entry(&source.what, &source.place, &source.from, 0.0, words::source(source))
+}
+
+/// One of `delays`.
+fn entry(what: &str, at: &Option<Place>, from: &Option<Place>, ms: f64, text: String) -> Value {
+    let (file, line) = at.as_ref().map(|place| (&place.file, place.line)).unzip();
+    json!({ "what": what, "file": file, "line": line, "from": place(from), "ms": number(ms), "text": text })
 }
 
 fn racer(racer: &Racer) -> Value {

@@ -4,7 +4,7 @@ use crate::hunt::{Act, Cause, Delay, Ending, Finding, Place, Race, RaceKind, Rac
 use crate::source::diagnostic::harmless;
 use crate::steer::{Kind, name_all};
 
-const MOST_DELAYS_SHOWN: usize = 8;
+const MOST_LISTED: usize = 8;
 const MOST_LINES_OF_AN_ERROR: usize = 4;
 const LONGEST_LINE: usize = 200;
 const LINES_OF_OUTPUT: usize = 10;
@@ -94,26 +94,19 @@ pub(super) fn details(finding: &Finding) -> Vec<String> {
     lines
 }
 
+fn list<T>(all: &[T], words: fn(&T) -> String) -> Vec<String> {
+    let more = (all.len() > MOST_LISTED).then(|| "and more, which `--json` lists".to_owned());
+    all.iter().take(MOST_LISTED).map(words).chain(more).map(|line| format!("  - {line}")).collect()
+}
+
 fn verdict(finding: &Finding) -> Vec<String> {
     let (delays, (failed, made)) = (&finding.explanation.delays, finding.replays);
     let (when, mut listed) = match &delays[..] {
-        [] => (String::new(), Vec::new()),
         [one] => (delay(one), Vec::new()),
-        _ => (
-            if finding.cause == Cause::Network {
-                "all this happens".to_owned()
-            } else {
-                format!("it has these {} delays", delays.len())
-            },
-            delays.iter().take(MOST_DELAYS_SHOWN).map(|it| format!("  - {}", delay(it))).collect(),
-        ),
+        _ if finding.cause == Cause::Network => ("all this happens".to_owned(), list(delays, delay)),
+        _ => (format!("it has these {} delays", delays.len()), list(delays, delay)),
     };
-    listed
-        .extend((delays.len() > MOST_DELAYS_SHOWN).then(|| "  - and more, which `--json` lists".to_owned()));
-    let sources = &finding.explanation.sources;
-    listed.extend(sources.iter().take(MOST_DELAYS_SHOWN).map(|it| format!("  - {}", source(it))));
-    listed
-        .extend((sources.len() > MOST_DELAYS_SHOWN).then(|| "  - and more, which `--json` lists".to_owned()));
+    listed.extend(list(&finding.explanation.sources, source));
     let waiting = if finding.is_confirmed_by_waiting {
         "and with real waiting"
     } else {
