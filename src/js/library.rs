@@ -48,3 +48,8 @@ pub(super) fn declare_instrumentation<'js>(ctx: &Ctx<'js>) -> Result<Value<'js>>
     let compiled = engine::compile(ctx, "evloop:instrumentation", super::syntax::DECLARATION, 0)?;
     engine::run(ctx, COMPILED.get_or_init(|| compiled))
 }
+
+#[cfg(test)]
+pub(super) fn texts() -> impl Iterator<Item = &'static str> {
+    MODULES.values().map(|entry| entry.0)
+}

@@ -15,6 +15,7 @@ mod ledger;
 mod library;
 mod modules;
 mod natives;
+mod profile;
 mod report;
 mod syntax;
 

@@ -56,7 +56,7 @@ module.exports = function bootstrap(host) {
   host.refuse = (/** @type {string} */ name) => host.refuseWords(`\`${name}\``);
   host.EngineDate = Date;
   const OwnPromise = Promise;
-  if (host.profile === 10) {
+  if (!host.profile.awaitsPromisesDirectly) {
     // The engine's `await` wraps any promise whose constructor is not its own. Node 10 wraps them all.
     globalThis.Promise = Promise.prototype.constructor = new Proxy(Promise, {});
   }
@@ -76,7 +76,7 @@ module.exports = function bootstrap(host) {
   for (const file in LAZY_GLOBALS) {
     for (const name of LAZY_GLOBALS[file].split(" ")) host.lazyGlobal(name, () => require(file)[name]);
   }
-  const newer = `${host.profile >= 20 && !host.isSnippet ? " crypto" : ""}${host.profile >= 22 ? " navigator" : ""}`;
+  const newer = `${host.profile.hasGlobalCrypto && !host.isSnippet ? " crypto" : ""}${host.profile.hasNavigator ? " navigator" : ""}`;
   for (const name of (UNMODELLED_GLOBALS + newer).split(" ")) {
     if (name) host.lazyGlobal(name.trim(), () => require("./errors/unmodelled").globalNamed(name.trim()));
   }

@@ -12,7 +12,7 @@ use rquickjs::{Ctx, IntoJs, Object, Promise, Result, TypedArray, Value};
 use super::{Bytes, Text};
 use crate::event_loop::Task;
 use crate::event_loop::process::{Flow, Process, Stop};
-use crate::js::Shared;
+use crate::js::{Shared, profile};
 use crate::system;
 
 /// Tells whether there is still a reader. `lib/console/stdio.js` deals with there being none.
@@ -28,7 +28,7 @@ fn print(process: &mut Process, text: &[u8]) -> Flow<bool> {
 pub(super) fn install<'js>(host: &Object<'js>, shared: &Rc<Shared>) -> Result<()> {
     let setting = shared.bundle.setting();
     let process = shared.process.borrow();
-    host.set("profile", setting.profile as u8)?;
+    host.set("profile", profile::describe(host.ctx(), setting.profile)?)?;
     host.set("watched", process.watched)?;
     host.set("isSnippet", !shared.bundle.main_is_file())?;
     drop(process);

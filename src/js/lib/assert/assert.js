@@ -21,7 +21,7 @@ class AssertionError extends Error {
     this.generatedMessage = !message;
     this.code = "ERR_ASSERTION";
     Object.assign(this, { actual, expected, operator });
-    if (require("../host").profile >= 22) this.diff = "simple";
+    if (require("../host").profile.assertionErrorHasDiff) this.diff = "simple";
     const frames = String(this.stack).match(/(\n {4}at .*)*\n?$/)[0];
     this.stack = `AssertionError [ERR_ASSERTION]: ${this.message}${frames}`;
   }

@@ -77,7 +77,8 @@ function difference(operator, actual, expected, custom) {
 /** @type {(operator: string, actual: unknown, expected: unknown, custom?: string) => string} */
 function comparisonMessage(operator, actual, expected, custom) {
   const showsDifference = operator === "strictEqual" || operator === "deepStrictEqual";
-  if (custom !== undefined && !(showsDifference && require("../host").profile >= 22)) return custom;
+  if (custom !== undefined && !(showsDifference && require("../host").profile.customMessageShowsDiff))
+    return custom;
   if (showsDifference) return difference(operator, actual, expected, custom);
   const [left, right] = [show(actual), show(expected)];
   switch (operator) {

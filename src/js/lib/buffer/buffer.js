@@ -98,7 +98,7 @@ class Bytes extends Uint8Array {
   copy(target, targetStart, start, end) {
     const room = part(needBytes(target, "target"), targetStart);
     if (targetStart < 0) throw errors.outOfRange("targetStart", ">= 0", targetStart);
-    if (start < 0 || (start > this.length && profile >= 20))
+    if (start < 0 || (start > this.length && profile.copyChecksSourceStart))
       throw errors.outOfRange("sourceStart", `>= 0 && <= ${this.length}`, start);
     if (end < 0) throw errors.outOfRange("sourceEnd", ">= 0", end);
     const source = part(this, start, end).subarray(0, room.length);
@@ -200,7 +200,7 @@ Object.assign(Buffer, {
   alloc(size, fill, encoding) {
     if (typeof size !== "number") throw errors.invalidType("size", "of type number", size);
     if (!(size >= 0 && size <= MAX_LENGTH)) {
-      throw profile >= 20
+      throw profile.badSizeIsOutOfRange
         ? errors.outOfRange("size", `>= 0 && <= ${MAX_LENGTH}`, size)
         : errors.invalidValue("size", size, "is invalid", RangeError);
     }

@@ -52,7 +52,7 @@ function formatTable(data, wanted) {
   );
   const pad = (text, column) => {
     const spare = widths[column] - textWidth(text);
-    const before = profile < 22 ? spare >> 1 : 0;
+    const before = !profile.tableAlignsLeft ? spare >> 1 : 0;
     return " ".repeat(before) + text + " ".repeat(spare - before);
   };
   const row = (texts) => `│ ${texts.map(pad).join(" │ ")} │`;

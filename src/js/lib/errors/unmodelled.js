@@ -14,7 +14,7 @@ const partial = {
     ),
   navigator: () =>
     errors.withRefusedValues(
-      { userAgent: `Node.js/${host.profile}` },
+      { userAgent: `Node.js/${host.profile.major}` },
       "navigator.",
       "hardwareConcurrency language languages locks platform",
     ),

@@ -19,7 +19,7 @@ const EventEmitter = /** @this {any} */ function (options) {
   if (!this._events || this._events === Object.getPrototypeOf(this)._events) forgetAll(this);
   this._maxListeners ||= undefined;
   // Unused, but it shows when an emitter is printed.
-  if (require("../host").profile >= 22) this[SHAPE_MODE] = false;
+  if (require("../host").profile.emitterHasShapeMode) this[SHAPE_MODE] = false;
   if (options?.captureRejections)
     errors.needType(options.captureRejections, "options.captureRejections", "boolean");
   this[CAPTURE] = Boolean(options?.captureRejections || capturesByDefault);
@@ -30,7 +30,7 @@ let capturesByDefault = false;
 
 /** @type {(limit: any, name: string) => void} */
 function checkLimit(limit, name) {
-  if (require("../host").profile >= 20) errors.needType(limit, name, "number");
+  if (require("../host").profile.checksTypeOfMaxListeners) errors.needType(limit, name, "number");
   if (typeof limit !== "number" || !(limit >= 0)) throw errors.outOfRange(name, ">= 0", limit);
 }
 

@@ -117,7 +117,7 @@ exports.rm = (path, options = {}) => {
 /** @type {(path: string, options: any) => Series} */
 exports.rmdir = (path, options = {}) => {
   errors.needObject(options, "options");
-  if (host.profile >= 26 && options.recursive !== undefined) {
+  if (host.profile.rmdirRefusesRecursive && options.recursive !== undefined) {
     const message = `The property 'options.recursive' is no longer supported. Received ${options.recursive}`;
     throw errors.coded(TypeError, "ERR_INVALID_ARG_VALUE", message);
   }

@@ -72,7 +72,12 @@ const fileOf = (file) =>
 /** @param {any} mode */
 function accessModeOf(mode) {
   errors.needType(mode ?? 0, "mode", "number");
-  return errors.needInteger(host.profile >= 22 ? Math.trunc(mode ?? 0) : (mode ?? 0), "mode", 0, 7);
+  return errors.needInteger(
+    host.profile.accessTruncatesMode ? Math.trunc(mode ?? 0) : (mode ?? 0),
+    "mode",
+    0,
+    7,
+  );
 }
 
 /** @type {(call: string, usualFlag: string) => import("../loop/pool").Planner} */

@@ -164,7 +164,10 @@ inherit(WriteStream, Writable, {
     this[FILE].request("write", { data, position: this.pos }, (error) => {
       if (!error && !this.destroyed) this.bytesWritten += data.length;
       callback(
-        error ?? (this.destroyed && host.profile >= 20 ? fault("ERR_STREAM_DESTROYED", "write") : undefined),
+        error ??
+          (this.destroyed && host.profile.destroyFailsFileWrite
+            ? fault("ERR_STREAM_DESTROYED", "write")
+            : undefined),
       );
     });
     if (this.pos !== undefined) this.pos += data.length;

@@ -55,7 +55,7 @@ function show(context, value, level) {
     return `[Circular *${context.cycles.get(target)}]`;
   }
   const text = showObject(context, target, level);
-  return target !== value && profile >= 26 && require("../util/types").isProxy(value)
+  return target !== value && profile.showsProxies && require("../util/types").isProxy(value)
     ? `Proxy(${text})`
     : text;
 }

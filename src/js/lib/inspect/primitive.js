@@ -54,7 +54,8 @@ function showPrimitive(context, value) {
 
 /** @type {(key: string | symbol, enumerable: boolean) => string} */
 function showKey(key, enumerable) {
-  if (!enumerable || (typeof key === "symbol" && profile < 24)) return `[${escape(String(key))}]`;
+  if (!enumerable || (typeof key === "symbol" && !profile.showsSymbolKeysBare))
+    return `[${escape(String(key))}]`;
   if (typeof key === "symbol") return escape(String(key));
   if (key === "__proto__") return "['__proto__']";
   return /^[A-Za-z_]\w*$/.test(key) ? key : quote(key);

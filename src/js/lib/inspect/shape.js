@@ -81,7 +81,8 @@ function kindShape(context, value, className, title, keys) {
   const limit = Math.max(0, context.maxArrayLength ?? Infinity);
   const braced = (kind, items, size) => ({ open: `${title(kind, size)} {`, items });
   const labelled = (kind, text) => ({ label: title(kind) === kind ? text : `${title(kind)} ${text}` });
-  const internal = (children, key) => `${profile < 22 ? key : `[${key}]`}: ${children.value(value[key])}`;
+  const internal = (children, key) =>
+    `${!profile.bracketsInternalKeys ? key : `[${key}]`}: ${children.value(value[key])}`;
 
   if (Array.isArray(value)) {
     const open = title("Array") === "Array" ? "[" : `${title("Array", value.length)} [`;
@@ -160,7 +161,9 @@ function shapeOf(context, value) {
   const tag = typeof ownTag === "string" ? ownTag : "";
   const title = (kind, size) => {
     const name = (className ?? kind) + (size === undefined ? "" : `(${size})`);
-    const isImplied = profile < 24 ? tag === (className ?? kind) : isPartOfName(tag, className ?? kind);
+    const isImplied = !profile.hidesTagWithinName
+      ? tag === (className ?? kind)
+      : isPartOfName(tag, className ?? kind);
     return (className === null ? `[${name}: null prototype]` : name) + (!tag || isImplied ? "" : ` [${tag}]`);
   };
   const keys = context.showHidden ? Reflect.ownKeys(value) : enumerableKeys(value);

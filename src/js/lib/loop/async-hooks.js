@@ -70,7 +70,8 @@ class AsyncLocalStorage {
 
   /** @param {{ defaultValue?: unknown, name?: string }} [options] */
   constructor(options = {}) {
-    if (host.profile >= 24) [this.#defaultValue, this.#name] = [options.defaultValue, options.name];
+    if (host.profile.storageTakesOptions)
+      [this.#defaultValue, this.#name] = [options.defaultValue, options.name];
   }
 
   /** @param {Function} callback */
@@ -85,7 +86,7 @@ class AsyncLocalStorage {
   }
 
   get name() {
-    return host.profile >= 24 ? String(this.#name ?? "") : undefined;
+    return host.profile.storageTakesOptions ? String(this.#name ?? "") : undefined;
   }
 
   getStore() {
@@ -110,7 +111,7 @@ class AsyncLocalStorage {
   }
 
   disable() {
-    this.#isDisabled = host.profile < 24;
+    this.#isDisabled = !host.profile.hasAsyncContextFrames;
     current = new Map(current);
     current.delete(this);
   }

@@ -38,7 +38,8 @@ function mark(offset, promise, value) {
 function wait(value, offset) {
   const promise = resolve.call(OwnPromise, value);
   // Node 10's wrapper has just been made, and the engine must not make a second.
-  if (host.profile === 10) Object.defineProperty(promise, "constructor", { value: OwnPromise });
+  if (!host.profile.awaitsPromisesDirectly)
+    Object.defineProperty(promise, "constructor", { value: OwnPromise });
   mark(offset, promise, value);
   return promise;
 }

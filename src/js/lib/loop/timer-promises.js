@@ -12,8 +12,8 @@ const { abortError } = errors;
 /** @type {(options: Options, delay?: unknown) => void} */
 function check(options, delay) {
   const { profile } = require("../host");
-  if (delay !== undefined && profile >= 22) errors.needType(delay, "delay", "number");
-  if (!Array.isArray(options) || profile >= 22) errors.needObject(options, "options");
+  if (delay !== undefined && profile.checksPromisedTimerArguments) errors.needType(delay, "delay", "number");
+  if (!Array.isArray(options) || profile.checksPromisedTimerArguments) errors.needObject(options, "options");
   const { signal, ref = true } = options;
   if (signal !== undefined) errors.needSignal(signal, "options.signal");
   errors.needType(ref, "options.ref", "boolean");

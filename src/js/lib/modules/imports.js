@@ -19,8 +19,8 @@ exports.describeModule = (meta, file) => {
   const url = (/** @type {string} */ path) => (path.startsWith("node:") ? path : `file://${encodeURI(path)}`);
   const resolve = (/** @type {string} */ specifier) => url(exports.resolveImport(file, specifier));
   Object.assign(meta, { url: url(file), resolve });
-  if (host.profile >= 20) Object.assign(meta, { filename: file, dirname: modules.folderOf(file) });
-  if (host.profile >= 22) Object.assign(meta, { main: file === host.mainName });
+  if (host.profile.metaHasFilename) Object.assign(meta, { filename: file, dirname: modules.folderOf(file) });
+  if (host.profile.metaHasMain) Object.assign(meta, { main: file === host.mainName });
 };
 
 /** @param {string} name */
@@ -59,7 +59,7 @@ exports.wrapAsModule = (name) => {
 /** @param {string} file */
 exports.requireModule = (file) => {
   const { coded } = require("../errors/errors");
-  if (host.profile < 20)
+  if (!host.profile.requiresModules)
     throw coded(Error, "ERR_REQUIRE_ESM", `require() of ES Module ${file} not supported.`);
   const [promise, bridge] = host.evaluateModule(
     `${file}?require`,

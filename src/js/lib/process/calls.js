@@ -17,13 +17,14 @@ exports.hrtime = (earlier = [0, 0]) => {
 exports.setExitCode = (code) => {
   if (code === undefined || code === null) return host.setExitCode(undefined);
   const number = typeof code === "string" && code !== "" && !Number.isNaN(Number(code)) ? Number(code) : code;
-  if (host.profile >= 20) errors.needInteger(number, "code", Number.MIN_SAFE_INTEGER);
+  if (host.profile.checksExitCode) errors.needInteger(number, "code", Number.MIN_SAFE_INTEGER);
   host.setExitCode(number | 0);
 };
 
 /** @param {unknown[]} values */
 exports.exit = (...values) => {
-  if (host.profile >= 20 ? values.length > 0 : values[0] || values[0] === 0) exports.setExitCode(values[0]);
+  if (host.profile.checksExitCode ? values.length > 0 : values[0] || values[0] === 0)
+    exports.setExitCode(values[0]);
   host.exit();
 };
 

@@ -17,8 +17,8 @@ hrtime.bigint = () => BigInt(Math.round(host.now() * 1e6));
 
 const process = {
   title: "node",
-  version: `v${VERSIONS[host.profile]}`,
-  versions: { node: VERSIONS[host.profile] },
+  version: `v${VERSIONS[host.profile.major]}`,
+  versions: { node: VERSIONS[host.profile.major] },
   platform: "linux",
   release: { name: "node" },
   pid,

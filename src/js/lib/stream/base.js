@@ -56,11 +56,12 @@ function tick(words, callback, ...values) {
 }
 
 /** @type {(chunk: unknown) => boolean} */
-const isBytes = (chunk) => chunk instanceof Uint8Array || (host.profile >= 22 && ArrayBuffer.isView(chunk));
+const isBytes = (chunk) =>
+  chunk instanceof Uint8Array || (host.profile.streamsTakeAnyView && ArrayBuffer.isView(chunk));
 
 /** @type {(chunk: unknown) => Error} */
 function badChunk(chunk) {
-  const kinds = host.profile >= 22 ? "Buffer, TypedArray, or DataView" : "Buffer or Uint8Array";
+  const kinds = host.profile.streamsTakeAnyView ? "Buffer, TypedArray, or DataView" : "Buffer or Uint8Array";
   return errors.invalidType("chunk", `of type string or an instance of ${kinds}`, chunk);
 }
 
@@ -91,7 +92,7 @@ inherit(Stream, EventEmitter, {
   },
 });
 
-const defaultMarks = { bytes: host.profile >= 22 ? 65536 : 16384, objects: 16 };
+const defaultMarks = { bytes: host.profile.highWaterMark, objects: 16 };
 
 /** @param {unknown} objectMode */
 const getDefaultHighWaterMark = (objectMode) => defaultMarks[objectMode ? "objects" : "bytes"];

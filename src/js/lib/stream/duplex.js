@@ -22,7 +22,11 @@ const Duplex = function Duplex(options) {
   if (options?.writable === false)
     Object.assign(self._writableState, { writable: false, ending: true, ended: true, finished: true });
 };
-inherit(Duplex, Readable, host.profile >= 22 ? { destroy: Writable.prototype.destroy } : {});
+inherit(
+  Duplex,
+  Readable,
+  host.profile.duplexDestroysAsWritable ? { destroy: Writable.prototype.destroy } : {},
+);
 for (const [name, member] of Object.entries(Object.getOwnPropertyDescriptors(Writable.prototype))) {
   if (!(name in Duplex.prototype)) Object.defineProperty(Duplex.prototype, name, member);
 }
@@ -59,7 +63,8 @@ inherit(Transform, Duplex, {
     this._transform(chunk, encoding, (error, result) => {
       if (error) return void callback(error);
       if (result !== undefined && result !== null) this.push(result);
-      if (host.profile >= 22 && output.ended) tick("the end of a transform's write", callback);
+      if (host.profile.endedTransformCallsBackInTick && output.ended)
+        tick("the end of a transform's write", callback);
       else if (this._writableState.ended || output.length === before || output.length < output.highWaterMark)
         callback();
       else this[HELD] = callback;

@@ -77,14 +77,14 @@ function finished(stream, options, callback) {
     const [isReadable, isWritable] = [traits.isReadable(stream), traits.isWritable(stream)];
     if (!reads && (!waitsForClose || isReadable) && (hasFinished || isWritable === false)) {
       // From Node 22 it waits for the callbacks of writes.
-      if (host.profile < 22 || !stream._writableState?.pendingcb) return true;
+      if (!host.profile.finishedWaitsForWrites || !stream._writableState?.pendingcb) return true;
     }
     return !writes && (!waitsForClose || isWritable) && (hasEnded || isReadable === false);
   };
   if (isOver()) {
     const wasClosed = traits.isClosed(stream);
     // Node 26 decides at once, and listens for nothing.
-    const decided = host.profile >= 26 ? verdict(wasClosed) : undefined;
+    const decided = host.profile.finishedDecidesAtOnce ? verdict(wasClosed) : undefined;
     if (decided) stopListening();
     tick("the callback of `finished`", () => tell(...(decided ?? verdict(wasClosed))));
   }

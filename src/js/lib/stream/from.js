@@ -53,7 +53,9 @@ exports.from = (Readable, iterable, options) => {
   /** @param {IteratorResult<unknown>} result */
   function pushResult({ done, value }) {
     if (done) return stream.push(null);
-    return isThenable(value) && !(isAsync && host.profile >= 22) ? after(value, pushItem) : pushItem(value);
+    return isThenable(value) && !(isAsync && host.profile.fromSkipsAwaitOfAsyncItems)
+      ? after(value, pushItem)
+      : pushItem(value);
   }
 
   const takeNext = () => (isAsync ? after(iterator.next(), pushResult) : pushResult(iterator.next()));

@@ -140,4 +140,6 @@ function quickChunksOf(stream, options) {
 
 /** @type {(stream: any, options?: Options) => AsyncIterableIterator<unknown>} */
 exports.iterate = (stream, options) =>
-  Object.assign((host.profile >= 26 ? quickChunksOf : chunksOf)(stream, options), { stream });
+  Object.assign((host.profile.iteratesWithoutGenerator ? quickChunksOf : chunksOf)(stream, options), {
+    stream,
+  });

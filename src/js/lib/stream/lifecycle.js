@@ -89,7 +89,7 @@ function callConstruct(stream) {
     mark(stream, "constructed");
     if (either(stream, "destroyed")) waiting.destroy?.(error);
     else if (error) fail(stream, error, true);
-    else if (host.profile >= 22) startStream();
+    else if (host.profile.startsAsSoonAsConstructed) startStream();
     else tick("starting a stream that has been constructed", startStream);
   };
   const done = (/** @type {unknown} */ error) =>

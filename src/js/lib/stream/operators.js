@@ -45,7 +45,7 @@ async function* mapped(stream, callback, options, concurrency) {
   if (options?.signal?.aborted) abort();
   options?.signal?.addEventListener("abort", abort);
   // From Node 20, results may wait behind a slow one while further calls run.
-  const countsCalls = host.profile >= 20;
+  const countsCalls = host.profile.mapBuffersResults;
   const mostResults = concurrency + (countsCalls ? (options?.highWaterMark ?? concurrency - 1) : 0);
   const [results, hasResult, hasRoom] = [[], new Gate(), new Gate()];
   let [running, isOver] = [0, false];
@@ -160,7 +160,7 @@ function take(stream, count, options) {
       checkSignal(options);
       if (left-- > 0) yield item;
       // Node 18 reads one item more than it needs.
-      if (left < (host.profile >= 20 ? 1 : 0)) return;
+      if (left < (host.profile.takeStopsAtLastItem ? 1 : 0)) return;
     }
   })();
 }

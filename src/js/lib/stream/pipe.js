@@ -38,7 +38,7 @@ function pipe(source, plumbing, target, options) {
     try {
       if (target.write(chunk) === false) holdBack();
     } catch (error) {
-      if (host.profile < 22) throw error;
+      if (!host.profile.pipeCatchesThrowOfWrite) throw error;
       target.destroy(error);
     }
   }
@@ -63,7 +63,7 @@ function pipe(source, plumbing, target, options) {
     isConnected = false;
     // The target will never drain now, and the others must not wait for it.
     const wasAwaited = blocked.size > 0 || plumbing.pipes.length > 0;
-    const wasFull = host.profile >= 26 || (target._writableState?.needDrain ?? true);
+    const wasFull = host.profile.unpipeAlwaysReleases || (target._writableState?.needDrain ?? true);
     if (hearsDrain && wasAwaited && wasFull) onDrain();
   }
 
@@ -78,7 +78,7 @@ function pipe(source, plumbing, target, options) {
   target.emit("pipe", source);
   if (target.writableNeedDrain !== true) {
     if (!source.readableFlowing) source.resume();
-  } else if (source.readableFlowing || host.profile >= 20) holdBack();
+  } else if (source.readableFlowing || host.profile.pipePausesForFullTarget) holdBack();
   return target;
 }
 

@@ -86,7 +86,8 @@ class Pipeline {
 
   /** @type {(stages: any[], options?: { end?: boolean, signal?: AbortSignal }) => any} */
   run(stages, { end, signal } = {}) {
-    const abort = () => this.#fail(errors.abortError(host.profile >= 22 ? signal : undefined));
+    const abort = () =>
+      this.#fail(errors.abortError(host.profile.pipelineAbortHasCause ? signal : undefined));
     if (signal !== undefined) errors.needSignal(signal, "options.signal");
     signal?.addEventListener("abort", abort);
     this.#destroyers.push(() => signal?.removeEventListener("abort", abort));
@@ -95,7 +96,10 @@ class Pipeline {
       const isLast = index === stages.length - 1;
       const ends = !isLast || end !== false;
       if (traits.isStream(stage)) {
-        if (host.profile >= 24 && (stages[index + 1]?.closed || stages[index + 1]?.destroyed))
+        if (
+          host.profile.pipelineRefusesClosedTarget &&
+          (stages[index + 1]?.closed || stages[index + 1]?.destroyed)
+        )
           throw fault("ERR_STREAM_UNABLE_TO_PIPE");
         this.#watch(stage, index > 0, isLast, ends);
       }
@@ -117,7 +121,7 @@ class Pipeline {
     const isVague =
       !this.#error ||
       this.#error.code === CUT_SHORT ||
-      (host.profile >= 24 && this.#error.name === "AbortError");
+      (host.profile.pipelinePrefersErrorToAbort && this.#error.name === "AbortError");
     if (error && isVague) this.#error = error;
     if (this.#error) this.#tearDown();
   }
@@ -151,7 +155,7 @@ class Pipeline {
     const stop = ends ? this.#destroyUnlessDone(stream, { readable: !isLast, writable }) : undefined;
     const onError = (/** @type {any} */ error) => {
       if (!error || error.name === "AbortError" || error.code === CUT_SHORT) return;
-      if (host.profile >= 22) this.#fail(error);
+      if (host.profile.pipelineWaitsAfterError) this.#fail(error);
       else this.#report(error);
     };
     stream.on("error", onError);
@@ -213,7 +217,7 @@ class Pipeline {
     };
     target.on("close", () => {
       if (hasEnded) return;
-      if (host.profile >= 22) this.#fail(fault(CUT_SHORT));
+      if (host.profile.pipelineWaitsAfterError) this.#fail(fault(CUT_SHORT));
       else this.#report(fault(CUT_SHORT));
     });
     source.pipe(target, { end: false });

@@ -27,7 +27,7 @@ function setDecoder(state, encoding) {
 }
 
 /** @type {(stream: any) => boolean} */
-const ignoresFlow = (stream) => host.profile >= 24 && stream._readableState.destroyed;
+const ignoresFlow = (stream) => host.profile.destroyedStreamIgnoresFlow && stream._readableState.destroyed;
 
 inherit(Readable, Stream, lifecycle.members);
 inherit(Readable, Stream, {

@@ -44,7 +44,7 @@ function emitData(stream, chunk) {
 
 /** From Node 22, only queueing `readable` withdraws the wish. @type {(state: ReadableState, wants: boolean) => void} */
 function wantMore(state, wants) {
-  state.needReadable = wants || (host.profile >= 22 && state.needReadable);
+  state.needReadable = wants || (host.profile.keepsNeedReadable && state.needReadable);
 }
 
 /** @param {any} stream */
@@ -86,7 +86,8 @@ function fillBuffer(stream) {
 /** @param {any} stream */
 function queueFilling(stream) {
   const state = stream._readableState;
-  if (state.readingMore || !state.constructed || (host.profile >= 22 && state.reading)) return;
+  if (state.readingMore || !state.constructed || (host.profile.skipsReadMoreWhileReading && state.reading))
+    return;
   state.readingMore = true;
   tick("filling a stream's buffer", fillBuffer, stream);
 }
@@ -194,7 +195,7 @@ function available(state, size) {
   if (size <= 0 || (state.length === 0 && state.ended)) return 0;
   if (state.objectMode) return 1;
   if (Number.isNaN(size)) {
-    const takesOneChunk = state.flowing || (host.profile >= 26 && !state.decoder);
+    const takesOneChunk = state.flowing || (host.profile.readTakesOneChunk && !state.decoder);
     return takesOneChunk && state.length > 0 ? state.buffer[0].length : state.length;
   }
   if (size <= state.length) return size;

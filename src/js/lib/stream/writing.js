@@ -10,7 +10,7 @@ const { fail, noteError } = require("./lifecycle");
 /** @typedef {{ chunk: any, encoding: string, callback: Function }} Write */
 
 const noCallback = () => {};
-const SUCCESS = host.profile >= 20 ? [null] : [];
+const SUCCESS = host.profile.writeCallsBackWithNull ? [null] : [];
 
 class WritableState extends SideState {
   /** @type {Write[]} */
@@ -112,7 +112,7 @@ function afterWrite(stream, { count, callback }) {
     callback(...SUCCESS);
   }
   if (state.destroyed) failBuffered(state);
-  finishIfDone(stream, host.profile >= 22);
+  finishIfDone(stream, host.profile.finishesInTickAfterWrite);
 }
 
 /** @type {(stream: any, callback: Function) => void} */
@@ -120,7 +120,7 @@ function queueAfterWrite(stream, callback) {
   const state = stream._writableState;
   const hasNews = (state.needDrain && state.length === 0) || state.objectMode;
   // From Node 22, a write with no callback takes a tick only for `drain`, or in object mode.
-  if (host.profile >= 22 && callback === noCallback && (state.batch || !hasNews)) {
+  if (host.profile.skipsTickOfSilentWrite && callback === noCallback && (state.batch || !hasNews)) {
     state.pendingcb--;
     if (state.ending) finishIfDone(stream, true);
   } else if (state.batch?.callback === callback) state.batch.count++;
@@ -165,7 +165,7 @@ function write(stream, chunk, encoding, callback) {
   if (typeof encoding === "function") [encoding, callback] = [null, encoding];
   if (typeof callback !== "function") callback = noCallback;
   if (chunk === null) throw fault("ERR_STREAM_NULL_VALUES");
-  if (!state.objectMode || host.profile < 22) {
+  if (!state.objectMode || !host.profile.objectModeIgnoresEncoding) {
     encoding ||= state.defaultEncoding;
     if (encoding !== "buffer") codecFor(encoding);
   }
@@ -185,7 +185,7 @@ function write(stream, chunk, encoding, callback) {
   state.pendingcb++;
   state.length += sizeOf(state, chunk);
   // From Node 22, a write that is done at once does not count.
-  const judgesFirst = host.profile < 22;
+  const judgesFirst = host.profile.judgesWritesBeforeTrying;
   let hasRoom = state.length < state.highWaterMark;
   if (judgesFirst && !hasRoom) state.needDrain = true;
   if (state.writing || state.corked || state.errored || !state.constructed)
@@ -284,7 +284,7 @@ function end(stream, chunk, encoding, callback) {
   } else if (state.finished) error = fault("ERR_STREAM_ALREADY_FINISHED", "end");
   else if (state.destroyed) error = fault("ERR_STREAM_DESTROYED", "end");
   if (typeof callback !== "function") return;
-  if (host.profile >= 22) error ??= state.errored ?? undefined;
+  if (host.profile.endCallsBackWithError) error ??= state.errored ?? undefined;
   if (error || state.finished) tick("the callback of a stream's `end`", callback, error ?? SUCCESS[0]);
   else state.endCallbacks.push(callback);
 }

@@ -35,7 +35,9 @@ function parse(query) {
 /** @type {(init: any) => Pair[]} */
 function pairsOf(init) {
   if (Object(init) !== init)
-    return parse(init === undefined || (init === null && host.profile < 26) ? "" : textOf(init));
+    return parse(
+      init === undefined || (init === null && !host.profile.searchParamsTakeNullAsText) ? "" : textOf(init),
+    );
   return Array.from(Symbol.iterator in init ? init : Object.entries(init), (/** @type {any} */ pair) => {
     const items = Object(pair) === pair && Symbol.iterator in pair ? [...pair] : [];
     if (items.length !== 2)
@@ -57,7 +59,7 @@ function need(values, count) {
 
 /** By name, and by value if there is one. @type {(values: unknown[]) => (pair: Pair) => boolean} */
 function matcher(values) {
-  const [name, value] = need(values, values[1] !== undefined && host.profile >= 20 ? 2 : 1);
+  const [name, value] = need(values, values[1] !== undefined && host.profile.searchParamsMatchValue ? 2 : 1);
   return (pair) => pair[0] === name && (value === undefined || pair[1] === value);
 }
 

@@ -19,7 +19,10 @@ function parse(input, base) {
 function parseOrThrow(input, base) {
   const parts = parse(input, base);
   if (parts) return parts;
-  const details = { input: `${input}`, ...(base !== undefined && host.profile >= 22 && { base: `${base}` }) };
+  const details = {
+    input: `${input}`,
+    ...(base !== undefined && host.profile.invalidUrlHasBase && { base: `${base}` }),
+  };
   throw Object.assign(errors.coded(TypeError, "ERR_INVALID_URL", "Invalid URL"), details);
 }
 
@@ -131,7 +134,7 @@ function pathToFileURL(file) {
     .resolve(file)
     .replace(/(?<!\/)$/, file.endsWith("/") ? "/" : "");
   return new URL(
-    `file://${whole.replace(host.profile >= 22 ? /[%\\?#\t\n\r [\]^|~]/g : /[%\\?#\t\n\r ]/g, percent)}`,
+    `file://${whole.replace(host.profile.fileUrlEscapesBrackets ? /[%\\?#\t\n\r [\]^|~]/g : /[%\\?#\t\n\r ]/g, percent)}`,
   );
 }
 

@@ -21,7 +21,7 @@ function promisify(original) {
       const result = original.call(this, ...values, (error, value) =>
         error ? reject(error) : resolve(value),
       );
-      if (result instanceof Promise && require("../host").profile >= 22) {
+      if (result instanceof Promise && require("../host").profile.promisifyWarnsOfPromise) {
         const message = "Calling promisify on a function that returns a Promise is likely a mistake.";
         process.emitWarning(message, "DeprecationWarning", "DEP0174");
       }
