@@ -16,6 +16,7 @@
 //! | Message ports | `sockets/ports`, `process/streams/ports` |
 //! | Profiles | `profile` |
 
+mod answer;
 mod fifo;
 mod host;
 mod immediates;
@@ -35,6 +36,7 @@ use std::convert::Infallible;
 use std::hash::{Hash, Hasher};
 use std::ops::ControlFlow::{self, Break};
 
+pub(crate) use answer::Answer;
 pub(crate) use fifo::Fifo;
 pub(crate) use host::{Activity, Clock, Event, Host, Time, Wait};
 pub(crate) use immediates::ImmediateId;
@@ -45,7 +47,7 @@ pub(crate) use requests::{
     Work,
 };
 pub(crate) use rule::Rule;
-pub(crate) use scheduler::{Answer, Backlog, Operation, Scan, Scheduler};
+pub(crate) use scheduler::{Backlog, Operation, Scan, Scheduler};
 pub(crate) use sockets::{
     Network, PortCall, Readiness, SocketCall, SocketCallback, SocketEvent, SocketId, Tuning,
 };

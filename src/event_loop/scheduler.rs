@@ -6,8 +6,8 @@
 use std::any::Any;
 
 use super::{
-    Activity, Call, Control, Host, ImmediateId, Loop, Phase, Reply, Request, Rule, SocketCall, SocketId,
-    Step, SystemError, Task, TimerId, TimerSpec, Waiting,
+    Activity, Answer, Call, Control, Host, ImmediateId, Loop, Phase, Reply, Request, Rule, SocketCall,
+    SocketId, Step, Task, TimerId, TimerSpec, Waiting,
 };
 
 #[derive(Debug, Clone)]
@@ -15,7 +15,7 @@ pub(crate) enum Operation {
     /// An uncaught exception is leaving the running step.
     Unwind,
     SetTimer(Task, TimerSpec),
-    /// These two answer 0 if the timer had already fired or been cleared.
+    /// These two answer whether the timer was still waiting.
     ClearTimer(TimerId),
     RefreshTimer(TimerId),
     RefTimer(TimerId, bool),
@@ -29,17 +29,10 @@ pub(crate) enum Operation {
     Socket(SocketId, Box<SocketCall>),
     Busy(u64),
     Spend(Activity),
-    /// The rest answer with the bits of a float, where they answer at all.
     ElapsedMs,
     ReadWallClock,
     Random,
     Control(Control),
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub(crate) enum Answer {
-    Number(u64),
-    Reply(Box<Result<Reply, SystemError>>),
 }
 
 /// Which of the loop's tasks a guest's collector wants to see.
@@ -82,15 +75,15 @@ pub(crate) trait Scheduler: Any {
     }
 
     fn set_timer(&mut self, task: Task, spec: TimerSpec) -> TimerId {
-        TimerId::from_bits(self.apply(Operation::SetTimer(task, spec)).number())
+        self.apply(Operation::SetTimer(task, spec)).timer()
     }
 
     fn clear_timer(&mut self, id: TimerId) -> bool {
-        self.apply(Operation::ClearTimer(id)).number() != 0
+        self.apply(Operation::ClearTimer(id)).flag()
     }
 
     fn set_immediate(&mut self, task: Task) -> ImmediateId {
-        ImmediateId(self.apply(Operation::SetImmediate(task)).number())
+        self.apply(Operation::SetImmediate(task)).immediate()
     }
 }
 
@@ -103,34 +96,28 @@ impl Operation {
         }
     }
 
+    /// An answer of the right kind, for a guest that no loop hears any more.
+    pub fn stand_in(&self) -> Answer {
+        match self {
+            Self::SetTimer(..) => Answer::Timer(TimerId::from_bits(0)),
+            Self::SetImmediate(_) => Answer::Immediate(ImmediateId(0)),
+            Self::ClearTimer(_) | Self::RefreshTimer(_) => Answer::Flag(false),
+            Self::Perform(_) => Answer::Reply(Box::new(Ok(Reply::Done))),
+            Self::Socket(..) => Answer::Count(Ok(0)),
+            Self::ElapsedMs | Self::ReadWallClock | Self::Random => Answer::of_float(0.0),
+            Self::Unwind
+            | Self::RefTimer(..)
+            | Self::ClearImmediate(_)
+            | Self::RefImmediate(..)
+            | Self::Request(..)
+            | Self::Busy(_)
+            | Self::Spend(_)
+            | Self::Control(_) => Answer::Nothing,
+        }
+    }
+
     pub fn socket(id: SocketId, call: SocketCall) -> Self {
         Self::Socket(id, Box::new(call))
-    }
-}
-
-impl Answer {
-    pub const NOTHING: Self = Self::Number(0);
-
-    pub fn of_float(number: f64) -> Self {
-        Self::Number(number.to_bits())
-    }
-
-    #[inline(always)]
-    pub fn number(&self) -> u64 {
-        if let Self::Number(number) = *self { number } else { 0 }
-    }
-
-    pub fn float(&self) -> f64 {
-        f64::from_bits(self.number())
-    }
-
-    pub fn reply(self) -> Result<Reply, SystemError> {
-        if let Self::Reply(reply) = self { *reply } else { Ok(Reply::Done) }
-    }
-
-    pub fn count(self) -> Result<usize, SystemError> {
-        let count = self.number() as usize;
-        self.reply().map(|_| count)
     }
 }
 
@@ -150,16 +137,16 @@ impl<H: Host + 'static> Scheduler for Loop<H> {
             Operation::SetTimer(task, spec) => {
                 let id = self.timers.set(&mut self.host, task, spec);
                 self.host.spend(Activity::SetTimer);
-                return Answer::Number(id.to_bits());
+                return Answer::Timer(id);
             }
-            Operation::ClearTimer(id) => return Answer::Number(self.timers.clear(id).into()),
+            Operation::ClearTimer(id) => return Answer::Flag(self.timers.clear(id)),
             Operation::RefreshTimer(id) => {
-                return Answer::Number(self.timers.refresh(&mut self.host, id).into());
+                return Answer::Flag(self.timers.refresh(&mut self.host, id));
             }
             Operation::RefTimer(id, referenced) => self.timers.set_referenced(id, referenced),
             Operation::SetImmediate(task) => {
                 self.host.spend(Activity::SetImmediate);
-                return Answer::Number(self.immediates.push(task).0);
+                return Answer::Immediate(self.immediates.push(task));
             }
             Operation::ClearImmediate(id) => self.immediates.clear(id),
             Operation::RefImmediate(id, referenced) => self.immediates.set_referenced(id, referenced),
@@ -177,10 +164,7 @@ impl<H: Host + 'static> Scheduler for Loop<H> {
             }
             Operation::Socket(id, call) => {
                 call.activity().into_iter().for_each(|activity| self.host.spend(activity));
-                return match self.sockets.call(self.host.network(), id, *call) {
-                    Ok(count) => Answer::Number(count as u64),
-                    Err(error) => Answer::Reply(Box::new(Err(error))),
-                };
+                return Answer::Count(self.sockets.call(self.host.network(), id, *call).map_err(Box::new));
             }
             Operation::Busy(ms) => self.host.busy(ms),
             Operation::Spend(activity) => self.host.spend(activity),
@@ -189,7 +173,7 @@ impl<H: Host + 'static> Scheduler for Loop<H> {
             Operation::Random => return Answer::of_float(self.host.random()),
             Operation::Control(control) => self.change_course(control),
         }
-        Answer::NOTHING
+        Answer::Nothing
     }
 
     fn position(&self) -> (u64, Phase) {

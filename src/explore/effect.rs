@@ -44,11 +44,13 @@ impl Effect {
         }
     }
 
+    pub fn stand_in(&self) -> Answer {
+        self.operation().map_or(Answer::Flag(false), Operation::stand_in)
+    }
+
     pub fn apply(&self, to: &mut Loop<World>) -> Answer {
         match *self {
-            Self::FiresEarly(number, task) => {
-                Answer::Number(to.host().timeline.fires_early(number, task).into())
-            }
+            Self::FiresEarly(number, task) => Answer::Flag(to.host().timeline.fires_early(number, task)),
             Self::Operation(ref operation, task) => {
                 to.host().timeline.scene.scheduling = task;
                 let answer = to.apply(operation.clone());

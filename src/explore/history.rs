@@ -181,8 +181,7 @@ impl<'a, P: Launch> Actor<'a, P> {
             None => self.launch(ancestor)?,
         };
         for past in ahead.into_iter().rev() {
-            live.link.0.borrow_mut().recorded_answers =
-                past.calls.iter().map(|(_, answer)| answer.clone()).collect();
+            live.link.0.borrow_mut().answer_from(past.calls.iter().map(|(_, answer)| answer.clone()));
             past.step.iter().for_each(|step| _ = live.take(step.clone()));
             if live.gap().is_some() {
                 break;
@@ -230,8 +229,8 @@ impl<G: Inspect> Live<G> {
     ) -> (Box<Loop<World>>, History) {
         {
             let mut link = self.link.0.borrow_mut();
-            (link.event_loop, link.recorded_answers, link.calls) =
-                (Some(event_loop), answers.into(), Some(Vec::new()));
+            (link.event_loop, link.calls) = (Some(event_loop), Some(Vec::new()));
+            link.answer_from(answers);
             link.gaps.clear();
         }
         self.runner.guest.process().clock_readers = Some(Vec::new());

@@ -27,11 +27,12 @@ const LARGEST_WHOLE_WRITE: usize = 16 * 1024;
 const COPIES_OF_THE_BOUNDS: usize = 4;
 /// The loop's clock counts whole milliseconds, so a timer that is set late in one fires this much early.
 const EARLY_MS: f64 = 0.5;
+const STRAYED: Gap = Gap::Caveat("the program did something else when it was given the same steps again");
 
 pub(crate) struct Link {
     /// `None` while all answers come from the record.
     pub event_loop: Option<Box<Loop<World>>>,
-    pub recorded_answers: VecDeque<Answer>,
+    recorded_answers: VecDeque<Answer>,
     /// `None` if nobody will ask.
     pub calls: Option<Vec<(Effect, Answer)>>,
     pub gaps: Vec<Gap>,
@@ -181,8 +182,8 @@ impl Link {
             self.end_readings();
         }
         let answer = self.pass_on(Effect::Operation(operation, subject));
-        if let Some(task) = subject.filter(|_| ms > 0) {
-            self.timers.insert(TimerId::from_bits(answer.number()), task);
+        if let (Some(task), &Answer::Timer(id)) = (subject, &answer) {
+            self.timers.insert(id, task);
         }
         answer
     }
@@ -191,7 +192,7 @@ impl Link {
         if let Some(timer) = self.wall.moved_by.take().filter(|_| !self.wall.is_early) {
             let question = Effect::FiresEarly(self.wall.timed, timer);
             self.wall.timed += 1;
-            self.wall.is_early = self.guest_uses_the_clock && self.pass_on(question).number() == 1;
+            self.wall.is_early = self.guest_uses_the_clock && self.pass_on(question).flag();
         }
         let wall = &mut self.wall;
         (wall.has_ever_been_read, wall.was_read) = (true, !wall.spin.should_advance());
@@ -201,7 +202,27 @@ impl Link {
 
     /// Whether the loop has missed some calls, so that nothing more can be learnt from it.
     pub fn is_cut_off(&self) -> Option<Gap> {
-        self.gaps.iter().find(|gap| matches!(gap, Gap::Time | Gap::Memory)).cloned()
+        self.gaps.iter().find(|gap| [Gap::Time, Gap::Memory, STRAYED].contains(gap)).cloned()
+    }
+
+    /// The guest's next calls get these answers, and do not reach the loop.
+    ///
+    /// Empty answers are left out, since naming a task runs some of the guest's code, and so a long computation is
+    /// not charged at the same calls in each run.
+    pub fn answer_from(&mut self, record: impl IntoIterator<Item = Answer>) {
+        self.recorded_answers = record.into_iter().filter(|answer| *answer != Answer::Nothing).collect();
+    }
+
+    fn recall(&mut self, stand_in: Answer) -> Answer {
+        if stand_in == Answer::Nothing {
+            return stand_in;
+        }
+        self.recorded_answers.pop_front().filter(|answer| answer.is_same_kind(&stand_in)).unwrap_or_else(
+            || {
+                self.note_gap(STRAYED);
+                stand_in
+            },
+        )
     }
 
     fn pass_on(&mut self, effect: Effect) -> Answer {
@@ -210,10 +231,12 @@ impl Link {
             self.note_gap(gap);
         }
         if self.is_cut_off().is_some() {
-            return Answer::NOTHING;
+            return effect.stand_in();
         }
-        let live = || self.event_loop.as_mut().map_or(Answer::NOTHING, |event_loop| effect.apply(event_loop));
-        let answer = self.recorded_answers.pop_front().unwrap_or_else(live);
+        let answer = match &mut self.event_loop {
+            Some(event_loop) if self.recorded_answers.is_empty() => effect.apply(event_loop),
+            _ => self.recall(effect.stand_in()),
+        };
         if let Some(calls) = &mut self.calls {
             calls.push((effect, answer.clone()));
         }
@@ -251,7 +274,7 @@ impl Scheduler for Linked {
             Operation::Busy(ms) => {
                 link.wall.waited = link.wall.waited.saturating_add(ms).min(u64::MAX / 4);
                 link.end_readings();
-                Answer::NOTHING
+                Answer::Nothing
             }
             Operation::ReadWallClock => Answer::of_float(link.read_wall_clock()),
             Operation::Random => {
@@ -259,9 +282,10 @@ impl Scheduler for Linked {
                 Answer::of_float(link.random.f64())
             }
             // These come from whoever watches, and are no part of what the guest does.
-            Operation::ElapsedMs | Operation::Control(_) => {
-                link.event_loop.as_mut().map_or(Answer::NOTHING, |event_loop| event_loop.apply(operation))
-            }
+            Operation::ElapsedMs | Operation::Control(_) => match &mut link.event_loop {
+                Some(event_loop) => event_loop.apply(operation),
+                None => operation.stand_in(),
+            },
             _ => link.call(operation),
         }
     }

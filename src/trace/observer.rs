@@ -102,8 +102,8 @@ impl Scheduler for Observer {
         let answer = self.inner.apply(operation.clone());
         let (timer, immediate) = (|id| self.timers.get(&id).copied(), |id| self.immediates.get(&id).copied());
         let event = match operation {
-            Operation::ClearTimer(id) if answer.number() != 0 => timer(id).map(Event::Cancelled),
-            Operation::RefreshTimer(id) if answer.number() != 0 => timer(id).map(Event::Refreshed),
+            Operation::ClearTimer(id) if answer.clone().flag() => timer(id).map(Event::Cancelled),
+            Operation::RefreshTimer(id) if answer.clone().flag() => timer(id).map(Event::Refreshed),
             Operation::RefTimer(id, referenced) => {
                 timer(id).map(|ticket| Event::Referenced(ticket, referenced))
             }
@@ -114,13 +114,9 @@ impl Scheduler for Observer {
             Operation::Socket(id, call) => matches!(*call, SocketCall::Close).then_some(Event::Closing(id)),
             _ => None,
         };
-        match (ticket, kind) {
-            (Some(ticket), Kind::Timer) => {
-                _ = self.timers.insert(TimerId::from_bits(answer.number()), ticket)
-            }
-            (Some(ticket), Kind::Immediate) => {
-                _ = self.immediates.insert(ImmediateId(answer.number()), ticket)
-            }
+        match (ticket, &answer) {
+            (Some(ticket), &Answer::Timer(id)) => _ = self.timers.insert(id, ticket),
+            (Some(ticket), &Answer::Immediate(id)) => _ = self.immediates.insert(id, ticket),
             _ => event.into_iter().for_each(|event| self.note(event)),
         }
         answer

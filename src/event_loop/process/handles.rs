@@ -93,9 +93,7 @@ impl Process {
     }
 
     pub fn refresh_timer(&mut self, timer: &mut TimerHandle, task: Task) {
-        if timer.state != State::Cleared
-            && self.scheduler.apply(Operation::RefreshTimer(timer.id)).number() == 0
-        {
+        if timer.state != State::Cleared && !self.scheduler.apply(Operation::RefreshTimer(timer.id)).flag() {
             let task = if timer.state == State::Armed { task } else { Task::NOTHING };
             let TimerHandle { ms, repeats, referenced, .. } = *timer;
             timer.id = self.scheduler.set_timer(task, TimerSpec { ms, repeats, referenced });
