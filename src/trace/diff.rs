@@ -17,7 +17,7 @@ impl Trace {
     /// The first step that is not the same callback in both. A test runner prints times, so output may not count.
     pub(super) fn parts_from(&self, other: &Self, output_counts: bool) -> Option<usize> {
         let is_same = |(own, theirs): &(&Step, &Step)| {
-            self.is_same_callback(own, other, theirs) && (!output_counts || own.output == theirs.output)
+            self.is_same_callback(own, other, theirs) && (!output_counts || own.stdout() == theirs.stdout())
         };
         let shared = self.steps.iter().zip(&other.steps).take_while(is_same).count();
         (shared < self.steps.len().max(other.steps.len())).then(|| shared.min(self.steps.len() - 1))
@@ -65,7 +65,7 @@ pub(crate) fn explain(sides: [Side<'_>; 2]) -> Vec<String> {
                 },
             );
         let is_waiting = |&later: &usize| trace.item_of(later).is_none_or(|item| item.queued_by < fork);
-        let why = rival.filter(is_waiting).map_or(step.why.to_string(), |later| trace.rule(fork, later));
+        let why = rival.filter(is_waiting).map_or_else(|| trace.why(step), |later| trace.rule(fork, later));
         paragraphs.push(harmless(&format!("{name}{cause}: next is {}. {why}", trace.name_step(fork))));
         paragraphs.push(
             (fork..trace.steps.len())
@@ -85,7 +85,7 @@ pub(crate) fn explain(sides: [Side<'_>; 2]) -> Vec<String> {
 fn row(trace: &Trace, index: usize) -> String {
     let step = &trace.steps[index];
     let printed = step
-        .output
+        .stdout()
         .lines()
         .next()
         .map(|line| format!(", printing \"{}\"", line.chars().take(40).collect::<String>()));

@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::{Place, Trace, phase_name};
+use crate::event_loop::process::Stream;
 
 const VERSION: u32 = 1;
 
@@ -29,10 +30,17 @@ struct Step<'a> {
     at: Option<Place>,
     queued_by: Option<usize>,
     queued_at: Option<Place>,
-    why: &'a str,
+    why: String,
     waited_for: Option<Promise>,
-    stdout: &'a str,
-    stderr: &'a str,
+    stdout: String,
+    stderr: String,
+    printed: Vec<Piece<'a>>,
+}
+
+#[derive(Serialize)]
+struct Piece<'a> {
+    stream: &'static str,
+    text: &'a str,
 }
 
 #[derive(Serialize)]
@@ -52,13 +60,19 @@ pub(crate) fn write(trace: &Trace) -> String {
         at: step.subject.at,
         queued_by: trace.item_of(index).map(|item| item.queued_by + 1),
         queued_at: trace.item_of(index).and_then(|item| item.queued_at),
-        why: &step.why,
+        why: trace.why(step),
         waited_for: step.waited_for.map(|promise| Promise {
             made_at: promise.made_at,
             settled_by: promise.settled_by.map(|step| step + 1),
         }),
-        stdout: &step.output,
-        stderr: &step.errors,
+        stdout: step.stdout(),
+        stderr: step.stderr(),
+        printed: (step.printed.pieces())
+            .map(|(stream, text)| Piece {
+                stream: if stream == Stream::Stdout { "stdout" } else { "stderr" },
+                text,
+            })
+            .collect(),
     });
     let document = Document {
         version: VERSION,

@@ -19,7 +19,8 @@ use serde::Serialize;
 
 pub(crate) use recorder::record;
 
-use crate::event_loop::{Phase, Profile};
+use crate::event_loop::process::{Stream, Transcript};
+use crate::event_loop::{Phase, Profile, Rule};
 use crate::explore::Outcome;
 use crate::source::Sources;
 
@@ -47,14 +48,24 @@ pub(crate) struct Step {
     pub end_ms: f64,
     pub kind: Kind,
     pub subject: Subject,
-    /// Why it was next, in the loop's own words. A run of real Node does not say.
-    pub why: Rc<str>,
+    /// Why it was next. A run of real Node does not say.
+    pub rule: Option<Rule>,
     /// Of a promise job, as far as its guest knows.
     pub waited_for: Option<WaitedFor>,
     /// What it was while it waited, if it did.
     pub item: Option<usize>,
-    pub output: String,
-    pub errors: String,
+    /// With the report of an error that ended the run.
+    pub printed: Transcript,
+}
+
+impl Step {
+    fn stdout(&self) -> String {
+        self.printed.of(Stream::Stdout)
+    }
+
+    fn stderr(&self) -> String {
+        self.printed.of(Stream::Stderr)
+    }
 }
 
 /// A promise.
@@ -186,6 +197,12 @@ impl Trace {
             _ if subject.at.is_none() => format!("step {} ({})", step + 1, subject.what),
             _ => format!("run {} of {}", runs(&self.steps[..=step]), self.name(subject)),
         }
+    }
+
+    /// Why a step was next, in the loop's own words.
+    fn why(&self, step: &Step) -> String {
+        let rule = step.rule.map_or("", Rule::in_words);
+        step.waited_for.map_or(rule.to_owned(), |promise| format!("{} {rule}", self.describe_wait(promise)))
     }
 
     /// As in "It waited for the promise made at line 2, which the timeout at line 3 settled in step 4."

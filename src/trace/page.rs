@@ -1,9 +1,12 @@
 //! Traces as one page that works offline. `viewer/` has its markup, style and script.
 
+use std::borrow::Cow;
+
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::{Fate, Item, Kind, Place, Trace, phase_name};
+use crate::event_loop::process::Stream;
 use crate::explore::{Need, Order};
 
 const VERSION: u32 = 2;
@@ -17,11 +20,15 @@ struct Page<'a> {
     /// What the search for other orders came to.
     verdict: &'a str,
     side_by_side: bool,
-    words: Vec<&'a str>,
+    words: Vec<Cow<'a, str>>,
     runs: Vec<Run<'a>>,
 }
 
-type StepRow<'a> = (u64, usize, f64, usize, usize, (usize, u32), Option<usize>, usize, &'a str, &'a str);
+type StepRow<'a> =
+    (u64, usize, f64, usize, usize, (usize, u32), Option<usize>, usize, String, String, Option<Pieces<'a>>);
+/// What a step printed if it wrote to both streams, as a terminal shows it: whether each piece is of standard
+/// error, and its text.
+type Pieces<'a> = Vec<(bool, &'a str)>;
 type ItemRow<'a> = (usize, usize, (usize, u32), usize, (usize, u32), Option<usize>, u32, bool, &'a [usize]);
 
 #[derive(Serialize)]
@@ -48,14 +55,14 @@ struct Run<'a> {
 
 #[derive(Default)]
 struct Words<'a> {
-    list: Vec<&'a str>,
-    places: FxHashMap<&'a str, usize>,
+    list: Vec<Cow<'a, str>>,
+    places: FxHashMap<Cow<'a, str>, usize>,
 }
 
 impl<'a> Words<'a> {
-    fn index(&mut self, words: &'a str) -> usize {
-        *self.places.entry(words).or_insert_with(|| {
-            self.list.push(words);
+    fn index(&mut self, words: impl Into<Cow<'a, str>>) -> usize {
+        *self.places.entry(words.into()).or_insert_with_key(|words| {
+            self.list.push(words.clone());
             self.list.len() - 1
         })
     }
@@ -135,9 +142,10 @@ fn run<'a>(
     let mut rows = vec![0; sequence.len()];
     sequence.iter().enumerate().for_each(|(row, &item)| rows[item] = row);
     let steps = trace.steps.iter().map(|step| {
-        let [phase, kind, what, why] =
-            [phase_name(step.phase), step.kind.name(), &step.subject.what, &step.why]
-                .map(|text| words.index(text));
+        let [phase, kind, what] =
+            [phase_name(step.phase), step.kind.name(), &step.subject.what].map(|text| words.index(text));
+        let pieces: Pieces =
+            step.printed.pieces().map(|(stream, text)| (stream == Stream::Stderr, text)).collect();
         (
             step.turn,
             phase,
@@ -146,14 +154,15 @@ fn run<'a>(
             what,
             pair(step.subject.at),
             step.item.map(|item| rows[item]),
-            why,
-            &*step.output,
-            &*step.errors,
+            words.index(trace.why(step)),
+            step.stdout(),
+            step.stderr(),
+            (pieces.len() > 1).then_some(pieces),
         )
     });
     let steps = steps.collect();
     let items = sequence.iter().map(|&item| &trace.items[item]).map(|item| {
-        let (kind, what) = (words.index(item.kind.name()), words.index(&item.subject.what));
+        let (kind, what) = (words.index(item.kind.name()), words.index(&*item.subject.what));
         (
             kind,
             what,
@@ -189,10 +198,10 @@ fn run<'a>(
     }
 }
 
-/// The indices of the items, with the timers by when they are due, and what did run as it ran.
+/// The indices of the items, in an order that holds for each queue at every step.
 fn in_running_order(items: &[Item]) -> Vec<usize> {
     let due = |index: usize| items[index].queued_ms + f64::from(items[index].delay_ms);
-    let (mut timers, others): (Vec<_>, Vec<_>) =
+    let (mut timers, mut others): (Vec<_>, Vec<_>) =
         (0..items.len()).partition(|&index| items[index].kind == Kind::Timer);
     timers.sort_by(|&one, &other| due(one).total_cmp(&due(other)));
     // Node ranks lists of timers by whole milliseconds, so one that is due later may still fire first.
@@ -200,5 +209,11 @@ fn in_running_order(items: &[Item]) -> Vec<usize> {
     let mut fired: Vec<usize> = timers.iter().copied().filter(has_run).collect();
     fired.sort_by_key(|&index| items[index].fate.step());
     timers.iter_mut().filter(|index| has_run(index)).zip(fired).for_each(|(place, index)| *place = index);
+    // Requests end in any order, and the close phase starts with the latest handle. Other queues are first in, first out.
+    others.sort_by_key(|&index| match (items[index].kind, items[index].fate) {
+        (Kind::Pool | Kind::Close, Fate::Ran(step)) => (0, step),
+        (Kind::Close, _) => (1, items.len() - index),
+        _ => (1, index),
+    });
     [timers, others].concat()
 }

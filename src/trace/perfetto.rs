@@ -32,7 +32,7 @@ struct Event<'a> {
 #[serde(untagged)]
 enum Arguments<'a> {
     Track { name: String },
-    Step { step: usize, turn: u64, phase: &'a str, line: Option<u32>, output: &'a str },
+    Step { step: usize, turn: u64, phase: &'a str, line: Option<u32>, output: String },
 }
 
 #[derive(Serialize)]
@@ -58,7 +58,7 @@ pub(crate) fn write(trace: &Trace) -> String {
         spans.push((start, end));
         let (phase, line) = (phase_name(step.phase), step.subject.at.map(|place| place.line));
         let args =
-            Some(Arguments::Step { step: index + 1, turn: step.turn, phase, line, output: &step.output });
+            Some(Arguments::Step { step: index + 1, turn: step.turn, phase, line, output: step.stdout() });
         events.push(Event {
             cat: step.kind.name(),
             dur: Some(end - start),

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::observer::{Event, Log, Observer, Ticket};
 use super::{Fate, Item, Kind, Place, Step, Subject, Trace, WaitedFor};
 use crate::event_loop::process::{
-    Action, Capture, EndedJob, Inspect, Launch, Origin, Output, Part, Process, Runner, Stop,
+    Action, Capture, EndedJob, Inspect, Launch, Origin, Output, Part, Process, Runner, Stop, Stream,
 };
 use crate::event_loop::{self, SocketCallback, SocketEvent, SocketId, Task};
 use crate::explore::Outcome;
@@ -43,15 +43,7 @@ pub(crate) fn record<P: Launch>(
     let (sources, Book { steps, items, outcome, .. }) =
         (recorder.runner.guest.sources().clone(), recorder.book);
     let was_refused = recorder.runner.ended_by == Some(Stop::Refused);
-    let mut trace =
-        Trace { profile, pool_threads, sources, steps, items, exit, outcome, was_refused, unsettled };
-    for index in 0..trace.steps.len() {
-        if let Some(promise) = trace.steps[index].waited_for {
-            trace.steps[index].why =
-                format!("{} {}", trace.describe_wait(promise), trace.steps[index].why).into();
-        }
-    }
-    Ok(trace)
+    Ok(Trace { profile, pool_threads, sources, steps, items, exit, outcome, was_refused, unsettled })
 }
 
 const MOST_OUTPUT_BYTES: usize = 64 << 20;
@@ -87,13 +79,13 @@ impl<G: Inspect> Recorder<G> {
         let (index, items_before) = (self.book.steps.len(), self.book.items.len());
         item.into_iter().for_each(|item| self.book.items[item].fate = Fate::Ran(index));
 
-        let why = self.intern(rule.in_words());
         self.runner.guest.begin_step(index);
         let exit = self.runner.take(action).break_value();
         let shown = Outcome::take(&mut self.runner, &self.capture, exit.unwrap_or_default());
-        let (output, errors, end_ms) = (shown.stdout(), shown.stderr(), self.now());
+        let (mut printed, end_ms) = (shown.transcript.clone(), self.now());
+        printed.push(Stream::Stderr, shown.error.as_ref().map_or("", |error| &error.report));
         self.book.outcome.append(shown);
-        self.book.output_bytes += output.len() + errors.len();
+        self.book.output_bytes += printed.pieces().map(|(_, text)| text.len()).sum::<usize>();
         self.book.steps.push(Step {
             turn,
             phase,
@@ -101,11 +93,10 @@ impl<G: Inspect> Recorder<G> {
             end_ms,
             kind,
             subject,
-            why,
+            rule: Some(rule),
             waited_for: None,
             item,
-            output,
-            errors,
+            printed,
         });
         self.note_events(ticket);
         self.note_microtasks();
@@ -114,8 +105,7 @@ impl<G: Inspect> Recorder<G> {
         }
         let step = &self.book.steps[index];
         if kind == Kind::Event
-            && step.output.is_empty()
-            && step.errors.is_empty()
+            && step.printed.pieces().next().is_none()
             && self.book.items.len() == items_before
             && !self.runner.has_microtasks()
         {

@@ -5,6 +5,7 @@ use std::fmt::Write;
 use unicode_width::UnicodeWidthStr;
 
 use super::{Kind, Step, Trace, phase_name};
+use crate::event_loop::process::Stream;
 use crate::source::diagnostic::harmless;
 
 const COLUMNS: usize = 8;
@@ -20,8 +21,9 @@ pub(crate) fn draw(trace: &Trace, width: usize) -> String {
         rows.iter().map(|row| row[column].width()).fold(HEADINGS[column].len(), usize::max)
     });
     let room = width.saturating_sub(widths.iter().sum::<usize>() - widths[CALLBACK] + 2 * widths.len());
-    let longest_output =
-        trace.steps.iter().flat_map(|step| step.output.lines()).map(str::len).max().unwrap_or(0);
+    let pieces = trace.steps.iter().flat_map(|step| step.printed.pieces());
+    let lines = pieces.filter(|&(stream, _)| stream == Stream::Stdout).flat_map(|(_, text)| text.lines());
+    let longest_output = lines.map(str::len).max().unwrap_or(0);
     widths[CALLBACK] = widths[CALLBACK]
         .min((room - longest_output.max("output".len()).min(room * 2 / 5)).max(NARROWEST_TEXT));
     let output_width = room.saturating_sub(widths[CALLBACK]).max(NARROWEST_TEXT);
@@ -29,17 +31,7 @@ pub(crate) fn draw(trace: &Trace, width: usize) -> String {
     let mut text = String::new();
     write_row(&mut text, &HEADINGS, &widths, "output");
     for (row, step) in rows.iter().zip(&trace.steps) {
-        let names = wrap(&row[CALLBACK], widths[CALLBACK], "    ");
-        let output: Vec<String> =
-            step.output.lines().flat_map(|line| wrap(&harmless(line), output_width, " ")).collect();
-        for line in 0..names.len().max(output.len()) {
-            let mut cells = if line == 0 { row.each_ref().map(String::as_str) } else { [""; COLUMNS] };
-            cells[CALLBACK] = names.get(line).map_or("", String::as_str);
-            write_row(&mut text, &cells, &widths, output.get(line).map_or("", String::as_str));
-        }
-        text.extend(
-            step.errors.lines().map(|line| format!("{}\n", format!("      ! {}", harmless(line)).trim_end())),
-        );
+        write_step(&mut text, row, step, &widths, output_width);
     }
     let mut notes = Vec::new();
     if trace.steps.iter().any(|step| step.item.is_some()) {
@@ -67,6 +59,42 @@ pub(crate) fn draw(trace: &Trace, width: usize) -> String {
                     + "\n"
             })
             .collect::<String>()
+}
+
+fn write_step(
+    text: &mut String,
+    row: &[String; COLUMNS],
+    step: &Step,
+    widths: &[usize; COLUMNS],
+    output_width: usize,
+) {
+    let names = wrap(&row[CALLBACK], widths[CALLBACK], "    ");
+    let mut written = 0;
+    // The callback's name is finished before anything interrupts the columns.
+    let mut write_output = |text: &mut String, output: Vec<String>| {
+        for line in 0..names.len().saturating_sub(written).max(output.len()) {
+            let mut cells = if written == 0 { row.each_ref().map(String::as_str) } else { [""; COLUMNS] };
+            cells[CALLBACK] = names.get(written).map_or("", String::as_str);
+            write_row(text, &cells, widths, output.get(line).map_or("", String::as_str));
+            written += 1;
+        }
+    };
+    let mut output = Vec::new();
+    for (stream, piece) in step.printed.pieces() {
+        if stream == Stream::Stdout {
+            output.extend(piece.lines().flat_map(|line| wrap(&harmless(line), output_width, " ")));
+            continue;
+        }
+        let errors: Vec<String> = piece.lines().map(|line| format!("! {}", harmless(line))).collect();
+        if errors.iter().all(|line| line.width() <= output_width) {
+            output.extend(errors);
+        } else {
+            // Wrapping would ruin a report that draws the source.
+            write_output(text, std::mem::take(&mut output));
+            text.extend(errors.iter().map(|line| format!("      {}\n", line.trim_end())));
+        }
+    }
+    write_output(text, output);
 }
 
 fn cells(trace: &Trace, index: usize, step: &Step) -> [String; COLUMNS] {

@@ -38,9 +38,12 @@ pub(crate) fn find_lines<'a>(
     stdout: &'a str,
     wanted: [&str; 2],
 ) -> Result<[Line<'a>; 2], Error> {
-    let steps =
-        trace.steps.iter().enumerate().flat_map(|(step, each)| each.output.matches('\n').map(move |_| step));
-    let steps = steps.chain(trace.steps.iter().rposition(|step| !step.output.is_empty()));
+    let steps = trace
+        .steps
+        .iter()
+        .enumerate()
+        .flat_map(|(step, each)| std::iter::repeat_n(step, each.stdout().matches('\n').count()));
+    let steps = steps.chain(trace.steps.iter().rposition(|step| !step.stdout().is_empty()));
     let lines: Vec<Line> = (1..)
         .zip(stdout.lines())
         .zip(steps)

@@ -317,3 +317,44 @@ fn a_diff_shows_where_two_runs_part_and_why() {
     let wrong = call("explain", &project_path("examples/debounce.el"), &["--diff", "9", "26"]);
     assert!(wrong.exit == Some(2) && wrong.stderr.contains("two tokens or two versions"), "{wrong:?}");
 }
+
+/// The first run in the data of a program's page, and the words that it refers to.
+fn page_data(scratch: &Scratch) -> (Value, Value) {
+    printed("explain", &scratch.program, &["--html", "page.html"]);
+    let page = text_of(&scratch.program.with_file_name("page.html"));
+    let data = page.split_once("type=\"application/json\">").unwrap().1.split_once("</script>").unwrap().0;
+    let mut data: Value = serde_json::from_str(data).unwrap();
+    (data["runs"][0].take(), data["words"].take())
+}
+
+#[cfg(feature = "javascript")]
+#[test]
+fn both_streams_keep_their_order() {
+    let long = "a line that is too long for its column, ".repeat(2);
+    let text = format!(
+        "console.log('<1>'); console.error('<2>'); console.log('<3>'); console.warn('<4> {long}'); console.log('<5>')"
+    );
+    let scratch = Scratch::named("a.js", &text);
+    let marks = |text: String| -> String { text.split('<').skip(1).map(|rest| &rest[..1]).collect() };
+    assert_eq!(marks(printed("explain", &scratch.program, &[])), "12345");
+    let step = trace(&scratch.program, &[])["steps"][0].take();
+    assert_eq!(
+        ["printed", "stdout", "stderr"].map(|key| marks(step[key].to_string())),
+        ["12345", "135", "24"]
+    );
+    assert_eq!(step["printed"][1], json!({ "stream": "stderr", "text": "<2>\n" }));
+    let pieces = page_data(&scratch).0["steps"][0][10].take();
+    assert_eq!((&pieces[1], marks(pieces.to_string())), (&json!([true, "<2>\n"]), "12345".to_owned()));
+}
+
+#[test]
+fn each_queue_of_the_page_has_first_what_runs_next() {
+    let pool = "fn slow() { return sum(range(300000)) }\nwork slow() as n { }\nread 'example.txt' { }";
+    for (text, queue) in [(pool, "pool"), (&text_of(&project_path("examples/every-phase.el")), "close")] {
+        let (run, words) = page_data(&Scratch::new(text));
+        let is_in_queue = |item: &&Value| words[item[0].as_u64().unwrap() as usize] == queue;
+        let items = run["items"].as_array().unwrap().iter().filter(is_in_queue);
+        let steps: Vec<u64> = items.map(|item| item[5].as_u64().unwrap()).collect();
+        assert!(steps.len() > 1 && steps.is_sorted(), "{queue}: {steps:?}");
+    }
+}

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::event_loop::process::{Stream, Transcript};
 use crate::event_loop::{Phase, Profile};
 use crate::explore::Outcome;
 use crate::hunt::trial::{Call, Callback, Timeline};
@@ -47,21 +48,20 @@ fn trace_of(
 ) -> Trace {
     let start = own.first().map_or(0, |&first| run.resources[run.callbacks[first].resource].made);
     let ms = |time: u64| time.saturating_sub(start) as f64 / 1e6;
-    let step = |turn, phase, time_ms, kind, subject, item, output| Step {
+    let step = |turn, phase, time_ms, kind, subject, item, output: &str| Step {
         turn,
         phase,
         time_ms,
         end_ms: time_ms,
         kind,
         subject,
-        why: "".into(),
+        rule: None,
         waited_for: None,
         item,
-        output,
-        errors: String::new(),
+        printed: Transcript::of_stdout(output),
     };
     let main = Subject { what: "the start of the test".into(), at: None };
-    let mut steps = vec![step(0, Phase::Main, 0.0, trace::Kind::Main, main, None, String::new())];
+    let mut steps = vec![step(0, Phase::Main, 0.0, trace::Kind::Main, main, None, "")];
     // For each callback, the step in which it is shown.
     let (mut items, mut shown_in) = (Vec::new(), FxHashMap::default());
     for &index in own {
@@ -70,7 +70,7 @@ fn trace_of(
             Some(Place { file: files[&*call.places.first()?.file], line: call.places[0].line })
         };
         let Some((call, at)) = run.call_of(*resource).and_then(|call| Some((call, placed(call)?))) else {
-            steps[last].output += output;
+            steps[last].printed.push(Stream::Stdout, output);
             shown_in.insert(index, last);
             continue;
         };
@@ -97,7 +97,7 @@ fn trace_of(
         });
         shown_in.insert(index, steps.len());
         let turn = steps[last].turn + u64::from(is_new_turn);
-        steps.push(step(turn, phase, time_ms, kind, subject, Some(items.len() - 1), output.clone()));
+        steps.push(step(turn, phase, time_ms, kind, subject, Some(items.len() - 1), output));
     }
     Trace {
         profile: Profile::ALL.into_iter().rfind(|&profile| profile as u8 <= run.node).unwrap_or_default(),
