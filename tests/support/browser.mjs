@@ -37,7 +37,13 @@ export function watch(page, isAllowed) {
 /** For a page or a frame. */
 export function reading(page) {
   const texts = (selector) => page.$$eval(selector, (all) => all.map((each) => each.textContent));
-  return { texts, text: async (selector) => (await texts(selector)).join("\n") };
+  // Nothing covers or clips either its top or its bottom.
+  const isInView = (selector) =>
+    page.$eval(selector, (target) => {
+      const { left, top, bottom } = target.getBoundingClientRect();
+      return [top + 2, bottom - 2].every((y) => target.contains(document.elementFromPoint(left + 12, y)));
+    });
+  return { texts, text: async (selector) => (await texts(selector)).join("\n"), isInView };
 }
 
 /** Saves a picture for a person to look at, if `$SCREENSHOTS` names a folder. */

@@ -1,8 +1,10 @@
 // What the page says is so at that step, in that order.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
-import { evloop } from "../support/native.mjs";
+import { evloop, root } from "../support/native.mjs";
 import { folder, view, writeFiles } from "./view.mjs";
 
 test("the code after an await is shown in its own file, at its line", () => {
@@ -108,12 +110,73 @@ log long${"\n# A comment.".repeat(400)}`;
     await picture("much");
     assert.deepEqual(await texts("#queues .more"), ["and 12 more"]);
     assert.equal(await text("[data-queue=tick] h3"), "Ticks (20)");
-    assert.equal(await text("#output .more"), "201 earlier lines left out");
-    assert.equal(await text("#output-pane h2"), "Output so far, 300 of 501 lines");
+    assert.equal(await text("#output .more"), "Show 201 earlier lines");
+    assert.equal(await text("#output-pane h2"), "Output so far, 501 lines");
     assert.match(await text("#output button:last-child"), /x… and 2,096 more characters$/);
-    assert.equal(await text("#source .more"), "105 later lines left out");
+    assert.equal(await text("#source .more"), "Show 105 later lines");
     assert.ok((await isInView("#output-pane h2")) && (await isInView("[data-queue=tick] h3")));
   });
+});
+
+test("all that one step logs can be read, and so can a long source", () => {
+  const program = `for i in 1..2001 { log i }${"\n# A comment.".repeat(400)}`;
+  return view("thousands.el", program, async ({ page, texts }) => {
+    for (const rest of ["Show 1,700 earlier lines", "Show 700 earlier lines"]) {
+      assert.deepEqual(await texts("#output .more"), [rest]);
+      await page.click("#output .more");
+    }
+    assert.deepEqual(
+      await texts("#output button"),
+      Array.from({ length: 2000 }, (_, i) => String(i + 1)),
+    );
+    await page.click("#source .more");
+    assert.equal((await texts("#source > *")).length, 401);
+  });
+});
+
+test("orders have names of their own, however alike their lines begin, and wherever they part", () => {
+  const program = `let start = "the request to the payments service has"
+for word in ["failed", "finished", "fallen"] {
+  stat "." { log start, word; log "and"; log "so"; log "on" }
+}`;
+  return view("alike.el", program, async ({ texts }) => {
+    const labels = (await texts("#order option")).map((label) => label.replace(/^\d+: | \([^(]*\)$/g, ""));
+    assert.deepEqual([labels.length, new Set(labels).size], [6, 6], labels.join("\n"));
+    assert.match(labels[0], /^the request.* failed → … → the request.* finished$/);
+  });
+});
+
+test("both streams read as a terminal shows them", () =>
+  view(
+    "streams.js",
+    "console.log(1); console.error(2); console.log(3); console.warn(4); console.log(5);",
+    async ({ texts }) => {
+      assert.deepEqual(await texts("#output button"), ["1", "2", "3", "4", "5"]);
+      assert.deepEqual(await texts("#output .error"), ["2", "4"]);
+    },
+  ));
+
+test("the pool and the closing handles are listed as their callbacks will run", async () => {
+  const pool = `const fs = require("fs"), crypto = require("crypto");
+crypto.pbkdf2("a", "b", 100000, 32, "sha256", () => console.log("hash"));
+fs.readFile(__filename, () => console.log("read"));
+fs.stat(__filename, () => console.log("stat"));`;
+  const phases = readFileSync(join(root, "examples/every-phase.el"), "utf8");
+  for (const [name, program, queue, step] of [
+    ["pool.js", pool, "pool", 1],
+    ["phases.el", phases, "close", 9],
+  ]) {
+    await view(name, program, async ({ text, press, queues }) => {
+      await press(...Array(step - 1).fill("ArrowRight"));
+      const listed = (await queues())[queue];
+      assert.ok(new Set(listed).size > 1, listed.join());
+      for (const waiting of listed) {
+        // What is left of the queue shows which of them has just run.
+        while ((await queues())[queue]?.includes(waiting)) await press("ArrowRight");
+        assert.ok((await text("#running")).includes(waiting), `${waiting}, of ${listed}`);
+      }
+    });
+  }
 });
 
 test("the step that reports an unhandled rejection is told in a sentence", () =>

@@ -77,3 +77,32 @@ setImmediate(() => console.log("immediate"));${PADDING}`;
     ]);
   });
 });
+
+test("a long path, a fork with many orders and much that never ran leave the source and the output in view", () => {
+  const path = "packages/a_service_with_a_long_name/src/handlers/requests.el";
+  const program = `log "main"
+for i in 0..4 { stat "." { log "stat", i } }
+timeout 0 { log "timeout" }
+timeout 9000 { log "last"; exit(0) }${"\ntimeout 60000 { }".repeat(12)}`;
+  return view(path, program, async ({ page, texts, press, isInView, picture }) => {
+    await page.select("#order", "23");
+    for (const [width, height] of [
+      [320, 640],
+      [390, 844],
+      [1280, 640],
+    ]) {
+      await page.setViewport({ width, height });
+      for (const [keys, notes, least] of [
+        [["Home", "f"], "#forks button", 4],
+        [["End"], "#summary p", 10],
+      ]) {
+        await press(...keys);
+        await picture(`crowded-${width}-${keys.at(-1)}`);
+        assert.ok((await texts(notes)).length >= least);
+        for (const part of ["#source .running", "#output button:last-child"])
+          assert.ok(await isInView(part), `${part} at ${width}, after ${keys}`);
+        assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
+      }
+    }
+  });
+});

@@ -35,7 +35,7 @@ test("runs that never part say so", () =>
     async ({ texts, text }) => {
       assert.equal(await text("#comparison > p"), "Both runs take the same steps.");
       assert.deepEqual(await texts("#comparison .parting"), []);
-      assert.deepEqual(await texts("#comparison .more"), Array(2).fill("101 earlier steps left out"));
+      assert.deepEqual(await texts("#comparison .more"), Array(2).fill("Show 101 earlier steps"));
     },
     VERSIONS,
   ));

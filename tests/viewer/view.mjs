@@ -1,9 +1,9 @@
 // Opens the pages that evloop writes, in Chromium, or with `VIEWER_BROWSER=firefox` in Firefox.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { after, before } from "node:test";
 import { pathToFileURL } from "node:url";
 import { launch, photograph, reading, watch } from "../support/browser.mjs";
@@ -24,7 +24,10 @@ after(async () => {
 });
 
 export function writeFiles(files) {
-  for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
+  for (const [name, text] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, name)), { recursive: true });
+    writeFileSync(join(folder, name), text);
+  }
 }
 
 /** Runs `check` on a program's page. */
@@ -41,7 +44,7 @@ export async function open(path, check) {
   const troubles = watch(page, (requested) => requested === address);
   await page.setViewport({ width: 1280, height: 720 });
   await page.goto(address);
-  const { texts, text } = reading(page);
+  const { texts, text, isInView } = reading(page);
   const step = async () => Number((await text("#position")).match(/\d+/)[0]);
   const press = async (...keys) => {
     for (const key of keys) await page.keyboard.press(key === "Space" ? " " : key);
@@ -56,12 +59,6 @@ export async function open(path, check) {
         ]),
       ),
     );
-  // Nothing covers or clips either its top or its bottom.
-  const isInView = (selector) =>
-    page.$eval(selector, (target) => {
-      const { left, top, bottom } = target.getBoundingClientRect();
-      return [top + 2, bottom - 2].every((y) => target.contains(document.elementFromPoint(left + 12, y)));
-    });
   const picture = (name) => photograph(page, `${browserName}-${name}`);
   try {
     await check({ page, texts, text, step, press, queues, isInView, picture });

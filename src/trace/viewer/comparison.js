@@ -1,5 +1,5 @@
 // Two runs side by side, for `hunt --html` and `explain --diff`.
-/* global page, Run, byId, element, prose, visible, because, leftOut, reveal */
+/* global page, Run, byId, element, prose, visible, because, fillListing, reveal */
 /* exported drawComparison, partingStep */
 "use strict";
 
@@ -15,7 +15,11 @@ const partingStep = () =>
 /** @type {(run: Run, index: number, isCurrent: boolean) => HTMLElement} */
 function rowOf(run, index, isCurrent) {
   const step = run.step(index);
-  const printed = (step.output || step.errors).trim().split("\n")[0];
+  const printed = step.printed
+    .map(([, text]) => text)
+    .join("")
+    .trim()
+    .split("\n")[0];
   const words = element("span", "", ...prose(`${run.named(step)}, ${step.ms.toFixed(1)} ms`));
   if (printed) words.append(" ", element("q", "", visible(printed.slice(0, 60))));
   const row = element(
@@ -55,13 +59,9 @@ function drawComparison(shown, current) {
   for (const run of compared) {
     const list = pane.querySelectorAll(".listing")[run.index];
     const first = Math.max(0, Math.min(current - STEPS_LISTED / 2, run.length - STEPS_LISTED));
-    const rows = Array.from({ length: Math.min(STEPS_LISTED, run.length) }, (_, offset) =>
-      rowOf(run, first + offset, run.index === shown.index && first + offset === current),
-    );
-    list.replaceChildren(
-      ...leftOut(first, "earlier step"),
-      ...rows,
-      ...leftOut(run.length - first - rows.length, "later step"),
+    const part = { first, end: Math.min(first + STEPS_LISTED, run.length), count: run.length, noun: "step" };
+    const rows = fillListing(/** @type {HTMLElement} */ (list), part, (step) =>
+      rowOf(run, step, run.index === shown.index && step === current),
     );
     list.parentElement.ariaCurrent = run.index === shown.index ? "true" : null;
     reveal(list, rows[current - first] ?? rows.at(-1));

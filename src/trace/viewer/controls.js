@@ -77,6 +77,7 @@ function switchTheme() {
     : matchMedia("(prefers-color-scheme: dark)").matches;
   setTheme(isDark ? "light" : "dark");
   withStorage((storage) => storage.setItem(THEME_KEY, dataset.theme));
+  dispatchEvent(new Event("themed"));
 }
 
 /** @type {[key: string, button: string | null, action: () => void][]} */

@@ -5,7 +5,10 @@
 /** @typedef {[file: number, line: number]} Place */
 /** @typedef {{ pieces: [step: number, text: string][], isError: boolean }} Line */
 
-/** @type {{ verdict: string, sideBySide: boolean, words: string[], runs: any[] }} */
+/**
+ * `isEmbedded` is set by a page around this one, whose reader has no command line.
+ * @type {{ verdict: string, sideBySide: boolean, isEmbedded?: boolean, words: string[], runs: any[] }}
+ */
 const page = JSON.parse(document.getElementById("trace").textContent);
 
 class Run {
@@ -21,9 +24,8 @@ class Run {
     this.lines = [];
     let isOpen = false;
     for (let step = 0; step < this.length; step += 1) {
-      const { output, errors } = this.step(step);
-      for (const isError of [false, true]) {
-        for (const text of (isError ? errors : output).match(/[^\n]*\n|[^\n]+/g) ?? []) {
+      for (const [isError, piece] of this.step(step).printed) {
+        for (const text of piece.match(/[^\n]*\n|[^\n]+/g) ?? []) {
           if (!isOpen || this.lines.at(-1).isError !== isError) this.lines.push({ pieces: [], isError });
           this.lines.at(-1).pieces.push([step, text.replace("\n", "")]);
           isOpen = !text.endsWith("\n");
@@ -57,7 +59,7 @@ class Run {
 
   /** @param {number} index */
   step(index) {
-    const [turn, phase, ms, kind, what, at, item, why, output, errors] = this.data.steps[index];
+    const [turn, phase, ms, kind, what, at, item, why, output, errors, mixed] = this.data.steps[index];
     const [words, waited] = [page.words, item === null ? undefined : this.item(item, index)];
     return {
       turn,
@@ -68,8 +70,8 @@ class Run {
       at,
       waited,
       why: words[why],
-      output,
-      errors,
+      /** In the order of writing. @type {[isError: boolean, text: string][]} */
+      printed: mixed ?? [[Boolean(errors), output + errors]],
     };
   }
 

@@ -1,11 +1,13 @@
 // Draws the orders: what tells each from the others, what brings it about, and where they part.
-/* global page, byId, visible, element, prose, counted */
+/* global page, Run, byId, visible, element, prose, counted */
 /* exported because, drawOrder, drawForks, drawMarks */
 "use strict";
 
 const MOST_FORKS = 4;
 const MOST_LINES_IN_A_LABEL = 4;
 const MOST_OF_A_LINE = 24;
+/** How much of a long line is kept before and after a place where it differs from another. */
+const [BEFORE_A_DIFFERENCE, AFTER_A_DIFFERENCE] = [6, 12];
 
 /** @param {string[]} causes */
 const because = (causes) => (causes.length > 0 ? `, when ${causes.join(", and ")}` : "");
@@ -13,37 +15,71 @@ const because = (causes) => (causes.length > 0 ? `, when ${causes.join(", and ")
 /** A page that embeds this one may have numbered the orders. @param {number} order */
 const numberOf = (order) => page.runs[order].number ?? order + 1;
 
+/** Where two texts or two lists first differ, or -1. @type {(one: ArrayLike<string>, other: ArrayLike<string>) => number} */
+function firstDifference(one, other) {
+  for (let index = 0; index < Math.max(one.length, other.length); index += 1)
+    if (one[index] !== other[index]) return index;
+  return -1;
+}
+
+/** Keeps the start of a long line, and whatever tells it from its rivals. @type {(line: string, rivals: string[]) => string} */
+function shortened(line, rivals) {
+  if (line.length <= MOST_OF_A_LINE) return line.trim() ? line : "(empty line)";
+  const characters = [...line];
+  const places = [0, ...rivals.map((rival) => firstDifference(characters, [...rival]))];
+  const isKept = (/** @type {number} */ index) =>
+    places.some((place) => index >= place - BEFORE_A_DIFFERENCE && index < place + AFTER_A_DIFFERENCE);
+  return characters
+    .map((character, index) => (isKept(index) ? character : isKept(index - 1) ? "…" : ""))
+    .join("");
+}
+
+/** All that an order prints, and then how it ends. @param {number} order */
+function linesOf(order) {
+  const run = new Run(order);
+  const { error, ending } = run.data;
+  const lines = run.lines.slice(0, run.reportStart).map((_, line) => run.line(line, Infinity).text);
+  const isUsual = page.runs.every((other) => other.error || other.ending === ending);
+  return [...lines, error ? error[0].replace(/^error: (uncaught )?/, "") : isUsual ? "the end" : ending];
+}
+
 /** For each order, its lines from where the first two orders part until it has parted from all. */
 function tellingLines() {
-  /** @type {string[][]} */
-  const outputs = page.runs.map(({ steps, error }) => {
-    const text = steps.map((/** @type {any[]} */ row) => row[8] + (error ? "" : row[9])).join("");
-    return [
-      ...(text.match(/[^\n]*\n|[^\n]+/g) ?? []),
-      error ? error[0].replace(/^error: (uncaught )?/, "") : "the end",
-    ];
-  });
-  const partings = outputs.map((own) =>
-    outputs.map((other) => own.findIndex((line, i) => line !== other[i])).filter((line) => line >= 0),
-  );
-  const start = Math.min(...partings.flat());
+  const outputs = page.runs.map((_, order) => linesOf(order));
+  const partings = outputs.map((own) => outputs.map((other) => firstDifference(own, other)));
+  const start = Math.min(...partings.flat().filter((line) => line >= 0));
   return outputs.map((own, order) => {
-    const lines = own
-      .slice(start, Math.max(-1, ...partings[order]) + 1)
-      .map((line) => (line.length > MOST_OF_A_LINE ? `${line.slice(0, MOST_OF_A_LINE)}…` : line.trim()));
-    if (lines.length > MOST_LINES_IN_A_LABEL) lines.splice(1, lines.length - MOST_LINES_IN_A_LABEL, "…");
-    return lines.join(" → ");
+    const lines = own.slice(start, Math.max(...partings[order]) + 1);
+    // A long label keeps only the lines at which another order parts from this one.
+    const isKept = (/** @type {number} */ offset) =>
+      lines.length <= MOST_LINES_IN_A_LABEL || partings[order].includes(start + offset);
+    const pieces = lines.flatMap((line, offset) => {
+      if (!isKept(offset)) return isKept(offset - 1) ? ["…"] : [];
+      const rivals = outputs.filter((_, other) => partings[order][other] === start + offset);
+      return shortened(
+        line,
+        rivals.map((rival) => rival[start + offset] ?? ""),
+      );
+    });
+    return pieces.join(" → ");
   });
 }
+
+/** The labels, kept for as long as the page has the same runs. @type {WeakMap<object, string[]>} */
+const labels = new WeakMap();
 
 /** Draws what stays the same throughout one order. @param {Run} run */
 function drawOrder(run) {
   const { node, cut, title, causes, schedule } = run.data;
-  document.title = byId("title").textContent = `${visible(run.fileName(0))} on Node ${node}`;
+  // The source's pane has the path.
+  document.title = byId("title").textContent =
+    `${visible(run.fileName(0).split("/").at(-1))} on Node ${node}`;
   const verdict = cut ? `This trace is cut after ${run.length} steps.` : page.verdict;
   byId("verdict").textContent = visible(verdict.replace(/\s*\n\s*/g, ": "));
   byId("order-choice").hidden = page.runs.length < 2;
-  const telling = page.sideBySide || page.runs.length < 2 ? [] : tellingLines();
+  if (!labels.has(page.runs))
+    labels.set(page.runs, page.sideBySide || page.runs.length < 2 ? [] : tellingLines());
+  const telling = labels.get(page.runs);
   const label = (/** @type {number} */ order) => {
     const kind = page.runs[order].title;
     return visible(`${numberOf(order)}: ${telling[order] ? `${telling[order]} (${kind})` : kind}`);
@@ -54,7 +90,7 @@ function drawOrder(run) {
   byId("causes").hidden = page.sideBySide || (page.runs.length < 2 && causes.length === 0);
   byId("causes").replaceChildren(
     ...prose(`Order ${numberOf(run.index)}, ${title}${because(causes)}.`),
-    ...(schedule ? [" ", element("code", "", `--schedule ${schedule}`)] : []),
+    ...(schedule && !page.isEmbedded ? [" ", element("code", "", `--schedule ${schedule}`)] : []),
   );
   byId("scrubber").max = run.length;
   drawMarks(run);

@@ -1,5 +1,5 @@
 // Draws one step.
-/* global byId, visible, element, prose, counted, leftOut, reveal, drawForks */
+/* global byId, visible, element, prose, counted, fillListing, reveal, drawForks */
 /* exported draw */
 "use strict";
 
@@ -23,18 +23,18 @@ function drawSource(run, { at, waited, kind }) {
   const [file, focus] = at[1] ? at : queuedAt;
   const lines = run.sourceLines(file);
   const first = Math.max(0, Math.min(focus - WINDOW / 2, lines.length - WINDOW));
-  const rows = lines.slice(first, first + WINDOW).map((text, i) => {
-    const is = (/** @type {number[]} */ place) => place[0] === file && place[1] === first + i + 1;
-    const row = element("div", `${is(queuedAt) ? "queuer" : ""} ${is(at) ? "running" : ""}`, visible(text));
-    row.dataset.number = String(first + i + 1);
+  const part = { first, end: Math.min(first + WINDOW, lines.length), count: lines.length, noun: "line" };
+  const rows = fillListing(byId("source"), part, (line) => {
+    const is = (/** @type {number[]} */ place) => place[0] === file && place[1] === line + 1;
+    const row = element(
+      "div",
+      `${is(queuedAt) ? "queuer" : ""} ${is(at) ? "running" : ""}`,
+      visible(lines[line]),
+    );
+    row.dataset.number = String(line + 1);
     return row;
   });
-  byId("file").textContent = visible(run.fileName(file));
-  byId("source").replaceChildren(
-    ...leftOut(first, "earlier line"),
-    ...rows,
-    ...leftOut(lines.length - first - rows.length, "later line"),
-  );
+  byId("file").title = byId("file").textContent = visible(run.fileName(file));
   reveal(byId("source"), rows[kind === "main" ? 0 : focus - first - 1]);
 }
 
@@ -64,27 +64,18 @@ function drawOutput(run, index) {
   const count = run.linesAfter(index);
   const hasFailed = count > run.reportStart;
   const first = Math.min(Math.max(0, count - WINDOW), run.reportStart);
-  const rows = Array.from({ length: Math.min(WINDOW, count - first) }, (_, i) => {
-    const { text, writer, isError } = run.line(first + i, index);
-    const classes = [
-      writer === index && "running",
-      isError && "error",
-      first + i > run.reportStart && "drawn",
-    ];
+  const pane = byId("output");
+  const part = { first, end: Math.min(first + WINDOW, count), count, noun: "line" };
+  const rows = fillListing(pane, part, (line) => {
+    const { text, writer, isError } = run.line(line, index);
+    const classes = [writer === index && "running", isError && "error", line > run.reportStart && "drawn"];
     const row = element("button", classes.filter(Boolean).join(" "), visible(text));
-    Object.assign(row.dataset, { number: first + i + 1, step: writer });
+    Object.assign(row.dataset, { number: line + 1, step: writer });
     // The arrows reach every step, so the lines are not hundreds of stops for Tab.
     return Object.assign(row, { title: `Go to step ${writer + 1}`, tabIndex: -1 });
   });
-  const pane = byId("output");
-  const range = `, ${rows.length < count ? `${rows.length} of ` : ""}${counted(count, "line")}`;
   pane.style.setProperty("--digits", `${Math.max(2, String(count).length)}ch`);
-  byId("output-count").textContent = count > 0 ? range : "";
-  pane.replaceChildren(
-    ...leftOut(first, "earlier line"),
-    ...rows,
-    ...leftOut(count - first - rows.length, "later line"),
-  );
+  byId("output-count").textContent = count > 0 ? `, ${counted(count, "line")}` : "";
   // What an error says is at the start of its report.
   pane.scrollTop = hasFailed ? rows[run.reportStart - first].offsetTop : pane.scrollHeight;
 }
@@ -126,6 +117,7 @@ function draw(run, index) {
 
   byId("summary").replaceChildren(...(index === run.length - 1 ? summaryOf(run) : []));
   drawForks(run, index);
+  byId("notes").scrollTop = 0;
   drawSource(run, step);
   drawQueues(run, index);
   drawOutput(run, index);
