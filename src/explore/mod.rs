@@ -40,6 +40,7 @@ use crate::host::{Files, SimulatedHost};
 use crate::limits::Interrupt;
 use crate::limits::{Count, Limits};
 use crate::source::error::Error;
+use crate::source::remedy::Remedy;
 use crate::system::Instant;
 use deadline::Deadline;
 use history::History;
@@ -127,8 +128,8 @@ impl fmt::Display for Gap {
             Self::Stopped(report) => {
                 return write!(formatter, "even the usual run had to be stopped:\n\n{report}");
             }
-            Self::Time => "it ran out of time (`--time-limit` gives it more)",
-            Self::Memory => "it ran out of memory (`--max-memory` gives it more)",
+            Self::Time => return write!(formatter, "it ran out of time ({})", Remedy::LongerSearch),
+            Self::Memory => return write!(formatter, "it ran out of memory ({})", Remedy::LargerSearch),
             Self::Orders => return write!(formatter, "it stopped at {} orders", Count(MOST_ORDERS as u64)),
             Self::Cut => "a run was cut short, at a limit",
             Self::Refused(report) => return write!(formatter, "a run had to be stopped:\n\n{report}"),

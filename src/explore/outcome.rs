@@ -2,7 +2,7 @@
 
 use std::hash::{Hash, Hasher};
 
-use crate::event_loop::process::{Capture, Inspect, Runner, Stream, Transcript};
+use crate::event_loop::process::{Capture, Failure, Inspect, Runner, Stream, Transcript};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Outcome {
@@ -15,6 +15,7 @@ pub(crate) struct Outcome {
 /// The error that ended a run.
 #[derive(Debug, Clone, Eq)]
 pub(crate) struct Uncaught {
+    pub kind: Failure,
     /// As in "TypeError: not a function".
     pub summary: String,
     /// The file and the line.
@@ -40,12 +41,12 @@ impl Outcome {
     pub fn take<G: Inspect>(runner: &mut Runner<G>, capture: &Capture, exit: i32) -> Self {
         _ = runner.guest.process().output.flush();
         let mut transcript = capture.take_both();
-        let error = runner.failure.take().map(|failure| {
+        let error = runner.failure.take().map(|(kind, failure)| {
             transcript.remove_from_end(&failure.report);
             let sources = runner.guest.sources();
             let location = failure.span.map(|span| sources.locate(span.start));
             let place = location.map(|at| (sources.name(at.file).to_owned(), at.line));
-            Uncaught { summary: failure.summary, place, report: failure.report }
+            Uncaught { kind, summary: failure.summary, place, report: failure.report }
         });
         Self { transcript, exit, error }
     }
@@ -61,6 +62,11 @@ impl Outcome {
 
     pub fn stderr(&self) -> String {
         self.transcript.of(Stream::Stderr) + self.error.as_ref().map_or("", |error| &error.report)
+    }
+
+    /// Whether evloop ended the run, and so knows nothing of what Node does after that.
+    pub fn was_stopped(&self) -> bool {
+        self.error.as_ref().is_some_and(|error| matches!(error.kind, Failure::Refusal | Failure::Limit))
     }
 
     pub fn fails(&self) -> bool {

@@ -3,6 +3,7 @@
 use crate::source::Sources;
 use crate::source::diagnostic::Diagnostic;
 use crate::source::pasted::Pasted;
+use crate::source::remedy::Remedy;
 use crate::source::script::extension_of;
 
 /// Each piece of advice, after the words that call for it. The first that fits is given.
@@ -32,7 +33,7 @@ pub(super) fn advice_for(refused: &str, file: &str) -> String {
     let words: Vec<_> = refused.split(|c: char| !c.is_alphanumeric() && c != '_').collect();
     let fitting = ADVICE.iter().find(|(cues, _)| cues.split(' ').any(|cue| words.contains(&cue)));
     let advice = fitting.map_or("leave it out, or write a stand-in of your own", |entry| entry.1);
-    format!("{advice}: see docs/javascript.md. Or run it on real Node, with `evloop hunt -- node {file}`")
+    format!("{advice}{}", Remedy::RealNode(file))
 }
 
 /// The engine names only a token.

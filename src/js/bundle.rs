@@ -15,6 +15,7 @@ use crate::event_loop::process::{Launch, Process};
 use crate::limits::Limits;
 use crate::source::diagnostic::Diagnostic;
 use crate::source::error::Error;
+use crate::source::remedy::Remedy;
 use crate::source::script::{Language, Script, extension_of};
 use crate::source::{Sources, Span};
 use crate::system;
@@ -248,7 +249,7 @@ impl Bundle {
         });
         as_common.map(Code::CommonJs).or_else(|fault| match as_module() {
             Ok(code) if declared != Language::Cjs && self.setting().profile >= Profile::Node20 => Ok(code),
-            Ok(_) => Err(fault.hint("this is an ES module: name the file .mjs, or pass `--lang mjs`")),
+            Ok(_) => Err(fault.hint(format!("this is an ES module: {}", Remedy::ReadAs(Language::Mjs)))),
             // Whichever reading gets further is likelier to be the one that was meant.
             Err(later) if later.span.start.min(end) > fault.span.start && declared != Language::Cjs => {
                 Err(later)

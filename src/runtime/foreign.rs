@@ -5,14 +5,14 @@ use crate::source::Sources;
 use crate::source::diagnostic::Diagnostic;
 use crate::source::error::Error;
 use crate::source::pasted::Pasted;
+use crate::source::remedy::Remedy;
 use crate::source::script::Language;
 
 /// Adds to an error of `.el`.
 pub(crate) fn suspect_javascript(fault: Diagnostic, sources: &Sources) -> Diagnostic {
     match guess_language(sources.text(sources.whole(fault.span.start))) {
-        Some(Language::Js) => {
-            fault.hint("this looks like JavaScript: to run it as that, start evloop with `--lang js`")
-        }
+        Some(Language::Js) => fault
+            .hint(format!("this looks like JavaScript: to run it as that, {}", Remedy::ReadAs(Language::Js))),
         _ => fault,
     }
 }
@@ -28,9 +28,10 @@ pub(crate) fn refuse_fence(name: &str, text: &str) -> Result<(), Error> {
 /// Adds to an error of JavaScript.
 pub(crate) fn suspect_el(fault: Diagnostic, sources: &Sources) -> Diagnostic {
     match guess_language(sources.text(sources.whole(fault.span.start))) {
-        Some(Language::El) if !fault.has_hint() => {
-            fault.hint("this looks like .el, and was read as JavaScript: start evloop with `--lang el`")
-        }
+        Some(Language::El) if !fault.has_hint() => fault.hint(format!(
+            "this looks like .el, and was read as JavaScript: {}",
+            Remedy::ReadAs(Language::El)
+        )),
         _ => fault,
     }
 }

@@ -5,6 +5,7 @@
 pub(crate) mod diagnostic;
 pub(crate) mod error;
 pub(crate) mod pasted;
+pub(crate) mod remedy;
 pub(crate) mod script;
 
 use std::sync::Arc;

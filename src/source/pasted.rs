@@ -1,6 +1,7 @@
 //! Recognises what copying from a page, a document or a terminal leaves in a program of either language.
 
 use crate::source::diagnostic::{Diagnostic, quote};
+use crate::source::remedy::Remedy;
 use crate::source::{Sources, Span};
 
 const ESCAPE: &str = "\x1b[";
@@ -81,7 +82,7 @@ impl<'a> Pasted<'a> {
         } else {
             return None;
         };
-        Some(Diagnostic::new(problem, self.span(first)).hint(hint))
+        Some(Diagnostic::new(problem, self.span(first)).hint(Remedy::SaveAgain(hint)))
     }
 
     fn fence(self, line: &str) -> Option<Diagnostic> {
@@ -170,8 +171,9 @@ fn outside_strings(line: &str) -> (Vec<(usize, char)>, Option<usize>) {
 }
 
 pub(crate) fn colour_code(span: Span) -> Diagnostic {
-    Diagnostic::new("this is a terminal's colour code (an ANSI escape sequence)", span)
-        .hint("the text was saved from coloured output: save it again with colour turned off")
+    Diagnostic::new("this is a terminal's colour code (an ANSI escape sequence)", span).hint(
+        Remedy::SaveAgain("the text was saved from coloured output: save it again with colour turned off"),
+    )
 }
 
 pub(crate) fn curly_quotes(span: Span) -> Diagnostic {

@@ -69,10 +69,14 @@ impl Trace {
 
     pub(super) fn ending(&self) -> String {
         match self.exit {
+            Some(_) if self.outcome.was_stopped() => {
+                "evloop stops the run here, where Node would go on.".to_owned()
+            }
             Some(code) => format!("The process exits with code {code}."),
             None => format!(
-                "The trace is cut here, after {} steps, and the program goes on. `--max-trace` allows more.",
-                crate::limits::Count(self.steps.len() as u64)
+                "The trace is cut here, after {} steps, and the program goes on. {}.",
+                crate::limits::Count(self.steps.len() as u64),
+                crate::source::remedy::Remedy::LongerTrace
             ),
         }
     }

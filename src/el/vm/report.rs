@@ -8,6 +8,7 @@ use crate::event_loop::process::{Description, Scene, Stop, Suspect, Trigger};
 use crate::limits::Count;
 use crate::source::Span;
 use crate::source::diagnostic::{Diagnostic, render};
+use crate::source::remedy::Remedy;
 
 /// How many calls, and how many scheduling blocks, a report lists.
 const MOST_LISTED: usize = 8;
@@ -80,10 +81,8 @@ impl Vm {
     }
 
     fn depth_advice(&self, thrown: &str) -> Option<String> {
-        let limit = Count(self.process.limits.call_depth.into());
-        (thrown.strip_prefix("RangeError: ") == Some(STACK_OVERFLOW)).then(|| {
-            format!("calls may nest {limit} deep; if this recursion would end, raise `--max-call-depth`")
-        })
+        let is_too_deep = thrown.strip_prefix("RangeError: ") == Some(STACK_OVERFLOW);
+        is_too_deep.then(|| Remedy::DeeperCalls(self.process.limits.call_depth).into())
     }
 
     fn scene(&self, span: Span, trace: &[u32]) -> Scene {

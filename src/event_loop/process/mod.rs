@@ -26,7 +26,7 @@ pub(crate) use guest::{
 pub(crate) use handles::TimerHandle;
 pub(crate) use output::Output;
 pub(crate) use overrun::{Scene, Suspect, Trigger};
-pub(crate) use runner::Runner;
+pub(crate) use runner::{Failure, Runner};
 pub(crate) use stepping::Action;
 pub(crate) use streams::{Endpoint, LookUp, NetEvent, Refusal};
 

@@ -2,9 +2,10 @@
 
 use super::{Flow, Process, Stop};
 use crate::event_loop::Backlog;
-use crate::limits::{Count, Size};
+use crate::limits::Count;
 use crate::source::Span;
 use crate::source::diagnostic::{Diagnostic, render_plain};
+use crate::source::remedy::Remedy;
 
 /// A queue with an entry for every so many bytes of the limit is worth naming when memory is full.
 const BYTES_PER_NOTABLE_ENTRY: usize = 1024;
@@ -70,11 +71,11 @@ impl Process {
         let report = |message: String| Diagnostic::new(message, scene.span).label("stopped here");
         match stop {
             Stop::OutOfMemory => report(format!("out of memory: {}", self.what_fills_memory(scene)))
-                .hint(format!("the limit is {}; `--max-memory` raises it", Size(self.limits.memory))),
-            Stop::OutOfSteps => report(self.what_never_ends(scene)).hint(format!(
-                "a simulated run stops after {} steps; if this one would end, raise `--max-steps`",
-                Count(self.limits.steps)
-            )),
+                .hint(Remedy::MoreMemory(self.limits.memory)),
+            Stop::OutOfSteps => {
+                report(format!("evloop gave up at a limit: {}", self.what_keeps_it_going(scene)))
+                    .hint(Remedy::MoreSteps(self.limits.steps))
+            }
             _ => report("interrupted".to_owned()),
         }
     }
@@ -82,14 +83,18 @@ impl Process {
     /// Ends the run as a limit does, with no `exit` event.
     #[cold]
     pub(super) fn give_up_waiting(&mut self) -> Flow {
-        let message = "a server or socket is still open, so the program never ends: nothing outside \
-                       can reach a simulated run; `close`, `end` or `unref` it, or use the real clock";
-        self.output.print_error(&render_plain(message, self.output.colour));
+        self.output.print_error(&Self::report_of_waiting(self.output.colour));
         (self.exiting, self.exit_code) = (true, Some(1));
         Err(Stop::Exit)
     }
 
-    fn what_never_ends(&self, scene: &Scene) -> String {
+    pub fn report_of_waiting(colour: bool) -> String {
+        let problem = "a server or socket is still open, so the program never ends: nothing outside can reach a simulated run";
+        render_plain(&format!("{problem}; {}", Remedy::StopWaiting), colour)
+    }
+
+    /// Only what has been seen: a program that reaches the limit might still have ended.
+    fn what_keeps_it_going(&self, scene: &Scene) -> String {
         let since = self.steps - self.steps / PARTS_OF_A_RUN;
         let lately = |work: &LastSeen| work.last_seen.is_some_and(|seen| seen > since);
         let find = |trigger| scene.suspects.iter().find(|suspect| suspect.trigger == trigger);
@@ -98,30 +103,29 @@ impl Process {
         if lately(&self.recent.loop_step) {
             let repeating = [Trigger::Timeout, Trigger::Immediate];
             let requeued = scene.suspects.iter().find(|suspect| repeating.contains(&suspect.trigger));
-            let cause = match (find(Trigger::Interval), requeued) {
-                (Some(interval), _) => format!("{} is never cancelled", interval.name),
+            return match (find(Trigger::Interval), requeued) {
+                (Some(interval), _) => format!("{} has not been cancelled", interval.name),
                 (None, Some(suspect)) => format!("{} is queued again and again", suspect.name),
                 (None, None) => format!("{running} runs again and again"),
             };
-            return format!("{cause}, so the program never ends");
         }
         let [ticks, jobs, others @ ..] = self.waiting(scene);
         let (cause, starved_microtasks) = match (lately(&self.recent.tick), lately(&self.recent.job)) {
             (true, true) => (format!("ticks and promise jobs keep queuing each other in {running}"), vec![]),
             (true, false) => (format!("{} keeps queuing itself", blame(Trigger::Tick)), vec![jobs]),
             (false, true) => {
-                (format!("the promise chain through {} never ends", blame(Trigger::Promise)), vec![ticks])
+                (format!("the promise chain through {} keeps growing", blame(Trigger::Promise)), vec![ticks])
             }
-            (false, false) => (format!("{running} never finishes"), vec![ticks, jobs]),
+            (false, false) => (format!("{running} is still running"), vec![ticks, jobs]),
         };
         let starved: Vec<_> =
             starved_microtasks.into_iter().chain(others).filter(|queue| queue.length > 0).collect();
         let mut names: Vec<_> = starved.iter().map(Queue::counted).collect();
         match (names.pop(), &starved[..]) {
             (None, _) => cause,
-            (Some(only), [Queue { length: 1, .. }]) => format!("{cause}, so {only} never runs"),
-            (Some(only), [_]) => format!("{cause}, so {only} never run"),
-            (Some(last), _) => format!("{cause}, so {} and {last} never run", names.join(", ")),
+            (Some(only), [Queue { length: 1, .. }]) => format!("{cause}, while {only} waits"),
+            (Some(only), [_]) => format!("{cause}, while {only} wait"),
+            (Some(last), _) => format!("{cause}, while {} and {last} wait", names.join(", ")),
         }
     }
 

@@ -10,11 +10,22 @@ use crate::event_loop::{Operation, Rule, Step, Task};
 const LISTENER_FAILED: i32 = 7;
 const UNSETTLED_AWAIT: i32 = 13;
 
+/// The kinds of report with which a process can end.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Failure {
+    /// An uncaught error or an unhandled rejection.
+    Crash,
+    UnsettledAwait,
+    /// evloop stops these two, and Node would have gone on.
+    Refusal,
+    Limit,
+}
+
 pub(crate) struct Runner<G> {
     pub guest: G,
     pub ended_by: Option<Stop>,
     /// The error or the limit that ended the process, if one did.
-    pub failure: Option<Description>,
+    pub failure: Option<(Failure, Description)>,
     /// Set during a drain that is taken one callback at a time.
     pub(super) draining: Option<Last>,
 }
@@ -154,12 +165,12 @@ impl<G: Guest> Runner<G> {
                     _ = self.emit_exit();
                 }
                 self.guest.process().exit_code.get_or_insert(1);
-                self.fail(report);
+                self.fail(Failure::Crash, report);
                 Err(Stop::Exit)
             }
             Err(Stop::Threw) => {
                 let report = self.guest.describe(Stop::Threw);
-                self.fail(report);
+                self.fail(Failure::Crash, report);
                 let mut process = self.guest.process();
                 (process.exiting, process.exit_code) = (true, Some(LISTENER_FAILED));
                 Err(Stop::Exit)
@@ -176,14 +187,14 @@ impl<G: Guest> Runner<G> {
             self.guest.process().exit_code = Some(UNSETTLED_AWAIT);
             let summary = "a top-level `await` never settled".to_owned();
             let report = format!("warning: {summary}, and nothing is left to run\n");
-            self.fail(Description { report, summary, span: None });
+            self.fail(Failure::UnsettledAwait, Description { report, summary, span: None });
         }
         Err(Stop::Exit)
     }
 
-    fn fail(&mut self, failure: Description) {
+    fn fail(&mut self, kind: Failure, failure: Description) {
         self.guest.process().output.print_error(&failure.report);
-        self.failure = Some(failure);
+        self.failure = Some((kind, failure));
     }
 
     fn emit_exit(&mut self) -> Flow {
@@ -201,7 +212,7 @@ impl<G: Guest> Runner<G> {
         let mut code = self.exit_code();
         if matches!(stop, Stop::OutOfMemory | Stop::OutOfSteps | Stop::Refused) {
             let report = self.guest.describe(stop);
-            self.fail(report);
+            self.fail(if stop == Stop::Refused { Failure::Refusal } else { Failure::Limit }, report);
             code = 1;
         }
         if self.guest.process().output.close() { code } else { 1 }

@@ -19,6 +19,7 @@ pub(super) use exports::exports_of;
 use crate::limits::Size;
 use crate::source::Span;
 use crate::source::diagnostic::Diagnostic;
+use crate::source::remedy::Remedy;
 use edits::Edits;
 
 /// The parser and its visitors recurse, with at most this much stack for a level of nesting.
@@ -67,7 +68,7 @@ pub(super) fn strip_types(text: &str, base: u32) -> Result<Rewritten, Diagnostic
                 format!("{what} is not run by evloop, nor by Node"),
                 Span::new(base + range.start, base + range.end),
             )
-            .hint("write it in plain JavaScript, or compile the file with `tsc` first")
+            .hint(Remedy::PlainJavaScript)
         })?;
         Ok(rewrite(parsed, base, edits))
     })

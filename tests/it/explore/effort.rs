@@ -20,7 +20,7 @@ fn the_clock_and_random_numbers_are_not_covered() {
 
 #[test]
 fn an_endless_program_is_stopped() {
-    assert_incomplete(&Scratch::new("while true { }"), &["--max-steps", "10000"], "never finishes");
+    assert_incomplete(&Scratch::new("while true { }"), &["--max-steps", "10000"], "is still running");
     assert_incomplete(&Scratch::new("interval 1 { }"), &["--time-limit", "0.1"], "ran out of time");
 }
 

@@ -58,15 +58,15 @@ fn the_call_depth_is_above_nodes_and_can_be_raised() {
 #[test]
 fn the_step_limit_names_the_cause() {
     for (endless, cause) in [
-        ("(function spin() { while (true) {} })()", "the code at line 2 never finishes"),
+        ("(function spin() { while (true) {} })()", "the code at line 2 is still running"),
         (
             "for (;;) new Promise(() => { for (let n = 0; n >= 0; ) n++ })",
-            "the code at line 2 never finishes",
+            "the code at line 2 is still running",
         ),
-        ("/(a+)+b/.test('a'.repeat(50))", "the code at line 2 never finishes"),
+        ("/(a+)+b/.test('a'.repeat(50))", "the code at line 2 is still running"),
         ("(function f() { process.nextTick(f) })()", "the tick at line 2 keeps queuing itself"),
         ("(async () => { for (;;) await 1 })()", "the promise chain"),
-        ("setInterval(() => {}, 1)", "the interval at line 2 is never cancelled"),
+        ("setInterval(() => {}, 1)", "the interval at line 2 has not been cancelled"),
     ] {
         assert_refused(&run(endless, &["--virtual", "--max-steps", "200000"]), 1, cause);
     }
