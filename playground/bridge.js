@@ -20,12 +20,15 @@
     if (data.focus) byId("forward").focus({ preventScroll: true });
   });
 
+  addEventListener("themed", () => tell({ theme: document.documentElement.dataset.theme }));
+
   addEventListener("moved", (event) => {
     event.preventDefault();
     // Out of sight, a frame hears of no resizing.
     tell({ serial, order: run.index, step: current, height: document.body.offsetHeight });
   });
 
+  page.isEmbedded = true;
   clearTimeout(addressTimer);
   document.body.hidden = true;
   new ResizeObserver(() => {

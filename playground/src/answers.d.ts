@@ -1,4 +1,4 @@
-// What `evloop study` prints, and what the playground keeps. `src/cli/study.rs` is the other side.
+// What `evloop study` prints, and what the playground keeps. `src/cli/study` is the other side.
 
 export type Language = "el" | "js" | "mjs" | "ts";
 
@@ -16,8 +16,10 @@ export interface State extends Program {
   step: number;
   /** Up to two lines of that order's standard output, from 1. */
   asked: number[];
-  /** While the result is hidden: the lines placed so far. "shown" once it is not. Null if guessing is off. */
-  guess: number[] | "shown" | null;
+  /** The lines placed so far, or null if guessing is off. */
+  guess: number[] | null;
+  /** Whether the guessing is over. */
+  isShown: boolean;
 }
 
 export interface Example extends Program {
@@ -30,6 +32,18 @@ export interface Fault {
   report: string;
   /** Its start and its end, each as a line and a character from 1. */
   range: [number, number][] | null;
+  /** The language that the text seems to be in, if that is another. */
+  meant?: Language | null;
+  /** Set by the page, for a fault that is not the program's. */
+  kind?: "limit" | "engine";
+}
+
+/** What ended a run before its time. After a refusal or a limit, Node would have gone on. */
+export interface Failure {
+  kind: "crash" | "wait" | "refusal" | "limit";
+  message: string;
+  place?: [file: string, line: number] | null;
+  report: string;
 }
 
 export interface Outcome {
@@ -37,7 +51,7 @@ export interface Outcome {
   lines: { text: string; isError: boolean }[];
   count: number;
   exit: number;
-  error: { summary: string; place: [file: string, line: number] | null; report: string } | null;
+  failure: Failure | null;
 }
 
 export interface Order {
@@ -47,27 +61,41 @@ export interface Order {
   outcome: Outcome;
 }
 
+/** A reason why a search is no proof. */
+export interface Gap {
+  words: string;
+  /** Of a run that had to be stopped. */
+  report: string | null;
+  /** Whether it only keeps the search from finding more orders, and casts no doubt on those found. */
+  isOfEffort: boolean;
+}
+
 export interface Report {
-  headline: string;
-  complete: boolean;
+  node: number;
+  gaps: Gap[];
   count: number;
-  /** The likeliest of `count`. */
+  /** The likeliest of `count`. There is none if the usual run was stopped. */
   orders: Order[];
+  /** How many of `count` end in a failure, and the likeliest of those. */
+  failing: number;
+  failure: Failure | null;
+}
+
+export interface Reason {
+  paragraphs: string[];
+  /** An order that has the two lines the other way round. */
+  reversal?: Order | null;
 }
 
 /** Each line of the output has one of these. */
 export interface Study {
   faults?: Fault[];
-  run?: { outcome: Outcome; cut: boolean };
+  /** The usual order, which is known before the search. */
+  run?: Outcome;
   report?: Report;
+  why?: Reason;
   /** For the viewer. */
   page?: { runs: { schedule: string | null; number?: number }[] };
-}
-
-export interface Ending {
-  exit: number;
-  stdout: string;
-  stderr: string;
 }
 
 declare global {

@@ -13,11 +13,17 @@ export function element(tag, properties, ...children) {
 /** Sets what stands between backticks as code. @param {string} text */
 export const prose = (text) => text.split("`").map((part, i) => (i % 2 ? element("code", {}, part) : part));
 
+/** The second click of a double click, which would hit whatever the first has put there. @param {UIEvent} event */
+export const isRepeat = (event) => event.detail > 1;
+
 /** @type {(count: number, noun: string) => string} */
 export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
 /** @param {string} text */
 export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** @param {string} text */
+export const sentence = (text) => (/[.!?…]$/.test(text) ? text : `${text}.`);
 
 /** @param {string[]} causes */
 export const because = (causes) => (causes.length > 0 ? `when ${causes.join(", and ")}` : "");

@@ -17,6 +17,8 @@ import { el } from "./el.js";
 
 /** @import { Fault, Program } from "./answers.js" */
 
+/** @typedef {{ text: string, isPaste: boolean, replacesAll: boolean }} Edit */
+
 const LANGUAGES = { el, js: javascriptLanguage, mjs: javascriptLanguage, ts: typescriptLanguage };
 
 const COLOURS = HighlightStyle.define([
@@ -33,7 +35,7 @@ export class Editor {
 
   /**
    * @param {HTMLElement} parent
-   * @param {(text: string) => void} onEdit Only for what the visitor does.
+   * @param {(edit: Edit) => void} onEdit Only for what the visitor does.
    */
   constructor(parent, onEdit) {
     const extensions = [
@@ -50,26 +52,39 @@ export class Editor {
       this.#language.of([]),
       EditorView.lineWrapping,
       EditorView.contentAttributes.of({ "aria-label": "Program", tabindex: "0" }),
-      EditorView.updateListener.of(({ docChanged, transactions, state }) => {
-        if (docChanged && !transactions.some((each) => each.annotation(Transaction.remote)))
-          onEdit(state.doc.toString());
+      EditorView.updateListener.of(({ docChanged, transactions, changes, startState, state }) => {
+        if (!docChanged || transactions.some((each) => each.annotation(Transaction.remote))) return;
+        let kept = "";
+        changes.iterGaps((from, _, length) => (kept += startState.sliceDoc(from, from + length)));
+        onEdit({
+          text: state.doc.toString(),
+          isPaste: transactions.some(
+            (each) => each.isUserEvent("input.paste") || each.isUserEvent("input.drop"),
+          ),
+          replacesAll: kept.trim() === "",
+        });
       }),
     ];
     this.#view = new EditorView({ parent, extensions });
   }
 
   /** @param {Program} program */
-  show({ text, lang }) {
+  show({ text }) {
     const { doc } = this.#view.state;
     this.#view.dispatch({
       changes: text === doc.toString() ? [] : { from: 0, to: doc.length, insert: text },
-      effects: this.#language.reconfigure(LANGUAGES[lang]),
       annotations: [
         Transaction.remote.of(true),
         isolateHistory.of("full"),
         Transaction.addToHistory.of(doc.length > 0),
       ],
     });
+  }
+
+  /** @param {Program["lang"]} lang */
+  speak(lang) {
+    if (this.#language.get(this.#view.state) === LANGUAGES[lang]) return;
+    this.#view.dispatch({ effects: this.#language.reconfigure(LANGUAGES[lang]) });
   }
 
   /** The engine counts characters, and the editor UTF-16 units. @param {[number, number]} place */
@@ -94,5 +109,15 @@ export class Editor {
   goTo(place) {
     this.#view.dispatch({ selection: { anchor: this.#offsetOf(place) }, scrollIntoView: true });
     this.#view.focus();
+  }
+
+  /** From the first character of a line that is not blank, to its end. @type {(line: number) => [number, number][]} */
+  rangeOf(line) {
+    const { doc } = this.#view.state;
+    const start = 1 + doc.line(Math.min(line, doc.lines)).text.search(/\S|$/);
+    return [
+      [line, start],
+      [line, Infinity],
+    ];
   }
 }

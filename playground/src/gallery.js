@@ -24,21 +24,24 @@ export function startGallery(open) {
   byId("examples").replaceChildren(...rows);
   byId("open-gallery").onclick = () => byId("gallery").showModal();
   byId("close-gallery").onclick = () => byId("gallery").close();
-  byId("gallery").onclick = (/** @type {Event} */ { target }) =>
-    target === byId("gallery") && byId("gallery").close();
+  // A click on the backdrop. An `onclick` that gave false would cancel every other click in the dialog.
+  byId("gallery").addEventListener("click", (/** @type {Event} */ { target }) => {
+    if (target === byId("gallery")) byId("gallery").close();
+  });
   byId("previous").onclick = () => choose(current - 1);
   byId("next").onclick = () => choose(current + 1);
 }
 
-/** @type {(state: State, isEdit?: boolean) => void} */
+/** Tells whether the program is an example, or an edit of one. @type {(state: State, isEdit?: boolean) => boolean} */
 export function drawLesson({ text }, isEdit = false) {
   const found = GALLERY.findIndex((example) => example.text === text);
   const firstLine = GALLERY[current]?.text.split("\n")[0];
   const lastLine = GALLERY[current]?.text.trimEnd().split("\n").at(-1);
   if (found >= 0 || !isEdit || !(text.includes(firstLine) || text.includes(lastLine))) current = found;
   byId("lesson").hidden = current < 0;
-  if (current < 0) return;
+  if (current < 0) return false;
   byId("lesson-title").textContent =
     `${current + 1}. ${GALLERY[current].title}${found < 0 ? " (edited)" : ""}`;
   byId("notice").replaceChildren(...prose(GALLERY[current].notice));
+  return true;
 }

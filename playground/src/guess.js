@@ -1,13 +1,14 @@
 // Lets a visitor put the lines of the output in order before the result is shown.
-import { because, byId, element, prose } from "./dom.js";
+import { because, byId, element, isRepeat, prose } from "./dom.js";
 
 /** @import { Report, Study } from "./answers.js" */
+/** @typedef {[tone: "good" | "bad" | "unsure", words: string]} Judgement */
 
 const MOST_LINES = 20;
 
 /** The usual order's lines, sorted so as to give nothing away. None if there is nothing to guess. @param {Study} study */
-export function linesToGuess({ run }) {
-  const { lines, count } = run.outcome;
+export function linesToGuess({ run, report }) {
+  const { lines, count } = report?.orders[0]?.outcome ?? run;
   if (count < 2 || count > MOST_LINES) return [];
   const [printed, sorted] = [0, 1].map(() => lines.map(({ text }) => text));
   const scramble = (/** @type {string} */ text) =>
@@ -16,8 +17,9 @@ export function linesToGuess({ run }) {
   return sorted.length > 2 && String(sorted) === String(printed) ? sorted.reverse() : sorted;
 }
 
-/** @type {(guess: string[], report: Report) => [isRight: boolean, words: string]} */
-export function judge(guess, { orders, complete, count }) {
+/** A guess is called wrong only with a proof. @type {(guess: string[], report: Report) => Judgement} */
+export function judge(guess, { orders, gaps, count }) {
+  if (count === 0) return ["unsure", "Not judged: evloop could not follow this program to its end."];
   const rightLines = orders.map(({ outcome: { lines } }) => {
     const wrong = guess.findIndex((text, i) => text !== lines[i]?.text);
     return wrong < 0 ? guess.length : wrong;
@@ -25,51 +27,48 @@ export function judge(guess, { orders, complete, count }) {
   const found = orders.findIndex(
     ({ outcome }, i) => rightLines[i] === guess.length && outcome.count === guess.length,
   );
+  const [doubt, yours] = [gaps.find(({ isOfEffort }) => !isOfEffort), `Your guess, ${guess.join(" → ")},`];
+  if (doubt || (found < 0 && (gaps.length > 0 || count > orders.length))) {
+    const why = (doubt ?? gaps[0])?.words ?? "the playground lists only the likeliest";
+    return [
+      "unsure",
+      `Not judged. ${yours} is ${found < 0 ? "not " : ""}among the orders below, but the search is incomplete: ${why}.`,
+    ];
+  }
   if (found === 0 && count === 1)
-    return [true, complete ? "Right, and Node can print no other order." : "Right."];
-  if (found === 0) return [true, "Right: that is the usual order. But it is not the only one."];
+    return ["good", gaps.length === 0 ? "Right, and Node can print no other order." : "Right."];
+  if (found === 0) return ["good", "Right: that is the usual order. But it is not the only one."];
   if (found > 0) {
     const { title, causes } = orders[found];
     return [
-      true,
+      "good",
       `Node can print that, though it is not the usual order. It is order ${found + 1}, ${[title, because(causes)].filter(Boolean).join(", ")}.`,
     ];
   }
   const line = Math.min(Math.max(0, ...rightLines), guess.length - 1);
-  const verdict =
-    complete && count === orders.length ? "Node never prints that" : "No order that was found is like that";
-  return [
-    false,
-    `${verdict}. Your guess, ${guess.join(" → ")}, goes wrong at line ${line + 1}, "${guess[line]}".`,
-  ];
+  return ["bad", `Node never prints that. ${yours} goes wrong at line ${line + 1}, "${guess[line]}".`];
 }
 
-/** @param {[isRight: boolean, words: string]} [judgement] */
-export function drawJudgement([isRight, words] = [false, ""]) {
-  byId("judgement").className = isRight ? "good" : "bad";
+/** @param {Judgement} [judgement] */
+export function drawJudgement([tone, words] = ["unsure", ""]) {
+  byId("judgement").className = tone;
   byId("judgement").replaceChildren(...(words ? prose(words) : []));
 }
 
 /** @type {(lines: string[], placed: number[], onChange: (placed: number[]) => void) => void} */
 export function drawGuess(lines, placed, onChange) {
   const hadFocus = document.activeElement?.matches("#unplaced *, #placed *");
-  const button = (/** @type {number} */ line, /** @type {number[]} */ after) =>
-    element("button", { className: "line", onclick: () => onChange(after) }, lines[line] || "(empty line)");
-  const taken = placed.map((line) =>
-    element(
-      "li",
-      {},
-      button(
-        line,
-        placed.filter((other) => other !== line),
-      ),
-    ),
+  const tile = (/** @type {number} */ line, /** @type {object} */ properties) =>
+    element("button", { className: "line", ...properties }, lines[line] || "(empty line)");
+  const takeBack = (/** @type {number} */ line) => (/** @type {MouseEvent} */ event) => {
+    if (!isRepeat(event)) onChange(placed.filter((other) => other !== line));
+  };
+  const offer = (/** @type {number} */ line) =>
+    tile(line, { disabled: placed.includes(line), onclick: () => onChange([...placed, line]) });
+  byId("placed").replaceChildren(
+    ...placed.map((line) => element("li", {}, tile(line, { onclick: takeBack(line) }))),
   );
-  const left = [...lines.keys()]
-    .filter((line) => !placed.includes(line))
-    .map((line) => button(line, [...placed, line]));
-  byId("placed").replaceChildren(...taken);
-  byId("unplaced").replaceChildren(...left);
-  byId("check").disabled = left.length > 0;
-  if (hadFocus) (left[0] ?? byId("check")).focus();
+  byId("unplaced").replaceChildren(...[...lines.keys()].map(offer));
+  byId("check").disabled = placed.length < lines.length;
+  if (hadFocus) (byId("unplaced").querySelector(":enabled") ?? byId("check")).focus();
 }

@@ -1,23 +1,18 @@
 // The playground's state, and what follows from each change of it.
 import { flushAddress, pushAddress, readAddress, writeAddress } from "./address.js";
 import { fileOf, study, why } from "./commands.js";
-import { byId } from "./dom.js";
+import { byId, element, isRepeat } from "./dom.js";
 import { Editor } from "./editor.js";
 import { drawLesson, startGallery } from "./gallery.js";
 import { drawGuess, drawJudgement, judge, linesToGuess } from "./guess.js";
-import {
-  drawFaults,
-  drawOrders,
-  drawVerdict,
-  drawVerdictOf,
-  drawWhy,
-  markChoices,
-  moveAmongLines,
-} from "./results.js";
+import { drawSwitch, nameOf } from "./language.js";
+import { drawReason, focusReason, startReason } from "./reason.js";
+import { clearOrders, drawFaults, drawOrders, markChoices, moveAmongLines } from "./results.js";
 import { startTheme } from "./theme.js";
-import { startViewer, tellViewer } from "./viewer.js";
+import { drawVerdict, verdictOf } from "./verdict.js";
+import { startViewer, tellViewer, wantViewer } from "./viewer.js";
 
-/** @import { Fault, Program, State, Study } from "./answers.js" */
+/** @import { Failure, Fault, Order, Program, Reason, State, Study } from "./answers.js" */
 
 /** After a key, so that half a word is not run. */
 const TYPING_PAUSE_MS = 120;
@@ -25,15 +20,31 @@ const TYPING_PAUSE_MS = 120;
 const SEARCH_PATIENCE_MS = 150;
 
 /** @type {State} */
-const state = { text: "", lang: "js", node: 26, order: "", step: 0, asked: [], guess: null };
+const state = { text: "", lang: "js", node: 26, order: "", step: 0, asked: [], guess: null, isShown: false };
 /** What is known so far of the present program. @type {Study} */
 let known = {};
 const work = { study: new AbortController(), why: new AbortController(), page: new AbortController() };
 let timer = 0;
 
-const editor = new Editor(byId("editor"), (text) => {
-  change({ text }, TYPING_PAUSE_MS);
-  drawLesson(state, true);
+/** Whether the language came with an example, and so says nothing of a program that replaces that. */
+let isOfAnExample = false;
+/** Whether the text has just been pasted, so that its errors may come from the wrong language. */
+let isPasted = false;
+/** Whether the orders and steps on show are those of another program. */
+let isForeign = false;
+
+const editor = new Editor(byId("editor"), ({ text, isPaste, replacesAll }) => {
+  const isAnother = isPaste && replacesAll;
+  const isExample = drawLesson({ ...state, text }, !isAnother);
+  // A script would run as an ES module too, but in another order.
+  const leavesModule = isAnother && isOfAnExample && !isExample && state.lang === "mjs";
+  change(
+    { text, ...(leavesModule && { lang: "js" }), ...(replacesAll && { order: "", step: 0 }) },
+    TYPING_PAUSE_MS,
+  );
+  if (leavesModule) drawSwitch("js");
+  isPasted = isPaste;
+  isForeign ||= replacesAll;
 });
 
 /** Abandons the last work of that kind. @param {keyof typeof work} kind */
@@ -45,10 +56,11 @@ function restart(kind) {
 const orders = () => known.report?.orders ?? [];
 const hasOrder = (/** @type {string} */ schedule) => orders().some((order) => order.schedule === schedule);
 
-/** @type {(changes: Partial<Program>, pauseMs?: number) => void} */
+/** @type {(changes: Partial<State>, pauseMs?: number) => void} */
 function change(changes, pauseMs = 0) {
-  Object.assign(state, changes, { asked: [], guess: state.guess && [] });
-  byId("link-trouble").hidden = true;
+  Object.assign(state, changes, { asked: [], guess: state.guess && [], isShown: false });
+  isOfAnExample &&= !changes.lang;
+  wantViewer(false);
   writeAddress(state);
   analyse(pauseMs);
 }
@@ -56,10 +68,9 @@ function change(changes, pauseMs = 0) {
 /** @param {State} next */
 function load(next) {
   Object.assign(state, next);
-  byId("link-trouble").hidden = true;
   editor.show(state);
-  [byId("lang").value, byId("node").value] = [state.lang, state.node];
-  drawLesson(state);
+  [isOfAnExample, isForeign] = [drawLesson(state), true];
+  wantViewer(state.step > 0);
   analyse(0);
 }
 
@@ -67,8 +78,12 @@ function load(next) {
 function analyse(pauseMs) {
   const signal = restart("study");
   restart("page");
-  known = {};
+  [known, isPasted] = [{}, false];
+  [byId("lang").value, byId("node").value] = [state.lang, state.node];
+  editor.speak(state.lang);
+  byId("link-trouble").hidden = true;
   byId("result").ariaBusy = true;
+  drawSwitch();
   drawJudgement();
   ask();
   drawVisibility();
@@ -82,11 +97,20 @@ function analyse(pauseMs) {
 
 /** @param {Study} part */
 function receive(part) {
+  const meant = part.faults?.[0].meant;
+  if (meant && isPasted) {
+    change({ lang: meant });
+    return drawSwitch(meant);
+  }
   Object.assign(known, part);
   clearTimeout(timer);
   if (part.run) timer = setTimeout(drawResult, SEARCH_PATIENCE_MS);
   if (part.report) {
     if (!hasOrder(state.order)) state.order = "";
+    // A link may name lines that are not there.
+    const chosen = orders().find(({ schedule }) => schedule === state.order) ?? orders()[0];
+    const printed = chosen?.outcome.lines.filter(({ isError }) => !isError).length ?? 0;
+    state.asked = state.asked.filter((line) => line >= 1 && line <= printed);
     ask();
   }
   if (part.report || part.faults) {
@@ -98,24 +122,35 @@ function receive(part) {
   if (part.page) showSteps(true);
 }
 
-/** The errors of running, as far as they are in the program's own text. @returns {Fault[]} */
-function uncaughtErrors() {
-  const errors = [known.run, ...orders()]
-    .map((run) => run?.outcome.error)
-    .filter((error) => error?.place?.[0] === fileOf(state));
-  const distinct = new Map(errors.map((error) => [`${error.place} ${error.summary}`, error]));
-  return [...distinct.values()].map(({ summary, report, place: [, line] }) => ({
-    message: summary || report.split("\n")[0],
-    report,
-    range: [
-      [line, 1 + (state.text.split("\n")[line - 1] ?? "").search(/\S|$/)],
-      [line, Infinity],
-    ],
+/** Undefined unless it is in the program's own text. @param {Failure} [failure] */
+const lineOf = (failure) => (failure?.place?.[0] === fileOf(state) ? failure.place[1] : undefined);
+/** @param {number} line */
+const goToLine = (line) => editor.goTo(editor.rangeOf(line)[0]);
+
+/** @returns {Fault[]} */
+function failuresInTheText() {
+  const failures = [known.run, ...orders().map(({ outcome }) => outcome)]
+    .map((run) => run.failure)
+    .filter(lineOf);
+  const distinct = new Map(failures.map((failure) => [`${failure.place} ${failure.message}`, failure]));
+  return [...distinct.values()].map((failure) => ({
+    message: failure.message,
+    report: failure.report,
+    range: editor.rangeOf(lineOf(failure)),
   }));
 }
 
+/** The button beside the headline, if there is something to do about it. @param {Failure} [failure] */
+function actionFor(failure) {
+  const [line, { kind, meant } = { kind: null, meant: null }] = [lineOf(failure), known.faults?.[0]];
+  if (line) return element("button", { onclick: () => goToLine(line) }, `Go to line ${line}`);
+  if (meant)
+    return element("button", { onclick: () => change({ lang: meant }) }, `Run it as ${nameOf(meant)}`);
+  return kind === "engine" ? element("button", { onclick: () => analyse(0) }, "Try again") : undefined;
+}
+
 const isGuessing = () =>
-  Array.isArray(state.guess) && !known.faults && (!known.run || linesToGuess(known).length > 0);
+  state.guess !== null && !state.isShown && !known.faults && (!known.run || linesToGuess(known).length > 0);
 
 function drawVisibility() {
   byId("guess-first").checked = byId("gallery-guess").checked = state.guess !== null;
@@ -129,24 +164,39 @@ function drawResult() {
   drawVisibility();
   if (!known.run && !known.faults) return;
   drawFaults(known.faults ?? [], (place) => editor.goTo(place));
-  editor.mark(known.faults ?? (isGuessing() ? [] : uncaughtErrors()));
-  // The last result stays beneath an error, since most errors last only until the next key.
+  editor.mark(known.faults ?? (isGuessing() ? [] : failuresInTheText()));
+  // The last result of the same program stays beneath an error, since most errors last only until the next key.
+  if (known.faults && (isForeign || known.faults[0].kind)) clearOrders();
+  if (known.faults) byId("findings").scrollTop = 0;
   for (const id of ["orders", "hint", "steps"]) byId(id).inert = Boolean(known.faults);
+  const lines = known.faults ? [] : linesToGuess(known);
+  if (known.report) state.guess &&= state.guess.filter((line) => line < lines.length);
   if (isGuessing()) {
-    const lines = linesToGuess(known);
-    state.guess = /** @type {number[]} */ (state.guess).filter((line) => line < lines.length);
-    drawVerdict("", "Your guess", "Pick the lines in the order in which Node prints them.");
-    return drawGuess(lines, state.guess, setGuess);
+    const words = "Pick the lines in the order in which Node prints them.";
+    drawVerdict({ tone: "", badge: "Your guess", words }, goToLine);
+    drawJudgement();
+    return drawGuess(lines, state.guess, (placed) => setGuess(placed, false));
   }
-  drawVerdictOf(known);
-  if (known.run) drawOrders(known, state);
+  const isChecked = known.report && lines.length > 0 && state.guess?.length === lines.length;
+  drawJudgement(
+    isChecked
+      ? judge(
+          state.guess.map((line) => lines[line]),
+          known.report,
+        )
+      : undefined,
+  );
+  const verdict = verdictOf(known, state.lang !== "el");
+  drawVerdict(verdict, goToLine, actionFor(verdict.failure));
+  if (known.faults) return;
+  drawOrders(known, state);
+  isForeign = false;
 }
 
-/** @param {State["guess"]} guess */
-function setGuess(guess) {
-  state.guess = guess;
+/** @type {(guess: State["guess"], isShown: boolean) => void} */
+function setGuess(guess, isShown) {
+  Object.assign(state, { guess, isShown });
   writeAddress(state);
-  drawJudgement();
   drawResult();
 }
 
@@ -190,15 +240,21 @@ function stepThrough(schedule) {
   tellViewer({ focus: true });
 }
 
-async function ask() {
+/** @param {Order} order */
+function showReversal(order) {
+  // The question had a search of its own, which may have come further.
+  if (!hasOrder(order.schedule)) orders().push(order);
+  stepThrough(order.schedule);
+}
+
+function ask() {
   const signal = restart("why");
-  const draw = (/** @type {string[]} */ paragraphs) => drawWhy(paragraphs, hasOrder, stepThrough);
+  const draw = (/** @type {Reason} */ reason) => drawReason(reason, showReversal);
   markChoices(state);
-  if (state.asked.length === 0 || !known.report) return draw([]);
-  if (state.asked.length === 1) return draw(["Now pick a second line of the same order."]);
-  draw(["Looking for the reason…"]);
-  const paragraphs = await why({ ...state }, state.order, state.asked, signal);
-  if (paragraphs) draw(paragraphs);
+  if (state.asked.length === 0 || !known.report) return draw({ paragraphs: [] });
+  if (state.asked.length === 1) return draw({ paragraphs: ["Now pick a second line of the same order."] });
+  draw({ paragraphs: ["Looking for the reason…"] });
+  why({ ...state }, state.order, state.asked, signal, draw);
 }
 
 /** @type {(schedule: string, line: number) => void} */
@@ -221,6 +277,7 @@ const stateOf = ({ text, lang, node }) => ({
   step: 0,
   asked: [],
   guess: state.guess && [],
+  isShown: false,
 });
 
 function loadAddress() {
@@ -249,37 +306,33 @@ async function copyLink() {
 }
 
 byId("orders").addEventListener("keydown", moveAmongLines);
-byId("orders").addEventListener("click", (/** @type {any} */ { target }) => {
-  const [button, card] = [target.closest("button"), target.closest("[data-schedule]")];
-  if (!button || !card || !known.report) return;
-  if (button.dataset.line) pickLine(card.dataset.schedule, Number(button.dataset.line));
-  else stepThrough(card.dataset.schedule);
+byId("orders").addEventListener("click", (/** @type {any} */ event) => {
+  const [button, card] = [event.target.closest("button"), event.target.closest("[data-schedule]")];
+  if (!button || !card || !known.report || isRepeat(event)) return;
+  if (button.matches(".step-through")) stepThrough(card.dataset.schedule);
+  if (!button.dataset.line) return;
+  pickLine(card.dataset.schedule, Number(button.dataset.line));
+  if (state.asked.length === 2) focusReason(button);
 });
-byId("close-why").onclick = () => {
-  byId("orders").querySelector("[aria-pressed=true]")?.focus();
-  state.asked = [];
-  writeAddress(state);
-  ask();
-};
-byId("lang").onchange = () => {
-  change({ lang: byId("lang").value });
-  editor.show(state);
-};
+byId("lang").onchange = () => change({ lang: byId("lang").value });
 byId("node").onchange = () => change({ node: Number(byId("node").value) });
 for (const id of ["guess-first", "gallery-guess"])
-  byId(id).onchange = () => setGuess(byId(id).checked ? [] : null);
+  byId(id).onchange = () => setGuess(byId(id).checked ? [] : null, false);
 for (const id of ["check", "give-up"]) {
   byId(id).onclick = () => {
-    const guess = /** @type {number[]} */ (state.guess).map((line) => linesToGuess(known)[line]);
-    setGuess("shown");
-    if (id === "check") drawJudgement(judge(guess, known.report));
+    setGuess(id === "check" ? state.guess : [], true);
     byId("result-title").focus();
   };
 }
 byId("share").onclick = copyLink;
 addEventListener("hashchange", loadAddress);
 
-startTheme((theme) => tellViewer({ theme }));
+const chooseTheme = startTheme((theme) => tellViewer({ theme }));
+startReason(() => {
+  state.asked = [];
+  writeAddress(state);
+  ask();
+});
 startGallery((example) => {
   pushAddress(stateOf(example));
   load(stateOf(example));
@@ -290,5 +343,5 @@ startViewer((order, step) => {
   chooseOrder(known.page.runs[order].schedule);
   state.step = step;
   if (String(before) !== String([state.order, step])) writeAddress(state);
-});
+}, chooseTheme);
 loadAddress();

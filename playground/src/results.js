@@ -1,53 +1,40 @@
-// Draws what the engine has found: the errors, the verdict, each order, and the answer to "why".
+// Draws what the engine has found: the errors, and each order.
 import { because, byId, capitalised, counted, element, prose } from "./dom.js";
 
 /** @import { Fault, Order, Outcome, State, Study } from "./answers.js" */
 
 const ORDERS_AT_ONCE = 12;
+const LINES_AT_FIRST = 100;
+const LINES_AT_A_PRESS = 1000;
+
+/** @param {string} words */
+const aside = (words) => element("p", { className: "aside" }, words);
+
+/** The words of a report wrap, and its drawing of the source does not. @param {string} report */
+export function reportOf(report) {
+  const parts = report.trimEnd().split(/((?:^ *\d* [|].*\n?)+)/m);
+  const drawing = (/** @type {string} */ text) =>
+    element("span", { className: "drawing", tabIndex: 0 }, text);
+  return element("pre", {}, ...parts.map((part, i) => (i % 2 ? drawing(part) : part)));
+}
 
 /** @type {(faults: Fault[], goTo: (place: [number, number]) => void) => void} */
 export function drawFaults(faults, goTo) {
-  const rows = faults.map(({ report, range }) =>
+  const rowOf = (/** @type {Fault} */ { report, range }) =>
     element(
       "div",
       { className: "fault" },
-      element("pre", {}, report.trimEnd()),
+      reportOf(report),
       range && element("button", { onclick: () => goTo(range[0]) }, `Go to line ${range[0][0]}`),
-    ),
-  );
-  byId("faults").replaceChildren(...rows);
-}
-
-/** @type {(kind: string, badge: string, words?: string) => void} */
-export function drawVerdict(kind, badge, words = "") {
-  byId("verdict").replaceChildren(
-    element("strong", { className: `badge ${kind}` }, badge),
-    " ",
-    ...prose(words),
-  );
-}
-
-/** @param {Study} study */
-export function drawVerdictOf({ faults, report }) {
-  if (faults)
-    return drawVerdict(
-      "bad",
-      counted(faults.length, "error"),
-      faults[0].message.replace(/^error: /, "").split("\n")[0],
     );
-  if (!report) return drawVerdict("", "Searching", "This is the usual order. There may be others.");
-  // The report of a run that was stopped is drawn with that run.
-  const words = report.headline.split(":\n\n")[0].replace("\n", " ").replace(/\.?$/, ".");
-  if (!report.complete) return drawVerdict("race", "Incomplete", words);
-  if (report.count === 1) return drawVerdict("good", "Guaranteed", words);
-  drawVerdict("race", "Race", words);
+  byId("faults").replaceChildren(...faults.filter(({ report }) => report).map(rowOf));
 }
 
 /** Only standard output can be asked about. @type {(outcome: Outcome, usual: Outcome, canAsk: boolean) => HTMLElement[]} */
-function outputOf({ lines, count, error, exit }, usual, canAsk) {
+function outputOf({ lines, count, failure, exit }, usual, canAsk) {
   let number = 0;
-  const rows = lines.map(({ text, isError }, i) => {
-    const className = `line ${isError ? "error" : ""} ${text === usual.lines[i]?.text ? "" : "moved"}`;
+  const rowOf = (/** @type {Outcome["lines"][number]} */ { text, isError }, /** @type {number} */ index) => {
+    const className = `line ${isError ? "error" : ""} ${text === usual.lines[index]?.text ? "" : "moved"}`;
     if (isError || !canAsk) return element("li", {}, element("span", { className }, text));
     number += 1;
     const button = element(
@@ -57,13 +44,36 @@ function outputOf({ lines, count, error, exit }, usual, canAsk) {
     );
     button.dataset.line = String(number);
     return element("li", {}, button);
-  });
-  const aside = (/** @type {string} */ words) => element("p", { className: "aside" }, words);
+  };
+  const [list, rest] = [element("ol", { className: "output", ariaLabel: "Output" }), element("div", {})];
+  const extend = (/** @type {number} */ most) => {
+    const start = list.children.length;
+    list.append(...lines.slice(start, start + most).map((line, offset) => rowOf(line, start + offset)));
+    const more = counted(count - list.children.length, "more line");
+    const onclick = () => {
+      extend(LINES_AT_A_PRESS);
+      const next = /** @type {HTMLElement} */ (list.children[start + most].firstElementChild);
+      Object.assign(next, { tabIndex: 0 }).focus();
+    };
+    if (count === list.children.length) return void Object.assign(rest, { hidden: true, textContent: "" });
+    rest.replaceChildren(
+      lines.length > list.children.length
+        ? element("button", { className: "more-lines", onclick }, `Show ${more}`)
+        : aside(`and ${more}`),
+    );
+  };
+  extend(LINES_AT_FIRST);
+  const report = failure && Object.assign(reportOf(failure.report), { className: "error" });
+  // Node has no such report or exit code unless it crashes. Any other report explains the output, so it leads.
+  const isOfNode = !failure || failure.kind === "crash";
+  const isReportFirst = !isOfNode || count > LINES_AT_FIRST;
   return [
-    count > 0 ? element("ol", { className: "output", ariaLabel: "Output" }, ...rows) : aside("No output."),
-    count > lines.length && aside(`and ${counted(count - lines.length, "more line")}`),
-    error && element("pre", { className: "error" }, error.report.trimEnd()),
-    exit !== 0 && aside(`Exit code ${exit}.`),
+    isReportFirst && report,
+    isReportFirst && report && element("h4", {}, "Output until then"),
+    count > 0 ? list : aside("No output."),
+    rest,
+    !isReportFirst && report,
+    isOfNode && exit !== 0 && aside(`Exit code ${exit}.`),
   ];
 }
 
@@ -91,18 +101,13 @@ export function drawOrders(study, state, most = ORDERS_AT_ONCE) {
   const { run, report } = study;
   byId("hint").hidden = !report?.orders.some(({ outcome }) => outcome.count > 1);
   if (!report?.orders.length) {
-    const stopped = !run.outcome.error && report?.headline.split(":\n\n")[1];
-    const card = element(
-      "article",
-      { className: "order" },
-      element(
-        "div",
-        { className: "heading" },
-        element("h3", {}, run.cut ? "The start of the output" : "Output"),
-      ),
-      ...outputOf(run.outcome, run.outcome, false),
-      stopped && element("pre", { className: "error" }, stopped.trimEnd()),
+    const title = element(
+      "h3",
+      {},
+      run.failure && run.failure.kind !== "crash" ? "Why it was stopped" : "Output",
     );
+    const heading = element("div", { className: "heading" }, title);
+    const card = element("article", { className: "order" }, heading, ...outputOf(run, run, false));
     return byId("orders").replaceChildren(card);
   }
   const { orders, count } = report;
@@ -116,9 +121,15 @@ export function drawOrders(study, state, most = ORDERS_AT_ONCE) {
   if (orders.length > shown)
     cards.push(element("button", { id: "more", onclick: showMore }, `Show more: there are ${rest}`));
   else if (count > orders.length)
-    cards.push(element("p", { className: "aside" }, ...prose(`\`evloop explore --all\` lists ${rest}.`)));
+    cards.push(aside(`The playground lists the likeliest, and leaves out ${rest}.`));
   byId("orders").replaceChildren(...cards);
   markChoices(state);
+}
+
+/** What is left of another program's result would only mislead. */
+export function clearOrders() {
+  byId("orders").replaceChildren();
+  byId("hint").hidden = byId("steps").hidden = true;
 }
 
 /** Changes no element, so the focus stays where it is. @param {State} state */
@@ -130,18 +141,6 @@ export function markChoices({ order, asked }) {
     for (const line of card.querySelectorAll("[data-line]"))
       line.ariaPressed = isChosen && asked.includes(Number(line.dataset.line));
   }
-}
-
-/** @type {(paragraphs: string[], canShow: (schedule: string) => boolean, show: (schedule: string) => void) => void} */
-export function drawWhy(paragraphs, canShow, show) {
-  const rows = paragraphs.map((words) => {
-    const schedule = words.match(/^\s*--schedule (\S+)$/)?.[1];
-    return schedule && canShow(schedule)
-      ? element("button", { onclick: () => show(schedule) }, "Step through that order")
-      : element("p", {}, ...prose(words));
-  });
-  byId("why").hidden = rows.length === 0;
-  byId("answer").replaceChildren(...rows);
 }
 
 /** One line of each order is a stop for Tab, and the arrows reach the others. @param {KeyboardEvent} event */

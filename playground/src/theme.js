@@ -2,7 +2,7 @@
 import { byId } from "./dom.js";
 import { recall, remember } from "./storage.js";
 
-/** @param {(theme: string) => void} onChange */
+/** Gives a function that makes a choice. @param {(theme: string) => void} onChange */
 export function startTheme(onChange) {
   const { dataset } = document.documentElement;
   const isDark = () =>
@@ -11,8 +11,10 @@ export function startTheme(onChange) {
     if (theme === "light" || theme === "dark") onChange((dataset.theme = theme));
   };
   apply(recall("localStorage", "theme"));
-  byId("theme").onclick = () => {
-    apply(isDark() ? "light" : "dark");
+  const choose = (/** @type {string} */ theme) => {
+    apply(theme);
     remember("localStorage", "theme", dataset.theme);
   };
+  byId("theme").onclick = () => choose(isDark() ? "light" : "dark");
+  return choose;
 }

@@ -42,10 +42,9 @@ function systemFor(words, files) {
   };
   const decoders = { [STDOUT]: new TextDecoder(), [STDERR]: new TextDecoder() };
   return {
-    // The page wraps paragraphs itself.
     process: () => ({
       arguments: ["evloop", ...words],
-      variables: [["COLUMNS", "1000000"]],
+      variables: [],
       executable: "/evloop",
       id: 1,
       machine: ["wasm32", 1],
@@ -85,6 +84,6 @@ addEventListener("message", async ({ data: { code, words, files } }) => {
     engine ??= new Engine(code instanceof Blob ? await compile(code) : code);
     postMessage({ exit: engine.run(systemFor(words, files)) });
   } catch (error) {
-    postMessage({ exit: 1, stderr: `error: the engine cannot be loaded: ${error.message}` });
+    postMessage({ unfit: error.message });
   }
 });

@@ -174,6 +174,9 @@ pub(super) enum Command {
     Study {
         #[command(flatten)]
         input: Input,
+        /// Instead, say why one of these lines of the output comes first
+        #[arg(long, num_args = 2, value_name = "N")]
+        why: Vec<usize>,
         #[command(flatten)]
         effort: super::explore::Effort,
         #[command(flatten)]

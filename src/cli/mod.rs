@@ -107,8 +107,9 @@ fn perform(command: Command) -> Result<i32, Error> {
         Command::Playground { .. } => Err(Error::plain(
             "the playground is served by evloop's npm package, which `scripts/build-npm` makes",
         )),
-        Command::Study { input, effort, settings } => {
-            Ok(study::run(&input, &explain::on_simulated_time(input.admit(settings.runtime()?)), &effort))
+        Command::Study { input, why, effort, settings } => {
+            let runtime = explain::on_simulated_time(input.admit(settings.runtime()?));
+            Ok(study::run(&input, &runtime, &effort, &why))
         }
         Command::Completions { shell } => Ok(streams::print(&completions(shell))),
     }

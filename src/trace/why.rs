@@ -2,7 +2,7 @@
 
 use super::{Item, Kind, Trace};
 use crate::event_loop::Phase;
-use crate::explore::Report;
+use crate::explore::{Order, Report};
 use crate::source::diagnostic::harmless;
 use crate::source::error::Error;
 
@@ -217,15 +217,20 @@ impl Trace {
     }
 }
 
-/// Whether any order has the two lines the other way round.
-pub(crate) fn verdict(report: &Report, [first, second]: [Line; 2]) -> Vec<String> {
+/// The likeliest order that has the two lines the other way round.
+pub(crate) fn reversal<'a>(report: &'a Report, [first, second]: [Line; 2]) -> Option<&'a Order> {
     let reverses = |stdout: &str| {
         second
             .place_in(stdout)
             .is_some_and(|second| first.place_in(stdout).is_none_or(|first| second < first))
     };
+    report.orders.iter().find(|order| reverses(&order.outcome.stdout()))
+}
+
+/// Whether there is a [`reversal`]. If so, the last paragraph is the flag that replays it.
+pub(crate) fn verdict(report: &Report, lines @ [_, second]: [Line; 2]) -> Vec<String> {
     let version = report.profile;
-    match report.orders.iter().find(|order| reverses(&order.outcome.stdout())) {
+    match reversal(report, lines) {
         Some(order) => {
             let cause = if order.causes.is_empty() {
                 " on its usual schedule".to_owned()

@@ -4,7 +4,7 @@ import { readFileSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
-import { RACE, link, site, visit } from "./visit.mjs";
+import { RACE, link, site, visit, visitAfresh } from "./visit.mjs";
 
 test("the site is under 1.5 MB with gzip", (context) => {
   const bytes = readdirSync(site).reduce(
@@ -28,7 +28,7 @@ load();`;
 
 // The times depend on the machine, so they are only reported.
 test("a first visit has a result, and so has each edit", (context) =>
-  visit("", async ({ page, text, outputs, replace, until, viewer }) => {
+  visitAfresh("", async ({ page, text, outputs, replace, until, viewer }) => {
     const answer = () => page.evaluate(() => performance.getEntriesByName("answer")[0].toJSON());
     const { startTime, duration } = await answer();
     assert.deepEqual(await outputs(), ["main,tick,promise,timeout"]);
@@ -121,25 +121,43 @@ test("errors are at their lines in each language, and go when they are mended", 
     },
   ));
 
-test("a runaway program gets a message, and the page stays alive", () =>
-  visit(link("for (;;);"), async ({ page, text, until, replace, outputs, picture }) => {
-    await picture("runaway");
-    assert.match(await text("#orders pre"), /steps/);
-    await replace("const f = () => f() + 1;\nf();");
-    await until("#orders pre", /RangeError/);
-    await replace(`JSON.parse("[".repeat(1e6))`);
-    await until("#findings", /JSON\.parse|too deeply/);
-    await replace('setInterval(() => console.log("again"), 1000);');
-    await until("#verdict", /^Incomplete/);
-    assert.match(await text("#orders"), /again.*more lines/);
-    // Nothing in the engine can stop this call.
-    const endless = "Array.prototype.copyWithin.call({ length: 2 ** 53 - 1 }, 0, 1);";
-    await replace(endless);
-    await page.click("#open-gallery");
-    assert.ok(await page.$("#gallery[open]"));
-    await page.keyboard.press("Escape");
-    await until("#faults", /still busy after 10 seconds/);
-    await replace('console.log("alive")');
-    await until("#verdict", /^Guaranteed/);
-    assert.deepEqual(await outputs(), ["alive"]);
+test("an error comes into view, above the last result only if that is of the same program", () =>
+  visit(link("for (let i = 0; i < 90; i++) console.log(i);"), async (tools) => {
+    const { page, until, outputs, isInView, replace, open } = tools;
+    await page.$eval("#findings", (findings) => (findings.scrollTop = 1e6));
+    await page.type(".cm-content", ")");
+    await until("#verdict", /^1 error/);
+    assert.ok((await isInView("#verdict")) && (await isInView(".fault")));
+    assert.equal((await outputs()).length, 1);
+    const isBare = async () => (await outputs()).length === 0 && (await page.$("#steps[hidden]"));
+    await replace("let other = ;");
+    await until("#faults", /let other/);
+    assert.ok(await isBare());
+    await open(link("console.log(1)"));
+    await open(link("let linked = ;"));
+    assert.ok(await isBare());
+  }));
+
+test("both streams read as a terminal shows them, in the result and in the viewer", () =>
+  visit(
+    link("console.log(1); console.error(2); console.log(3); console.warn(4); console.log(5); // both"),
+    async (tools) => {
+      const frame = await tools.viewer();
+      await tools.until("#source", /both/, frame);
+      assert.deepEqual(
+        [await tools.outputs(), (await frame.texts("#output button")).join()],
+        [["1,2,3,4,5"], "1,2,3,4,5"],
+      );
+    },
+  ));
+
+test("a long output can be read to its end, and asked about there", () =>
+  visit(link("for (let i = 1; i <= 1000; i++) console.log(`line ${i}`);"), async ({ page, texts, until }) => {
+    await page.click(".more-lines");
+    assert.deepEqual(
+      await texts(".order .line"),
+      Array.from({ length: 1000 }, (_, i) => `line ${i + 1}`),
+    );
+    for (const line of [999, 1000]) await page.click(`[data-line='${line}']`);
+    await until("#answer", /^"line 999" comes before "line 1000"/);
   }));

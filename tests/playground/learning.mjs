@@ -70,6 +70,11 @@ test("a guess is judged against every order, and nothing is given away before", 
         await page.click("#check");
         assert.match(await text("#verdict"), /^Race/);
         verdicts.push(await text("#judgement"));
+        if (verdicts.length === 2) {
+          await page.reload();
+          await settled();
+          assert.equal(await text("#judgement"), verdicts[1]);
+        }
         await page.click("#guess-first");
         await page.click("#guess-first");
       }
@@ -80,3 +85,43 @@ test("a guess is judged against every order, and nothing is given away before", 
       );
     },
   ));
+
+test("guessing can be turned on among the examples, which a click outside closes", () =>
+  visit("", async ({ page, until }) => {
+    await page.click("#open-gallery");
+    await page.click("#gallery-guess");
+    assert.equal((await page.$$("#gallery[open] :checked, #guess-first:checked")).length, 2);
+    await page.mouse.click(2, 2);
+    assert.equal(await page.$("#gallery[open]"), null);
+    await until("#verdict", /^Your guess/);
+  }));
+
+test("a double click moves one line of a guess, and picks one line of an output", () =>
+  visit(link('for (const line of "abcd") console.log(line);', { guess: "" }), async ({ page, texts }) => {
+    await page.click("#unplaced button", { count: 2 });
+    assert.equal((await texts("#placed button")).length, 1);
+    for (const line of [2, 3]) await page.click(`#unplaced button:nth-child(${line})`);
+    await page.click("#placed button", { count: 2 });
+    assert.equal((await texts("#placed button")).length, 2);
+    await page.click("#give-up");
+    await page.click("[data-line='2']", { count: 2 });
+    assert.deepEqual(await texts("[aria-pressed=true]"), ["b"]);
+  }));
+
+test("a guess is not judged where there is no proof", () =>
+  visit("", async ({ page, open, text }) => {
+    const random = 'for (const line of Math.random() < 0.5 ? "ab" : "ba") console.log(line);';
+    const stopped = 'console.log("a"); console.log("b"); require("http");';
+    const cases = [
+      [random, "ab", /random numbers/],
+      [random, "ba", /random numbers/],
+      [stopped, "ab", /could not follow this program to its end/],
+    ];
+    for (const [program, guess, reason] of cases) {
+      await open(link(program, { guess: "" }));
+      for (const line of guess) await page.click(`#unplaced ::-p-text(${line})`);
+      await page.click("#check");
+      assert.match(await text("#judgement.unsure"), /^Not judged/);
+      assert.match(await text("#judgement"), reason);
+    }
+  }));

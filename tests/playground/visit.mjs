@@ -9,11 +9,23 @@ import { root } from "../support/native.mjs";
 export const site = join(root, "target/site");
 export const RACE =
   'setTimeout(() => console.log("timeout"), 0);\nsetImmediate(() => console.log("immediate"));';
+export const [WIDE, PHONE, SMALL_PHONE] = [
+  { width: 1280, height: 800 },
+  { width: 390, height: 844 },
+  { width: 320, height: 640 },
+];
 let browser;
 let server;
+let shared;
+const spoiled = [];
 
 before(async () => {
   [browser, server] = await Promise.all([launch(process.env.VIEWER_BROWSER ?? "chromium"), serve(site, 0)]);
+  const [answer] = server.listeners("request");
+  server.removeAllListeners("request").on("request", (request, response) => {
+    if (request.url.endsWith(".xz") && spoiled.length > 0) spoiled.shift()(response);
+    else answer(request, response);
+  });
 });
 
 after(async () => {
@@ -22,11 +34,41 @@ after(async () => {
 });
 
 /** Written out here, so that a change of the format, which would break old links, fails the tests. */
-export const link = (text, fields = {}) =>
-  `#${new URLSearchParams({ v: 1, lang: "js", node: 26, ...fields, code: Buffer.from(text).toString("base64url") })}`;
+export function link(text, fields = {}) {
+  const code = Buffer.from(text).toString("base64url");
+  return `#${new URLSearchParams({ v: 2, lang: "js", node: 26, ...fields, length: code.length, code })}`;
+}
 
-/** Runs `check` as a new visitor. The page must log nothing, and ask nothing of another server. */
-export async function visit(fragment, check, viewport = { width: 1280, height: 800 }) {
+/**
+ * Runs `check` on the one page that most tests share, since loading the engine is the slow part. The page must
+ * log nothing, and ask nothing of another server.
+ */
+export async function visit(fragment, check, viewport = WIDE) {
+  const tools = (shared ??= await arrive(""));
+  await tools.page.bringToFront();
+  await tools.page.setViewport(viewport);
+  // An empty address would keep "Guess first" as the last test left it.
+  if (!fragment) await tools.open(link(""));
+  await tools.open(fragment);
+  await check(tools);
+  assert.deepEqual(tools.troubles.splice(0), []);
+}
+
+/** The same for a new visitor, with nothing stored. */
+export async function visitAfresh(fragment, check, viewport = WIDE) {
+  const tools = await arrive(fragment, viewport);
+  try {
+    await check(tools);
+    assert.deepEqual(tools.troubles, []);
+  } finally {
+    await tools.context.close();
+  }
+}
+
+/** Spoils the next downloads of the engine, one for each of `answers`. */
+export const spoilDownloads = (...answers) => spoiled.push(...answers);
+
+async function arrive(fragment, viewport = WIDE) {
   const origin = `http://127.0.0.1:${server.address().port}/`;
   const context = await browser.createBrowserContext();
   const page = await context.newPage();
@@ -35,7 +77,8 @@ export async function visit(fragment, check, viewport = { width: 1280, height: 8
   const until = (selector, pattern, where = page) =>
     where
       .waitForFunction(
-        (selector, source) => new RegExp(source).test(document.querySelector(selector)?.textContent ?? ""),
+        (selector, source) =>
+          new RegExp(source, "s").test(document.querySelector(selector)?.textContent ?? ""),
         { polling: 20, timeout: 60_000 },
         selector,
         pattern.source,
@@ -45,6 +88,17 @@ export async function visit(fragment, check, viewport = { width: 1280, height: 8
   const tools = {
     page,
     context,
+    troubles,
+    isInView: reading(page).isInView,
+    /** Follows a link within the page. */
+    async open(fragment) {
+      await page.evaluate((fragment) => {
+        scrollTo(0, 0);
+        history.pushState(null, "", fragment || "#");
+        dispatchEvent(new Event("hashchange"));
+      }, fragment);
+      await settled();
+    },
     texts,
     text,
     until,
@@ -77,13 +131,8 @@ export async function visit(fragment, check, viewport = { width: 1280, height: 8
     },
     picture: (name) => photograph(page, `playground-${name}`),
   };
-  try {
-    await page.setViewport(viewport);
-    await page.goto(origin + fragment);
-    await settled();
-    await check(tools);
-    assert.deepEqual(troubles, []);
-  } finally {
-    await context.close();
-  }
+  await page.setViewport(viewport);
+  await page.goto(origin + fragment);
+  await settled();
+  return tools;
 }

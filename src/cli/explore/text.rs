@@ -14,7 +14,7 @@ pub(in crate::cli) fn describe(report: &Report, show_all: bool) -> String {
     format!("{}\n{}", headline(report, &format!("Node {}", report.profile)), body(report, show_all))
 }
 
-pub(in crate::cli) fn headline(report: &Report, versions: &str) -> String {
+fn headline(report: &Report, versions: &str) -> String {
     let count = report.orders.len();
     let orders = if count == 1 { "One order".to_owned() } else { format!("{} orders", Count(count as u64)) };
     let within = within(report);
