@@ -7,12 +7,13 @@ use std::sync::{Arc, PoisonError, RwLock, Weak};
 
 use rustc_hash::FxHashMap;
 
+use super::causes::Name;
 use super::effect::Effect;
 use super::link::{Allowance, Link, Linked};
 use super::world::World;
 use super::{Gap, Outcome, Setup, Uncaught, fingerprint};
 use crate::event_loop::process::{Capture, Inspect, Launch, Runner, Stop, Stream, Transcript};
-use crate::event_loop::{Answer, Loop, Step, Task};
+use crate::event_loop::{Answer, Loop, SocketEvent, Step, Task};
 use crate::source::Span;
 use crate::source::error::Error;
 
@@ -23,8 +24,10 @@ pub(crate) struct History {
     /// `None` before the main script.
     pub step: Option<Step>,
     pub calls: Vec<(Effect, Answer)>,
-    /// For each task that it scheduled, words such as "the timeout at line 3".
-    pub names: Vec<(Task, String)>,
+    /// Of each task that it scheduled.
+    pub names: Vec<(Task, Arc<Name>)>,
+    /// Of the step itself, if that is a socket's.
+    pub socket_name: Option<Arc<Name>>,
     pub output: Transcript,
     /// Of all the output so far.
     pub stdout_length: usize,
@@ -233,6 +236,9 @@ impl<G: Inspect> Live<G> {
             link.answer_from(answers);
             link.gaps.clear();
         }
+        // A socket is forgotten once it has closed.
+        let socket_name =
+            if let Step::Socket(event) = &step { Some(self.name_of_socket(event)) } else { None };
         self.runner.guest.process().clock_readers = Some(Vec::new());
         let (Outcome { transcript, error, .. }, exit) = self.take(step.clone());
         let (event_loop, calls) = {
@@ -259,6 +265,7 @@ impl<G: Inspect> Live<G> {
                 .filter_map(|(effect, _)| effect.subject())
                 .map(|(task, noun)| (task, self.name(task, noun)))
                 .collect(),
+            socket_name,
             step: Some(step),
             calls,
             stdout_length: self.at.stdout_length + transcript.of(Stream::Stdout).len(),
@@ -305,16 +312,23 @@ impl<G: Inspect> Live<G> {
         gaps
     }
 
-    fn name(&mut self, task: Task, noun: &str) -> String {
+    fn name(&mut self, task: Task, noun: &'static str) -> Arc<Name> {
         let own = self.link.0.borrow().own_task(task);
-        let origin = (own != Task::NOTHING).then(|| self.runner.guest.origin_of(own));
-        match origin.and_then(|origin| origin.queued_at.or(origin.span)) {
-            Some(span) => {
-                let (caller, sources) = (self.runner.guest.caller_of(own), self.runner.guest.sources());
-                let caller = caller.map(|call| format!(" (called from {})", sources.place(call.start)));
-                format!("the {noun} at {}{}", sources.place(span.start), caller.unwrap_or_default())
-            }
-            None => format!("an earlier {noun}"),
-        }
+        Arc::new(Name { noun, place: self.place_of(own).unwrap_or_else(|| "inside Node".to_owned()) })
+    }
+
+    fn name_of_socket(&mut self, event: &SocketEvent) -> Arc<Name> {
+        let own = self.runner.guest.process().task_of_stream(event.socket).unwrap_or(Task::NOTHING);
+        let place =
+            self.place_of(own).map_or("of a socket".to_owned(), |place| format!("of the handle {place}"));
+        Arc::new(Name { noun: event.noun(), place })
+    }
+
+    fn place_of(&mut self, own: Task) -> Option<String> {
+        let origin = (own != Task::NOTHING).then(|| self.runner.guest.origin_of(own))?;
+        let span = origin.queued_at.or(origin.span)?;
+        let (caller, sources) = (self.runner.guest.caller_of(own), self.runner.guest.sources());
+        let caller = caller.map(|call| format!(" (called from {})", sources.place(call.start)));
+        Some(format!("at {}{}", sources.place(span.start), caller.unwrap_or_default()))
     }
 }

@@ -208,8 +208,7 @@ pub(crate) fn explore(
     let is_wanted = |usual: &Order| {
         setup.wanted_output.as_ref().is_none_or(|wanted| is_all_of(wanted, &usual.outcome.stdout()))
     };
-    let mut orders = orders::beside_the_usual(followed, usual.ok().filter(is_wanted));
-    orders.retain(|order| setup.longest_stall_ms.is_none_or(|longest| order.stall_ms <= longest));
+    let mut orders = orders::beside_the_usual(followed, usual.ok().filter(is_wanted), setup);
     orders.sort_by_key(|order| (order.need, order.stall_ms));
     let (gaps, schedules) = (std::mem::take(&mut search.gaps), search.schedules);
     // Freeing a large search takes a while, which nobody needs to wait for.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::causes::Names;
+use super::causes::{self, Course};
 use super::dive::State;
 use super::history::Actor;
 use super::search::Found;
@@ -18,8 +18,7 @@ const FASTER: u64 = 1000;
 
 pub(crate) struct Followed {
     order: Order,
-    /// What holds instead where this schedule first departs from the search's own usual one.
-    contrary: Option<String>,
+    course: Course,
 }
 
 /// `None` if time ran out first.
@@ -41,24 +40,24 @@ pub(crate) fn order_of<P: Launch>(
     Ok(best)
 }
 
-/// Marks or adds the usual order, and sees that each other has a cause.
-///
-/// The search's own usual schedule may give another order than `--virtual` does. That order departs from
-/// nothing, and comes about because what the usual order needs does not happen.
-pub(crate) fn beside_the_usual(followed: Vec<Followed>, mut usual: Option<Order>) -> Vec<Order> {
+/// Marks or adds the usual order, and gives each other its causes.
+pub(crate) fn beside_the_usual(
+    mut followed: Vec<Followed>,
+    usual: Option<Order>,
+    setup: &Setup,
+) -> Vec<Order> {
     let is_usual = |order: &Order| usual.as_ref().is_some_and(|usual| usual.outcome == order.outcome);
-    let contrary = (followed.iter().find(|followed| is_usual(&followed.order)))
-        .and_then(|followed| followed.contrary.clone())
-        .unwrap_or_else(|| "things take a little more or less time than usual".to_owned());
-    let mut orders: Vec<Order> = followed.into_iter().map(|followed| followed.order).collect();
-    for order in &mut orders {
-        if let Some(usual) = usual.take_if(|usual| usual.outcome == order.outcome) {
-            *order = Order { token: order.token.clone(), ..usual };
-        } else if order.causes.is_empty() {
-            order.causes.push(contrary.clone());
-        }
+    followed.retain(|Followed { order, .. }| {
+        is_usual(order) || setup.longest_stall_ms.is_none_or(|longest| order.stall_ms <= longest)
+    });
+    let (mut orders, courses): (Vec<_>, Vec<_>) =
+        followed.into_iter().map(|Followed { order, course }| (order, course)).unzip();
+    let place = orders.iter().position(is_usual);
+    orders.iter_mut().zip(causes::of(&courses, place)).for_each(|(order, causes)| order.causes = causes);
+    match (usual, place) {
+        (Some(usual), Some(place)) => orders[place] = Order { token: orders[place].token.clone(), ..usual },
+        (usual, _) => orders.extend(usual),
     }
-    orders.extend(usual);
     orders
 }
 
@@ -73,8 +72,12 @@ fn follow<P: Launch>(
     let timeline = &mut state.event_loop.host().timeline;
     timeline.chooser.script = Arc::clone(script);
     timeline.keep_journal();
+    let mut first_turn = 0;
     while state.history.exit.is_none() {
+        let before = Arc::clone(&state.history);
         state = state.advance(actor)?;
+        let is_new = !Arc::ptr_eq(&before, &state.history);
+        first_turn += usize::from(is_new && state.event_loop.host().timeline.scene.turn <= 1);
         if state.history.is_abandoned || setup.interrupt.is_requested() {
             return Ok(None);
         }
@@ -83,9 +86,6 @@ fn follow<P: Launch>(
     state.event_loop.host().note_undelivered_trips();
     let journal: Box<Journal> = state.event_loop.host().timeline.journal.take().unwrap_or_default();
     let path = state.history.path();
-    let names = Names(
-        path.iter().flat_map(|history| &history.names).map(|(task, name)| (*task, name.as_str())).collect(),
-    );
     let (need, stall) = match timing::least_stall(&journal, 1) {
         Some(stall) => (if stall < MS { Need::Nothing } else { Need::Stall }, stall),
         None => (Need::FasterMachine, timing::least_stall(&journal, FASTER).unwrap_or(0)),
@@ -102,8 +102,7 @@ fn follow<P: Launch>(
         need,
         stall_ms: stall / MS,
         token: Token { profile: setup.profile, pool_threads: setup.pool_threads, plan },
-        causes: names.causes(&journal.departures),
+        causes: Vec::new(),
     };
-    let contrary = journal.departures.first().map(|&departure| names.contrary_of(departure));
-    Ok(Some(Followed { order, contrary }))
+    Ok(Some(Followed { order, course: Course::new(&path, first_turn, &journal) }))
 }

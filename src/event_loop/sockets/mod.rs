@@ -55,6 +55,27 @@ pub(crate) struct SocketEvent {
     pub callback: Result<SocketCallback, SystemError>,
 }
 
+impl SocketEvent {
+    /// What people call it.
+    pub fn noun(&self) -> &'static str {
+        match self.callback {
+            Ok(SocketCallback::Accepted(..)) => "`connection` event",
+            Ok(SocketCallback::Connected) => "`connect` event",
+            Ok(SocketCallback::Data(_)) => "`data` event",
+            Ok(SocketCallback::Message) => "`message` event",
+            Ok(SocketCallback::Ended) => "`end` event",
+            Ok(SocketCallback::Written(_)) => "write callback",
+            Ok(SocketCallback::ShutDown) => "`finish` event",
+            Ok(SocketCallback::Closed) => "`close` event",
+            Err(_) => "`error` event",
+        }
+    }
+
+    pub fn data(&self) -> Option<&[u8]> {
+        if let Ok(SocketCallback::Data(data)) = &self.callback { Some(data) } else { None }
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(crate) enum SocketCallback {
     Accepted(SocketId, SocketAddr),

@@ -11,7 +11,7 @@ use std::collections::VecDeque;
 use std::hash::{Hash, Hasher};
 
 pub(crate) use chooser::{Alternative, Plan, Script};
-pub(crate) use journal::{Act, Departure, Journal, PointKind, Scene};
+pub(crate) use journal::{Act, Bound, Departure, Journal, PointKind, Scene};
 pub(crate) use timeline::{Moment, Timeline};
 pub(crate) use zone::Zone;
 

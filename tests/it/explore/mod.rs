@@ -1,5 +1,6 @@
 //! `evloop explore`, and `evloop run --schedule`.
 
+mod causes;
 mod clock;
 mod effort;
 mod orders;
@@ -36,7 +37,9 @@ impl Listing {
     pub fn of(program: &Path, options: &[&str]) -> Self {
         let outcome = explore(program, &[options, &["--json"]].concat());
         assert_eq!(outcome.exit, Some(0), "{}: {outcome:?}", program.display());
-        Self(serde_json::from_str(&outcome.stdout).unwrap())
+        let listing = Self(serde_json::from_str(&outcome.stdout).unwrap());
+        causes::assert_distinct(&listing, program);
+        listing
     }
 
     fn of_text(text: &str, options: &[&str]) -> Self {
