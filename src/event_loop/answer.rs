@@ -28,34 +28,42 @@ impl Answer {
 
     #[inline(always)]
     pub fn timer(self) -> TimerId {
-        if let Self::Timer(id) = self { id } else { self.is_not("a timer") }
+        if let Self::Timer(id) = self { id } else { self.mistaken_for("a timer") }
     }
 
     #[inline(always)]
     pub fn immediate(self) -> ImmediateId {
-        if let Self::Immediate(id) = self { id } else { self.is_not("an immediate") }
+        if let Self::Immediate(id) = self { id } else { self.mistaken_for("an immediate") }
     }
 
     #[inline(always)]
     pub fn flag(self) -> bool {
-        if let Self::Flag(flag) = self { flag } else { self.is_not("a flag") }
+        if let Self::Flag(flag) = self { flag } else { self.mistaken_for("a flag") }
     }
 
     pub fn float(self) -> f64 {
-        if let Self::Float(FloatBits(bits)) = self { f64::from_bits(bits) } else { self.is_not("a float") }
+        if let Self::Float(FloatBits(bits)) = self {
+            f64::from_bits(bits)
+        } else {
+            self.mistaken_for("a float")
+        }
     }
 
     pub fn count(self) -> Result<usize, SystemError> {
-        if let Self::Count(count) = self { count.map_err(|error| *error) } else { self.is_not("a count") }
+        if let Self::Count(count) = self {
+            count.map_err(|error| *error)
+        } else {
+            self.mistaken_for("a count")
+        }
     }
 
     pub fn reply(self) -> Result<Reply, SystemError> {
-        if let Self::Reply(reply) = self { *reply } else { self.is_not("a reply") }
+        if let Self::Reply(reply) = self { *reply } else { self.mistaken_for("a reply") }
     }
 
     #[cold]
     #[inline(never)]
-    fn is_not(self, wanted: &str) -> ! {
+    fn mistaken_for(self, wanted: &str) -> ! {
         unreachable!("the loop answered {self:?}, which is not {wanted}")
     }
 }

@@ -46,7 +46,7 @@ pub(crate) use requests::{
     Call, Completion, FileAction, FileInfo, FileSystem, Finished, Opaque, OpenFor, Reply, Request, Shape,
     Work,
 };
-pub(crate) use rule::Rule;
+pub(crate) use rule::{Rule, Rulings, Waiter};
 pub(crate) use scheduler::{Backlog, Operation, Scan, Scheduler};
 pub(crate) use sockets::{
     Network, PortCall, Readiness, SocketCall, SocketCallback, SocketEvent, SocketId, Tuning,
@@ -182,7 +182,14 @@ impl<H: Host> Loop<H> {
         let step = if std::mem::take(&mut self.drain_due) && !self.threw && microtasks_waiting {
             Step::Drain
         } else {
+            let is_batch = !self.threw && !self.profile.drains_between_callbacks();
             let Break(step) = self.run(observer);
+            if microtasks_waiting && !matches!(step, Step::Drain) {
+                observer.note_beside(
+                    if is_batch { Rule::BatchBeforeDrain } else { Rule::DrainSkipped },
+                    self.turn,
+                );
+            }
             step
         };
         self.threw = false;
@@ -190,13 +197,14 @@ impl<H: Host> Loop<H> {
     }
 
     /// libuv's `uv_run`, inside Node's `SpinEventLoop`. A phase breaks out with each callback, and the next
-    /// call comes back to that phase.
+    /// call comes back to that phase. This is [`Rule::PhasesInOrder`].
     #[inline(always)]
     fn run(&mut self, observer: &mut impl Observer) -> ControlFlow<Step, Infallible> {
         use Phase::{BeforeExit, Check, Close, Exit, Main, Pending, PendingAgain, Poll, Timers};
         loop {
             if self.phase == Timers {
                 self.run_timers(observer)?;
+                observer.note_beside(Rule::TimersNotDue, self.turn);
                 let is_tested =
                     !std::mem::take(&mut self.just_entered) && self.profile.tests_liveness_after_timers();
                 self.enter(if !is_tested || self.is_alive() { Pending } else { BeforeExit });

@@ -51,7 +51,11 @@ impl<H: Host> Loop<H> {
             self.progress = Progress::Running;
             match self.timers.continue_pass(&mut self.host, self.profile, self.microtasks_waiting) {
                 PassStep::Call(Task::NOTHING) => {}
-                PassStep::Call(task) => return self.call_back(Step::Timer(task), false, rule, observer),
+                PassStep::Call(task) => {
+                    observer.note_beside(Rule::ListInOrder, self.turn);
+                    observer.note_beside(Rule::ListsByExpiry, self.turn);
+                    return self.call_back(Step::Timer(task), false, rule, observer);
+                }
                 PassStep::Drain => return Break(Step::Drain),
                 PassStep::Over => {
                     self.progress = Progress::Finishing;
@@ -105,6 +109,7 @@ impl<H: Host> Loop<H> {
             self.sockets.complete_snapshot(&mut self.ready);
         }
         loop {
+            observer.note_beside(Rule::IoAsReported, self.turn);
             self.serve_sockets(|_| Rule::SocketReady, observer)?;
             let quiet = || {
                 let has_timers = !matches!(self.timers.wait(), Wait::Forever);
@@ -115,17 +120,27 @@ impl<H: Host> Loop<H> {
             };
             match self.host.next_ready(&mut self.ready, quiet) {
                 None if self.sockets.start_port_pass() => {}
-                None => return Continue(()),
+                None => {
+                    let leaves_for = match self.immediates.any_referenced() {
+                        true => Rule::PollLeavesForImmediate,
+                        false => Rule::PollLeavesForTimer,
+                    };
+                    observer.note_beside(leaves_for, self.turn);
+                    return Continue(());
+                }
                 Some(Event::Socket(id, _)) => self.sockets.serve(id),
                 Some(Event::Yield) => return Break(Step::Sleep),
                 Some(Event::Input) => return self.call_back(Step::Input, true, rule, observer),
                 Some(Event::Trip(request)) => match self.receive(request) {
                     Advance::Again(request) => {
+                        observer.note_trip(request.key(), false);
                         self.host.submit(request);
                         // In Node each inner step is a callback too, with a drain after it.
                         self.drain_if(true)?;
                     }
                     Advance::Done(key, result) => {
+                        observer.note_trip(key, true);
+                        observer.note_beside(Rule::RequestsAsTheyFinish, self.turn);
                         let completion = Box::new(Completion { task: self.requests.remove(key), result });
                         return self.call_back(Step::Completion(completion), true, rule, observer);
                     }

@@ -1,4 +1,6 @@
-//! Why a callback is next. The loop and the drain name the rule at the place where they apply it.
+//! Why a callback is next, and why others wait. The loop and the drain name a rule at the place where they apply it.
+//!
+//! Each sentence about ordering is here, and nowhere else.
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) enum Rule {
@@ -23,36 +25,111 @@ pub(crate) enum Rule {
     ClosingHandles,
     BeforeExit,
     Exit,
+
+    // These hold something back.
+    TimersNotDue,
+    ListInOrder,
+    ListsByExpiry,
+    PollLeavesForImmediate,
+    PollLeavesForTimer,
+    RequestsAsTheyFinish,
+    IoAsReported,
+    BatchBeforeDrain,
+    DrainSkipped,
+
+    // These bear on one callback, or on all.
+    PhasesInOrder,
+    ZeroDelay,
+    OneTripEachTurn,
+    CloseIsATick,
+}
+
+/// What a rule makes wait.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Waiter {
+    Microtask,
+    Timer,
+    /// These two wait behind another timer.
+    TimerOfSameDelay,
+    TimerOfOtherDelay,
+    Io,
+    /// Behind another request.
+    Request,
+    /// Behind other I/O that the same poll has found.
+    ReadyIo,
+}
+
+/// All that was ruled on the way to one step.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Rulings {
+    /// Why it is next, if it is a callback.
+    pub next: Rule,
+    /// The others, each with the last turn in which it was applied.
+    pub beside: Vec<(Rule, u64)>,
+    /// For each round trip that poll has delivered: the key of its request, and whether that is over.
+    pub trips: Vec<(usize, bool)>,
 }
 
 /// Hears each rule as it is applied. A plain run passes `()`, for which all of this compiles to nothing.
 pub(super) trait Observer {
     fn note(&mut self, rule: Rule);
+    fn note_beside(&mut self, rule: Rule, turn: u64);
+    fn note_trip(&mut self, key: usize, is_last: bool);
 }
 
 impl Observer for () {
     #[inline(always)]
     fn note(&mut self, _: Rule) {}
+
+    #[inline(always)]
+    fn note_beside(&mut self, _: Rule, _: u64) {}
+
+    #[inline(always)]
+    fn note_trip(&mut self, _: usize, _: bool) {}
 }
 
-impl Observer for Rule {
+impl Observer for Rulings {
     fn note(&mut self, rule: Rule) {
-        *self = rule;
+        self.next = rule;
+    }
+
+    fn note_beside(&mut self, rule: Rule, turn: u64) {
+        self.beside.retain(|&(earlier, _)| earlier != rule);
+        self.beside.push((rule, turn));
+    }
+
+    fn note_trip(&mut self, key: usize, is_last: bool) {
+        self.trips.push((key, is_last));
     }
 }
 
 impl Rule {
+    pub fn holds_back(self) -> Option<Waiter> {
+        Some(match self {
+            Self::TimersNotDue => Waiter::Timer,
+            Self::ListInOrder => Waiter::TimerOfSameDelay,
+            Self::ListsByExpiry => Waiter::TimerOfOtherDelay,
+            Self::PollLeavesForImmediate | Self::PollLeavesForTimer => Waiter::Io,
+            Self::RequestsAsTheyFinish => Waiter::Request,
+            Self::IoAsReported => Waiter::ReadyIo,
+            Self::BatchBeforeDrain | Self::DrainSkipped => Waiter::Microtask,
+            _ => return None,
+        })
+    }
+
     pub fn in_words(self) -> &'static str {
         match self {
             Self::MainScript => "The main script runs to its end before any callback does.",
-            Self::TicksFirst => "When a callback or the main script returns, ticks run before anything else.",
-            Self::TicksInOrder => "Ticks run first in, first out, until none is left.",
+            Self::TicksFirst => {
+                "When a callback or the main script returns, all ticks run before any promise job, and before the loop goes on."
+            }
+            Self::TicksInOrder => "Ticks run first in, first out, and all else waits until none is left.",
             Self::TicksAfterJobs => {
-                "No promise job is left, so the ticks that were queued meanwhile run now."
+                "No promise job is left, so the ticks that were queued meanwhile run before the loop goes on."
             }
             Self::JobsAfterTicks => "No tick is waiting, so promise jobs run before the loop goes on.",
             Self::JobsInOrder => {
-                "Promise jobs run first in, first out, until none is left. Even a new tick has to wait."
+                "Once promise jobs have started, they run first in, first out, and all else, even a new tick, waits until none is left."
             }
             Self::RejectionsLast => {
                 "Ticks and promise jobs have run out, so a rejection with no handler now counts as unhandled."
@@ -82,6 +159,37 @@ impl Rule {
                 "Nothing keeps the loop alive, so the process gets a last chance to add work."
             }
             Self::Exit => "Nothing is left to do, so the process exits.",
+            Self::TimersNotDue => {
+                "Timers run only at the start of a turn, and only those that are due by then."
+            }
+            Self::ListInOrder => "Timers of the same delay run in the order in which they are set.",
+            Self::ListsByExpiry => {
+                "A delay counts from the moment of its own call. Node keeps a list for each delay, ranks the lists by whole milliseconds, and runs all that is due in one before the next."
+            }
+            Self::PollLeavesForImmediate => "Poll does not wait for I/O while an immediate is queued.",
+            Self::PollLeavesForTimer => {
+                "Poll waits only until some I/O is ready or the next timer is due, and then the loop goes on."
+            }
+            Self::RequestsAsTheyFinish => {
+                "Requests run side by side on the pool's threads, and their callbacks run in the order in which they finish."
+            }
+            Self::IoAsReported => "Poll delivers I/O in the order in which the system reports it.",
+            Self::BatchBeforeDrain => {
+                "Node 10 runs a whole list of timers, or batch of immediates, before any tick or promise job. That changed in Node 11."
+            }
+            Self::DrainSkipped => {
+                "An uncaught exception made Node skip the ticks and promise jobs that were due."
+            }
+            Self::PhasesInOrder => {
+                "Each turn goes through timers, pending, poll (for I/O), check (for immediates) and close."
+            }
+            Self::ZeroDelay => "A delay of 0 counts as 1 ms.",
+            Self::OneTripEachTurn => {
+                "A round trip starts only when poll has delivered the one before, so each takes a turn at best."
+            }
+            Self::CloseIsATick => {
+                "This `close` event is a tick, and no callback of the close phase, which has only those of sockets and message ports."
+            }
         }
     }
 }

@@ -6,7 +6,7 @@
 use std::any::Any;
 
 use super::{
-    Activity, Answer, Call, Control, Host, ImmediateId, Loop, Phase, Reply, Request, Rule, SocketCall,
+    Activity, Answer, Call, Control, Host, ImmediateId, Loop, Phase, Reply, Request, Rulings, SocketCall,
     SocketId, Step, Task, TimerId, TimerSpec, Waiting,
 };
 
@@ -54,8 +54,8 @@ pub(crate) struct Backlog {
 }
 
 pub(crate) trait Scheduler: Any {
-    /// Ends the running step and gives the next. If that is a callback, `rule` is set to why.
-    fn next_step_and_rule(&mut self, microtasks_waiting: bool, rule: Option<&mut Rule>) -> Step;
+    /// Ends the running step and gives the next. `rulings` hears of each rule that is applied on the way.
+    fn next_step_and_rulings(&mut self, microtasks_waiting: bool, rulings: Option<&mut Rulings>) -> Step;
     fn apply(&mut self, operation: Operation) -> Answer;
 
     fn waiting(&self) -> Vec<Waiting>;
@@ -71,7 +71,7 @@ pub(crate) trait Scheduler: Any {
     // where the `match` in `apply` folds away.
 
     fn next_step(&mut self, microtasks_waiting: bool) -> Step {
-        self.next_step_and_rule(microtasks_waiting, None)
+        self.next_step_and_rulings(microtasks_waiting, None)
     }
 
     fn set_timer(&mut self, task: Task, spec: TimerSpec) -> TimerId {
@@ -123,10 +123,10 @@ impl Operation {
 
 impl<H: Host + 'static> Scheduler for Loop<H> {
     #[inline(always)]
-    fn next_step_and_rule(&mut self, microtasks_waiting: bool, rule: Option<&mut Rule>) -> Step {
-        match rule {
+    fn next_step_and_rulings(&mut self, microtasks_waiting: bool, rulings: Option<&mut Rulings>) -> Step {
+        match rulings {
             None => self.advance(microtasks_waiting, &mut ()),
-            Some(rule) => self.advance(microtasks_waiting, rule),
+            Some(rulings) => self.advance(microtasks_waiting, rulings),
         }
     }
 

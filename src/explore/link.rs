@@ -13,7 +13,7 @@ use super::Gap;
 use super::effect::Effect;
 use super::world::{Act, World};
 use crate::event_loop::{
-    Activity, Answer, Backlog, Loop, Operation, Phase, Rule, Scan, Scheduler, SocketCall, Step, Task,
+    Activity, Answer, Backlog, Loop, Operation, Phase, Rulings, Scan, Scheduler, SocketCall, Step, Task,
     TimerId, Waiting,
 };
 use crate::host::{Spin, random_numbers};
@@ -250,13 +250,13 @@ pub(crate) struct Linked(pub Rc<RefCell<Link>>);
 
 impl Scheduler for Linked {
     /// Only a replay asks. A search hands the steps to the guest itself.
-    fn next_step_and_rule(&mut self, microtasks_waiting: bool, rule: Option<&mut Rule>) -> Step {
+    fn next_step_and_rulings(&mut self, microtasks_waiting: bool, rulings: Option<&mut Rulings>) -> Step {
         let mut link = self.0.borrow_mut();
         link.end_readings();
         let step = link
             .event_loop
             .as_mut()
-            .map_or(Step::Exit, |event_loop| event_loop.next_step_and_rule(microtasks_waiting, rule));
+            .map_or(Step::Exit, |event_loop| event_loop.next_step_and_rulings(microtasks_waiting, rulings));
         let act = match step {
             Step::Timer(task) => Some(Act::RunTimer(task)),
             Step::Immediate(_) => Some(Act::RunImmediate),

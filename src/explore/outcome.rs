@@ -22,6 +22,8 @@ pub(crate) struct Uncaught {
     pub place: Option<(String, u32)>,
     /// It also tells how the run got there, which makes no difference to an order.
     pub report: String,
+    /// The gist of that, if it is more than `summary` says.
+    pub remark: Option<String>,
 }
 
 impl PartialEq for Uncaught {
@@ -46,7 +48,7 @@ impl Outcome {
             let sources = runner.guest.sources();
             let location = failure.span.map(|span| sources.locate(span.start));
             let place = location.map(|at| (sources.name(at.file).to_owned(), at.line));
-            Uncaught { kind, summary: failure.summary, place, report: failure.report }
+            Uncaught { kind, summary: failure.summary, place, report: failure.report, remark: failure.remark }
         });
         Self { transcript, exit, error }
     }

@@ -7,13 +7,13 @@ use rquickjs::convert::List;
 use rquickjs::promise::PromiseHookType;
 
 use super::ledger::Ledger;
-use super::report::Site;
+use super::report::{KnownMaker, Site};
 use super::{Js, call_hook};
 use crate::event_loop::Task;
-use crate::event_loop::process::{EndedJob, Guest, Inspect, Origin};
+use crate::event_loop::process::{EndedJob, EndlessWait, Guest, Inspect, Maker, Origin, Revision};
 use crate::source::{Sources, Span};
 
-/// Finding where a promise was made is slow.
+/// Finding the call outside packages that has led to a promise is slow. Later ones get the innermost call.
 const MOST_PROMISES_WATCHED: u64 = 20_000;
 
 /// What a task is, where its code is, and the call that queued it.
@@ -21,6 +21,9 @@ type Known = List<(String, Option<Site>, Option<Site>)>;
 
 /// Where a job's promise was made, whether it was pending when the job was attached, and else the step that settled it.
 type Awaited = List<(Option<Site>, bool, Option<usize>)>;
+
+/// The fields of a [`Revision`].
+type Revised = List<(Option<String>, Option<Site>, bool)>;
 
 impl Js {
     fn ask_about<T: for<'js> rquickjs::FromJs<'js>>(&self, hook: &str, task: Task) -> Option<T> {
@@ -30,6 +33,11 @@ impl Js {
                 callback.map(|callback| (callback.queue.name(), callback.function.to_value(&ctx))).unzip();
             call_hook(&ctx, hook, (task.0, queue, function)).ok()
         })
+    }
+
+    /// A hook fails only if the program has used up its stack or its memory, and then nothing is known.
+    fn ask<T: Default + for<'js> rquickjs::FromJs<'js>>(&self, hook: &str) -> T {
+        self.context.with(|ctx| call_hook(&ctx, hook, ()).map_err(|_| drop(ctx.catch())).unwrap_or_default())
     }
 
     fn origin(&self, known: Option<Known>) -> Origin {
@@ -54,11 +62,15 @@ impl Inspect for Js {
         // Either fails only for want of memory, which the main script will then report.
         self.ledger = Ledger::new(&self.context).ok();
         _ = self.enter(|ctx| call_hook::<_, ()>(ctx, "startTracing", ()));
-        let watched = Cell::new(0);
+        let (watched, makers) = (Cell::new(0), self.shared.makers.get().cloned());
         self.context.runtime().set_promise_hook(Some(Box::new(move |ctx, event, promise, _| {
+            makers
+                .iter()
+                .filter(|_| event == PromiseHookType::Init)
+                .for_each(|makers| makers.pass_on(&ctx, &promise));
             let hook = match event {
                 PromiseHookType::Before => "noteThenable",
-                _ if watched.get() >= MOST_PROMISES_WATCHED => return,
+                PromiseHookType::Init if watched.get() >= MOST_PROMISES_WATCHED => return,
                 PromiseHookType::Init => "notePromise",
                 PromiseHookType::Resolve => "noteFulfilled",
                 PromiseHookType::After => return,
@@ -92,9 +104,38 @@ impl Inspect for Js {
         Some(EndedJob { queued_by, origin: self.origin(known), promise })
     }
 
-    fn unsettled(&mut self) -> Vec<Origin> {
-        let all: Vec<Known> = self.context.with(|ctx| call_hook(&ctx, "unsettled", ()).unwrap_or_default());
-        all.into_iter().map(|known| self.origin(Some(known))).collect()
+    fn revision(&mut self) -> Option<Revision> {
+        let revision: Option<Revised> = self.ask("takeRevision");
+        let List((what, code, emitted_close)) = revision?;
+        Some(Revision { what, span: code.and_then(|site| self.span_of(&site)), emitted_close })
+    }
+
+    fn unrun_jobs(&mut self) -> Vec<(usize, Origin)> {
+        let Some(oldest) = self.ledger.as_ref().and_then(Ledger::oldest_waiting) else { return Vec::new() };
+        let known: Vec<List<(Option<usize>, Known)>> = self.ask("unrunJobs");
+        let job = |List((step, known)): List<(Option<usize>, Known)>| {
+            (step.unwrap_or(oldest), self.origin(Some(known)))
+        };
+        let mut jobs: Vec<_> = known.into_iter().map(job).collect();
+        if jobs.is_empty() && self.has_jobs() {
+            jobs.push((oldest, Origin { what: "a promise job".to_owned(), span: None, queued_at: None }));
+        }
+        jobs
+    }
+
+    fn endless_waits(&mut self) -> Vec<EndlessWait> {
+        let for_events: Vec<List<(Known, Known, String)>> = self.ask("waitsForEvents");
+        let for_events = for_events.into_iter().map(|List((waiter, obstacle, fate))| EndlessWait {
+            waiter: self.origin(Some(waiter)),
+            obstacle: self.origin(Some(obstacle)),
+            fate,
+        });
+        let for_promises: Vec<List<(Known, Option<KnownMaker>, bool)>> = self.ask("waitsForPromises");
+        let for_promises = for_promises.into_iter().map(|List((waiter, maker, is_resolved))| {
+            let maker = maker.and_then(|maker| self.maker(&maker));
+            Maker::never_settled(maker.as_ref(), self.origin(Some(waiter)), is_resolved)
+        });
+        for_events.chain(for_promises).collect()
     }
 
     /// The engine tells only whether there is any.

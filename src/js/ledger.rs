@@ -34,6 +34,11 @@ impl Ledger {
         }
     }
 
+    /// The first step that may still have a job in the queue.
+    pub fn oldest_waiting(&self) -> Option<usize> {
+        self.steps.front().copied()
+    }
+
     /// Leaves no marker at the front, so that the engine has a job only if the program has.
     pub fn after_job(&mut self) {
         self.latest = self.steps.front().copied();

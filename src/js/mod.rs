@@ -13,6 +13,7 @@ mod guest;
 mod inspect;
 mod ledger;
 mod library;
+mod makers;
 mod modules;
 mod natives;
 mod profile;
@@ -69,6 +70,7 @@ struct Shared {
     /// The promise job that has just run is only one of `lib/loop/awaits.js`, which announces the next.
     runs_next_job_too: Cell<bool>,
     timers: OnceCell<natives::Timers>,
+    makers: OnceCell<Rc<engine::frames::Watch<makers::Makers>>>,
 }
 
 impl Drop for Js {
@@ -99,6 +101,7 @@ impl Js {
             wraps_callbacks,
             runs_next_job_too,
             timers,
+            makers: OnceCell::new(),
         });
         context.with(|ctx| {
             arrays::install(&ctx)?;

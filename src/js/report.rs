@@ -6,7 +6,7 @@ use rquickjs::{Ctx, FromJs, Object, Result, Value};
 use super::advice::advice_for;
 use super::bundle::Code;
 use super::{Js, call_hook};
-use crate::event_loop::process::{Description, Scene, Stop, Suspect, Trigger};
+use crate::event_loop::process::{Description, Maker, Scene, Stop, Suspect, Trigger};
 use crate::source::Span;
 use crate::source::diagnostic::{Diagnostic, render, render_plain};
 use crate::source::pasted::Pasted;
@@ -18,11 +18,16 @@ const MOST_INTERRUPTS_WHILE_DESCRIBING: u32 = 1000;
 /// A place as `lib/errors/stack.js` gives it: file, line, column and the name of the function.
 pub(super) type Site = List<(String, u32, u32, String)>;
 
+/// As `lib/trace/makers.js` gives it: the built-in that is called, and where.
+pub(super) type KnownMaker = List<(String, Site)>;
+
 /// What `lib/trace/report.js` knows of an error and of the callback that was running.
 #[derive(Default)]
 struct Account {
     summary: String,
     is_rejection: bool,
+    /// Of the promise that has no handler.
+    maker: Option<KnownMaker>,
     calls: Vec<Site>,
     /// A file that was loaded and does not compile.
     faulty_file: Option<String>,
@@ -38,6 +43,7 @@ impl<'js> FromJs<'js> for Account {
         Ok(Self {
             summary: object.get("summary")?,
             is_rejection: object.get("isRejection")?,
+            maker: object.get("maker")?,
             calls: object.get("calls")?,
             faulty_file: object.get("faultyFile")?,
             unresolved_import: object.get("unresolvedImport")?,
@@ -50,6 +56,10 @@ impl<'js> FromJs<'js> for Account {
 impl Js {
     pub(super) fn span_of(&self, List((file, line, column, _)): &Site) -> Option<Span> {
         self.shared.bundle.span(file, *line, *column)
+    }
+
+    pub(super) fn maker(&self, List((callee, site)): &KnownMaker) -> Option<Maker> {
+        Some(Maker { callee: callee.clone(), span: self.span_of(site)? })
     }
 
     pub(super) fn report(&mut self, stop: Stop) -> Description {
@@ -80,11 +90,19 @@ impl Js {
         self.shared.budget.take_stop();
         self.watch_for_interrupts();
         let summary = account.summary.clone();
-        let (report, span) = self.render_account(stop, account, bytes_in_use);
-        Description { report, summary, span }
+        let maker = account.maker.as_ref().and_then(|maker| self.maker(maker));
+        let (report, span) = self.render_account(stop, account, maker.as_ref(), bytes_in_use);
+        let remark = maker.map(|maker| maker.remark(&self.shared.bundle.sources()));
+        Description { report, summary, span, remark }
     }
 
-    fn render_account(&self, stop: Stop, account: Account, bytes_in_use: usize) -> (String, Option<Span>) {
+    fn render_account(
+        &self,
+        stop: Stop,
+        account: Account,
+        maker: Option<&Maker>,
+        bytes_in_use: usize,
+    ) -> (String, Option<Span>) {
         let bundle = &self.shared.bundle;
         let faulty_file = account.faulty_file.and_then(|name| bundle.file(&name).ok());
         if let Some(Code::Faulty(fault)) = faulty_file.as_deref().map(|file| &file.code) {
@@ -99,7 +117,8 @@ impl Js {
         let calls: Vec<(Span, &str)> =
             account.calls.iter().filter_map(|site| Some((self.span_of(site)?, &*site.0.3))).collect();
         let callback = account.callback.as_ref().and_then(|site| self.span_of(site));
-        let place = calls.first().map(|call| call.0).or(import).or(callback);
+        let source = calls.first().map(|call| call.0).or(import);
+        let place = source.or(maker.map(|maker| maker.span)).or(callback);
         let span = place.unwrap_or_default();
         let (process, sources) = (self.shared.process.borrow(), self.shared.bundle.sources());
         // A fence in a file that is imported, or after some code, compiles as a template that is called.
@@ -110,10 +129,12 @@ impl Js {
         }
         let line_of = |span: Span| sources.locate(span.start).line;
         let mut diagnostic = match stop {
-            Stop::Threw if account.is_rejection => {
-                Diagnostic::new(format!("unhandled rejection: {}", account.summary), span)
-                    .hint("add a `.catch()` to the promise, or `await` it inside a `try`")
-            }
+            Stop::Threw if account.is_rejection => match maker {
+                Some(maker) => maker.unhandled(&account.summary, source).hint(maker.advice(".catch()", &sources)),
+                None => Diagnostic::new(format!("unhandled rejection: {}", account.summary), span).hint(
+                    "Node ignores the promise of an async function that it calls itself, so catch the error inside that function, with `try`",
+                ),
+            },
             Stop::Threw => Diagnostic::new(format!("uncaught {}", account.summary), span),
             Stop::Refused => {
                 Diagnostic::new(format!("{} is not modelled by evloop", self.shared.refused.borrow()), span)
@@ -144,7 +165,7 @@ impl Js {
         if place.is_none() {
             return (render_plain(&diagnostic.message, process.output.colour), None);
         }
-        if calls.is_empty() && import.is_none() && stop == Stop::Threw {
+        if source.is_none() && maker.is_none() && stop == Stop::Threw {
             diagnostic = diagnostic.label("in or after this callback");
         }
         let mut notes: Vec<String> = calls

@@ -65,7 +65,7 @@ pub(crate) fn explain(sides: [Side<'_>; 2]) -> Vec<String> {
                 },
             );
         let is_waiting = |&later: &usize| trace.item_of(later).is_none_or(|item| item.queued_by < fork);
-        let why = rival.filter(is_waiting).map_or_else(|| trace.why(step), |later| trace.rule(fork, later));
+        let why = rival.filter(is_waiting).map_or_else(|| trace.why(step), |later| trace.reason(fork, later));
         paragraphs.push(harmless(&format!("{name}{cause}: next is {}. {why}", trace.name_step(fork))));
         paragraphs.push(
             (fork..trace.steps.len())
@@ -98,6 +98,8 @@ fn difference_of_versions(first: &Trace, second: &Trace, fork: usize) -> Option<
         [first, second].iter().any(|trace| trace.steps.get(fork).is_some_and(|step| step.kind == kind))
     };
     let (older, newer) = (first.profile.min(second.profile), first.profile.max(second.profile));
+    let most_trips = |trace: &Trace| trace.items.iter().map(|item| item.trips).max();
+    let takes_more_trips = most_trips(first) != most_trips(second);
     let wraps = |trace: &Trace| {
         trace
             .steps
@@ -109,7 +111,7 @@ fn difference_of_versions(first: &Trace, second: &Trace, fork: usize) -> Option<
         Some(format!(
             "Node {older} wraps an awaited promise in a new one, so an `await` takes three jobs there, and one on Node {newer}."
         ))
-    } else if involves(Kind::Pool) && older.one_trip_limit() != newer.one_trip_limit() {
+    } else if involves(Kind::Pool) && takes_more_trips && older.one_trip_limit() != newer.one_trip_limit() {
         Some(format!(
             "Node {newer} reads or writes a small file in one round trip to the thread pool, and Node {older} in three or four."
         ))

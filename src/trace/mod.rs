@@ -8,6 +8,7 @@ pub(crate) mod json;
 mod observer;
 pub(crate) mod page;
 pub(crate) mod perfetto;
+mod reason;
 mod recorder;
 mod summary;
 pub(crate) mod table;
@@ -36,8 +37,15 @@ pub(crate) struct Trace {
     pub outcome: Outcome,
     /// The program used a part of Node that is not modelled.
     pub was_refused: bool,
-    /// What waited for a promise that never settled.
-    pub unsettled: Vec<Subject>,
+    /// What was left waiting outside any queue.
+    pub stuck: Vec<Stuck>,
+}
+
+/// As in "the `then` callback at line 5", "the promise made at line 2" and "never settled".
+pub(crate) struct Stuck {
+    pub waiter: Subject,
+    pub obstacle: Subject,
+    pub fate: String,
 }
 
 /// One callback.
@@ -50,6 +58,8 @@ pub(crate) struct Step {
     pub subject: Subject,
     /// Why it was next. A run of real Node does not say.
     pub rule: Option<Rule>,
+    /// The other rules that were applied since the step before, each with its turn.
+    pub beside: Vec<(Rule, u64)>,
     /// Of a promise job, as far as its guest knows.
     pub waited_for: Option<WaitedFor>,
     /// What it was while it waited, if it did.
@@ -84,8 +94,11 @@ pub(crate) struct Item {
     /// The call that scheduled it. For a job, that attached it to its promise, perhaps in an earlier step.
     pub queued_at: Option<Place>,
     pub queued_ms: f64,
-    /// Of a timer.
+    /// Of a timer, and whether the program asked for 0.
     pub delay_ms: u32,
+    pub was_zero: bool,
+    /// Of a request that has run: its round trips to the pool.
+    pub trips: u32,
     /// In the end.
     pub referenced: bool,
     /// The steps in which `referenced` changed.

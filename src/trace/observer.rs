@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 
 use super::Kind;
 use crate::event_loop::{
-    Answer, Backlog, ImmediateId, Operation, Phase, Rule, Scan, Scheduler, SocketCall, SocketId, Step, Task,
-    TimerId, TimerSpec, Waiting,
+    Answer, Backlog, ImmediateId, Operation, Phase, Rulings, Scan, Scheduler, SocketCall, SocketId, Step,
+    Task, TimerId, TimerSpec, Waiting,
 };
 
 /// The loop reserves the numbers below this.
@@ -77,8 +77,8 @@ fn ticket_of(task: Task) -> Option<Ticket> {
 }
 
 impl Scheduler for Observer {
-    fn next_step_and_rule(&mut self, microtasks_waiting: bool, rule: Option<&mut Rule>) -> Step {
-        let mut step = self.inner.next_step_and_rule(microtasks_waiting, rule);
+    fn next_step_and_rulings(&mut self, microtasks_waiting: bool, rulings: Option<&mut Rulings>) -> Step {
+        let mut step = self.inner.next_step_and_rulings(microtasks_waiting, rulings);
         let task = match &mut step {
             Step::Timer(task) | Step::Immediate(task) => task,
             Step::Completion(completion) => &mut completion.task,

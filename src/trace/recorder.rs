@@ -7,11 +7,11 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::observer::{Event, Log, Observer, Ticket};
-use super::{Fate, Item, Kind, Place, Step, Subject, Trace, WaitedFor};
+use super::{Fate, Item, Kind, Place, Step, Stuck, Subject, Trace, WaitedFor};
 use crate::event_loop::process::{
-    Action, Capture, EndedJob, Inspect, Launch, Origin, Output, Part, Process, Runner, Stop, Stream,
+    Action, Capture, EndedJob, Inspect, Launch, Origin, Output, Part, Process, Revision, Runner, Stop, Stream,
 };
-use crate::event_loop::{self, SocketCallback, SocketEvent, SocketId, Task};
+use crate::event_loop::{self, Rule, Rulings, SocketCallback, SocketEvent, SocketId, Task};
 use crate::explore::Outcome;
 use crate::source::Span;
 use crate::source::error::Error;
@@ -38,12 +38,12 @@ pub(crate) fn record<P: Launch>(
     {
         exit = recorder.take_one();
     }
-    let unsettled = if exit.is_some() { recorder.runner.guest.unsettled() } else { Vec::new() };
-    let unsettled = unsettled.iter().map(|origin| recorder.subject(origin)).collect();
+    recorder.note_unrun_jobs();
+    let stuck = if exit.is_some() { recorder.stuck() } else { Vec::new() };
     let (sources, Book { steps, items, outcome, .. }) =
         (recorder.runner.guest.sources().clone(), recorder.book);
     let was_refused = recorder.runner.ended_by == Some(Stop::Refused);
-    Ok(Trace { profile, pool_threads, sources, steps, items, exit, outcome, was_refused, unsettled })
+    Ok(Trace { profile, pool_threads, sources, steps, items, exit, outcome, was_refused, stuck })
 }
 
 const MOST_OUTPUT_BYTES: usize = 64 << 20;
@@ -66,18 +66,24 @@ struct Book {
     /// By ticket: its latest item, and whether it is an interval that is still going.
     tickets: Vec<(usize, bool)>,
     closing: FxHashMap<SocketId, usize>,
+    /// By the key of each unfinished request, how many of its round trips are over.
+    trips: FxHashMap<usize, u32>,
+    /// The rules that were applied on the way to a step that is left out.
+    unshown: Vec<(Rule, u64)>,
     words: FxHashSet<Rc<str>>,
 }
 
 impl<G: Inspect> Recorder<G> {
     /// Gives the exit code if the process is over.
     fn take_one(&mut self) -> Option<i32> {
-        let (action, rule) = self.runner.upcoming();
+        let (action, Rulings { next, beside, trips }) = self.runner.upcoming();
         let ticket = self.log.borrow_mut().running.take();
         let (kind, item, subject) = self.identify(&action, ticket);
         let (time_ms, (turn, phase)) = (self.now(), { self.runner.guest.process().scheduler.position() });
         let (index, items_before) = (self.book.steps.len(), self.book.items.len());
         item.into_iter().for_each(|item| self.book.items[item].fate = Fate::Ran(index));
+        self.count_trips(&trips, item);
+        let beside = [std::mem::take(&mut self.book.unshown), beside].concat();
 
         self.runner.guest.begin_step(index);
         let exit = self.runner.take(action).break_value();
@@ -93,7 +99,8 @@ impl<G: Inspect> Recorder<G> {
             end_ms,
             kind,
             subject,
-            rule: Some(rule),
+            rule: Some(next),
+            beside,
             waited_for: None,
             item,
             printed,
@@ -103,15 +110,55 @@ impl<G: Inspect> Recorder<G> {
         if let Some(job) = self.runner.guest.end_step(index).filter(|_| kind == Kind::Job) {
             self.name_job(index, job);
         }
+        if let Some(revision) = self.runner.guest.revision() {
+            self.revise(index, revision);
+        }
         let step = &self.book.steps[index];
         if kind == Kind::Event
             && step.printed.pieces().next().is_none()
             && self.book.items.len() == items_before
             && !self.runner.has_microtasks()
         {
-            self.book.steps.pop();
+            self.book.unshown = self.book.steps.pop().map(|step| step.beside).unwrap_or_default();
         }
         exit
+    }
+
+    /// A request that is over is that of the running step.
+    fn count_trips(&mut self, trips: &[(usize, bool)], running: Option<usize>) {
+        for &(key, is_last) in trips {
+            *self.book.trips.entry(key).or_default() += 1;
+            if is_last && let Some((trips, item)) = self.book.trips.remove(&key).zip(running) {
+                self.book.items[item].trips = trips;
+            }
+        }
+    }
+
+    fn revise(&mut self, step: usize, Revision { what, span, emitted_close }: Revision) {
+        let (what, at) = (what.map(|what| self.intern(&what)), self.place(span));
+        let Step { subject, item, beside, turn, .. } = &mut self.book.steps[step];
+        *subject = Subject { what: what.unwrap_or_else(|| Rc::clone(&subject.what)), at: at.or(subject.at) };
+        beside.extend(emitted_close.then_some((Rule::CloseIsATick, *turn)));
+        item.iter().for_each(|&item| self.book.items[item].subject = subject.clone());
+    }
+
+    fn note_unrun_jobs(&mut self) {
+        let Some(last) = self.book.steps.len().checked_sub(1) else { return };
+        for (queued_by, origin) in self.runner.guest.unrun_jobs() {
+            let queued_by = queued_by.min(last);
+            self.add(Kind::Job, &origin, queued_by, self.book.steps[queued_by].end_ms);
+        }
+    }
+
+    fn stuck(&mut self) -> Vec<Stuck> {
+        let waits = self.runner.guest.endless_waits().into_iter();
+        waits
+            .map(|wait| Stuck {
+                waiter: self.subject(&wait.waiter),
+                obstacle: self.subject(&wait.obstacle),
+                fate: wait.fate,
+            })
+            .collect()
     }
 
     /// For a guest that knows a job only once it has run.
@@ -192,6 +239,7 @@ impl<G: Inspect> Recorder<G> {
                     let origin = self.runner.guest.origin_of(task);
                     let item = self.add(kind, &origin, step, time);
                     self.book.items[item].delay_ms = timer.map_or(0, |timer| timer.ms);
+                    self.book.items[item].was_zero = timer.is_some_and(|timer| timer.was_zero);
                     self.book.items[item].referenced = timer.is_none_or(|timer| timer.referenced);
                     debug_assert_eq!(ticket, self.book.tickets.len());
                     self.book.tickets.push((item, timer.is_some_and(|timer| timer.repeats)));
@@ -291,6 +339,8 @@ impl<G: Inspect> Recorder<G> {
             queued_at,
             queued_ms,
             delay_ms: 0,
+            was_zero: false,
+            trips: 0,
             referenced: true,
             reference_changes: Vec::new(),
             fate: Fate::Waiting,

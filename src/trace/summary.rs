@@ -1,6 +1,6 @@
 //! What kept the loop alive longest, and what never ran.
 
-use super::{Fate, Item, Kind, Trace};
+use super::{Fate, Item, Kind, Stuck, Trace};
 
 const MOST_LISTED: usize = 10;
 
@@ -33,6 +33,9 @@ impl Trace {
                 Some(format!("cancelled by {}", self.name(&self.steps.get(step)?.subject)))
             }
             Fate::Waiting if self.exit.is_none() || item.kind == Kind::Close => None,
+            Fate::Waiting if item.kind.is_microtask() => {
+                Some("still in its queue when the process ended".to_owned())
+            }
             Fate::Waiting if item.referenced => Some("still waiting when the process ended".to_owned()),
             Fate::Waiting => Some("unreferenced, so the process did not wait for it".to_owned()),
             Fate::Ran(_) | Fate::Refreshed(_) => None,
@@ -49,10 +52,9 @@ impl Trace {
                 self.name(&item.subject)
             ))
         });
-        let stuck = self
-            .unsettled
-            .iter()
-            .map(|subject| format!("{}: that promise never settled", self.name(subject)));
+        let stuck = self.stuck.iter().map(|Stuck { waiter, obstacle, fate }| {
+            format!("{}: {} {fate}", self.name(waiter), self.name(obstacle))
+        });
         let (mut lines, mut unlisted): (Vec<(String, usize)>, usize) = Default::default();
         for line in dropped.chain(stuck) {
             match lines.iter().position(|(other, _)| *other == line) {

@@ -1,7 +1,6 @@
 //! Why one line of output came before another.
 
-use super::{Item, Kind, Trace};
-use crate::event_loop::Phase;
+use super::{Kind, Trace};
 use crate::explore::{Order, Report};
 use crate::source::diagnostic::harmless;
 use crate::source::error::Error;
@@ -113,6 +112,7 @@ pub(crate) fn explain(trace: &Trace, [first, second]: [Line; 2]) -> Vec<String> 
             .last()
             .unwrap_or(second.step);
     let mut rules = Vec::new();
+    rules.extend(trace.remark_on_close(first.step).or(trace.remark_on_close(second.step)).map(str::to_owned));
     rules.extend(
         (rival != second.step).then(|| format!("The second cannot be queued until {} has run.", name(rival))),
     );
@@ -131,90 +131,16 @@ pub(crate) fn explain(trace: &Trace, [first, second]: [Line; 2]) -> Vec<String> 
         let holder = holder.filter(|_| {
             trace.steps[first.step].kind.is_microtask() && !trace.steps[rival].kind.is_microtask()
         });
-        rules.push(trace.rule(first.step, rival));
+        rules.push(trace.reason(first.step, rival));
         rules.extend(holder.map(|holder| {
             format!(
                 "This one follows {}, so the question is why that came first. {}",
                 name(holder),
-                trace.rule(holder, rival)
+                trace.reason(holder, rival)
             )
         }));
     }
     vec![sentences.join(" "), rules.join(" ")]
-}
-
-impl Trace {
-    /// Why `earlier` ran while `later` was waiting.
-    pub(super) fn rule(&self, earlier: usize, later: usize) -> String {
-        let (first, second) = (&self.steps[earlier], &self.steps[later]);
-        let (one, other) = (self.item_of(earlier), self.item_of(later));
-        let when = |item: Option<&Item>| {
-            item.map_or("earlier".to_owned(), |item| {
-                format!("by {}", harmless(&self.name_step(item.queued_by)))
-            })
-        };
-        let in_order = |queue: &str| match one
-            .zip(other)
-            .is_some_and(|(one, other)| one.queued_by == other.queued_by)
-        {
-            true => format!(
-                "{queue} run in the order in which they are queued, and both were queued {}, in this order.",
-                when(one)
-            ),
-            false => format!(
-                "{queue} run in the order in which they are queued: the first {}, and the other only later, {}.",
-                when(one),
-                when(other)
-            ),
-        };
-        let set_in = |item: Option<&Item>| {
-            item.map(|item| (self.steps[item.queued_by].turn, self.steps[item.queued_by].phase))
-        };
-        let (version, delay) = (self.profile, |item: Option<&Item>| item.map_or(0, |item| item.delay_ms));
-        let zero = |item| if delay(item) == 1 { " A delay of 0 counts as 1 ms." } else { "" };
-        match (first.kind, second.kind) {
-            (Kind::Main, _) => "The main script runs to its end before any callback does.".to_owned(),
-            (_, Kind::Event) if matches!(second.phase, Phase::BeforeExit | Phase::Exit) => "The process ends only once nothing is left to run.".to_owned(),
-            (_, Kind::Event) => "A rejection counts as unhandled only after all ticks and promise jobs have run.".to_owned(),
-            (Kind::Tick, Kind::Tick) => in_order("Ticks"),
-            (Kind::Job, Kind::Job) => in_order("Promise jobs"),
-            (Kind::Immediate, Kind::Immediate) => in_order("Immediates"),
-            (Kind::Tick, Kind::Job) => "When a callback or the main script returns, all ticks run before any promise job.".to_owned(),
-            (Kind::Job, Kind::Tick) => "Once promise jobs have started, they all run before Node looks at ticks again. Code after `await`, and the body of an ES module, are such jobs.".to_owned(),
-            (Kind::Tick | Kind::Job, _) => "Ticks and promise jobs all run before the loop goes on to another callback.".to_owned(),
-            (_, Kind::Tick | Kind::Job) if !version.drains_between_callbacks() => format!("Node {version} runs a whole list of timers, or batch of immediates, before any tick or promise job. That changed in Node 11."),
-            (_, Kind::Tick | Kind::Job) => "An uncaught exception made Node skip the ticks and promise jobs that were due.".to_owned(),
-            (Kind::Timer, Kind::Timer) if delay(one) == delay(other) => in_order(&format!("Timers of the same delay, here {} ms,", delay(one))),
-            (Kind::Timer, Kind::Timer) => {
-                let due = |item: Option<&Item>| item.map_or(0.0, |item| item.queued_ms + f64::from(item.delay_ms));
-                let times = format!("The first waits {} ms and is due at about {:.1} ms, and the other waits {} ms and is due at about {:.1} ms.", delay(one), due(one), delay(other), due(other));
-                match due(one) <= due(other) {
-                    true => format!("A delay counts from the moment of its own call. {times}"),
-                    false => format!("{times} But Node ranks one list for each delay, by whole milliseconds, and runs all that is due in a list before the next."),
-                }
-            }
-            (Kind::Timer, Kind::Immediate) if first.turn == second.turn => format!("The timer was already due when turn {} began, and a turn runs its timers before its immediates.{}", first.turn, zero(one)),
-            (Kind::Timer, Kind::Pool | Kind::Socket) if first.turn == second.turn => format!("The timer was due when turn {} began, and the timers phase comes before poll, where I/O is delivered.", first.turn),
-            (Kind::Timer, Kind::Pool | Kind::Socket) => "The timer fell due before that I/O was over.".to_owned(),
-            (Kind::Immediate, Kind::Timer) if set_in(other) == Some((first.turn, Phase::Check)) => "The timer was set during the check phase, which finishes its batch of immediates before the loop comes round to timers.".to_owned(),
-            (Kind::Immediate, Kind::Timer) if set_in(other).is_some_and(|(turn, phase)| turn == first.turn && phase != Phase::Timers) => "The timer was set in an I/O callback. From there the loop always goes on to the check phase, where immediates run, before it comes round to timers.".to_owned(),
-            (Kind::Immediate, Kind::Timer) if set_in(other) == Some((first.turn, Phase::Timers)) => "The timer was set during the timers phase, so it waits for a later turn, and the check phase, where immediates run, comes first.".to_owned(),
-            (Kind::Immediate, Kind::Timer) => format!("The timer of {} ms was not yet due when turn {} began, so the loop went on to the check phase, where immediates run.{}", delay(other), first.turn, zero(other)),
-            (Kind::Immediate, Kind::Pool) => {
-                let trips = if version.one_trip_limit().is_some() { "one round trip to the thread pool" } else { "four round trips to the thread pool, one in each turn at best" };
-                format!("The request was not over when the poll phase of turn {} looked, and poll does not wait while an immediate is queued. (On Node {version}, reading a small file takes {trips}.)", first.turn)
-            }
-            (Kind::Pool | Kind::Socket, Kind::Immediate) => format!("That I/O was ready when the poll phase of turn {} looked, and poll comes before the check phase, where immediates run.", first.turn),
-            (Kind::Pool | Kind::Socket | Kind::Close, Kind::Timer) => format!("The timer of {} ms was not yet due when turn {} began, and timers run only at the start of a turn.", delay(other), first.turn),
-            (Kind::Pool, Kind::Pool) => "Requests run side by side on the pool's threads, and their callbacks run in the order in which they finish.".to_owned(),
-            (Kind::Close, Kind::Close) if first.turn == second.turn => "The close phase starts with the handle that was closed last.".to_owned(),
-            _ if (first.turn, first.phase) == (second.turn, second.phase) => "Poll delivers I/O in the order in which the system reports it.".to_owned(),
-            _ => format!(
-                "The first runs in the {} phase of turn {}, and the other in the {} phase of turn {}. Each turn goes through timers, pending, poll, check and close.",
-                super::phase_name(first.phase), first.turn, super::phase_name(second.phase), second.turn
-            ),
-        }
-    }
 }
 
 /// The likeliest order that has the two lines the other way round.

@@ -1,5 +1,8 @@
 //! `evloop explain` and `evloop why`. `tests/viewer` drives the page.
 
+mod rejections;
+mod waits;
+
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -179,6 +182,14 @@ fn why_names_the_deciding_rule() {
         ("immediate { tick { log 'b' } }\nimmediate { log 'a' }", "10", "That changed in Node 11"),
         ("immediate { timeout 0 { log 'b' } }\nimmediate { log 'a' }", "26", "set during the check phase"),
         ("read 'example.txt' { log 'b' }\nimmediate { log 'a' }", "22", "four round trips"),
+        ("timeout 5 { log 'a' }\ntimeout 5 { log 'b' }", "26", "Timers of the same delay"),
+        ("timeout 9 { log 'b' }\ntimeout 5 { log 'a' }", "26", "Node keeps a list for each delay"),
+        ("timeout 1 { timeout 0 { log 'b' }; immediate { log 'a' } }", "26", "set during the timers phase"),
+        (
+            "on uncaughtException { }\nimmediate { tick { log 'b' }; throw 1 }\nimmediate { log 'a' }",
+            "26",
+            "made Node skip",
+        ),
         ("log 'a'; timeout 1 + random() { log 'b' }", "26", "did not settle"),
     ] {
         let answer = unwrapped(&printed("why", &Scratch::new(text).program, &["a", "b", "--node", node]));
@@ -215,7 +226,7 @@ fn the_summary_says_what_held_the_loop_and_what_never_ran() {
     let expected = [
         "the `timeout` block at line 2: cancelled by the main script",
         "the `timeout` block at line 3: unreferenced, so the process did not wait for it",
-        "fn stuck after `await` at line 4: that promise never settled",
+        "fn stuck after `await` at line 4: the promise of the `race` at line 4 never settled",
     ];
     assert_eq!(trace["never_ran"], json!(expected));
 }
@@ -356,5 +367,68 @@ fn each_queue_of_the_page_has_first_what_runs_next() {
         let items = run["items"].as_array().unwrap().iter().filter(is_in_queue);
         let steps: Vec<u64> = items.map(|item| item[5].as_u64().unwrap()).collect();
         assert!(steps.len() > 1 && steps.is_sorted(), "{queue}: {steps:?}");
+    }
+}
+
+#[test]
+fn why_makes_no_remark_that_does_not_fit_the_call() {
+    let why =
+        |text: &str| unwrapped(&printed("why", &Scratch::new(text).program, &["a", "b", "--node", "22"]));
+    let late_stat = why(
+        "immediate { stat '.' { log 'b' }; immediate { }; timeout 0 { }; busy 2 }\ntimeout 2 { log 'a' }",
+    );
+    assert!(!late_stat.contains("round trips"), "{late_stat}");
+    let [zero, one] = [0, 1].map(|ms| why(&format!("timeout {ms} {{ log 'b' }}\nimmediate {{ log 'a' }}")));
+    assert!(zero.contains("A delay of 0") && !one.contains("A delay of 0"), "{zero}\n{one}");
+}
+
+#[test]
+fn why_says_that_the_close_of_a_server_is_a_tick() {
+    let case = project_path("tests/cases/field/server-close-before-immediate");
+    for extension in ["el", "js"].into_iter().take(if cfg!(feature = "javascript") { 2 } else { 1 }) {
+        let answer = unwrapped(&printed("why", &case.with_extension(extension), &["desk closed", "lights"]));
+        assert!(answer.contains("`close` event is a tick, and no callback of the close phase"), "{answer}");
+    }
+}
+
+#[cfg(feature = "javascript")]
+#[test]
+fn the_close_of_a_file_stream_has_its_own_name_and_reason() {
+    let text = "const stream = require('fs').createReadStream('example.txt');
+        stream.close(() => console.log('closed'));
+        setImmediate(() => console.log('immediate'));";
+    let answer =
+        unwrapped(&printed("why", &Scratch::named("a.js", text).program, &["#1", "#2", "--node", "24"]));
+    assert!(answer.contains("a file stream's `close` at line 1") && answer.contains("is a tick"), "{answer}");
+    assert!(!answer.contains("round trip"), "{answer}");
+}
+
+#[cfg(feature = "javascript")]
+#[test]
+fn each_callback_has_its_own_name() {
+    let text = "const fs = require('fs'), { Readable } = require('stream');
+        AbortSignal.timeout(1);
+        Readable.from((async function* () { yield 1 })()).on('data', console.log);
+        require('timers/promises').setTimeout(5).then(console.error);
+        setImmediate(console.log, 2);
+        fs.promises.stat('.').then(function seen() {}.bind(null));
+        fs.mkdir('a/b', { recursive: true }, () => {});
+        process.stdout.write('', () => {});
+        Readable.from(['a', 'b']).resume();";
+    let trace = trace(&Scratch::named("a.js", text).program, &[]);
+    for (line, name) in [
+        (2, "the timer of `AbortSignal.timeout`"),
+        (3, "the `data` listener `console.log`"),
+        (4, "the promise of `setTimeout`"),
+        (4, "the `then` callback `console.error`"),
+        (5, "the `setImmediate` callback `console.log`"),
+        (6, "the `then` callback `seen`"),
+        (7, "the `fs.mkdir` callback"),
+        (8, "the callback of a write to `stdout`"),
+        (9, "a stream's `end` event"),
+    ] {
+        let count =
+            steps(&trace).filter(|step| step["callback"] == name && step["at"]["line"] == line).count();
+        assert_eq!(count, 1, "{name} at line {line}: {trace:#}");
     }
 }

@@ -100,7 +100,7 @@ impl Vm {
         for values in [&self.globals[..], &self.constants, &self.names, &self.characters, &errors] {
             values.iter().copied().for_each(&mut mark);
         }
-        self.listeners.iter().chain(&self.suspended).flatten().copied().for_each(&mut mark);
+        self.listeners.iter().chain(&self.promises).flatten().copied().for_each(&mut mark);
         self.heap.finish_collection(scan);
         self.bookmark = Bookmark::default();
     }

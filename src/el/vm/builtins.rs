@@ -6,7 +6,7 @@ use super::Vm;
 use super::heap::Kind;
 use super::list::List;
 use super::perform::Arguments;
-use super::promise::Promise;
+use super::promise::is_plain;
 use super::record::Record;
 use super::text::{Text, to_number};
 use super::value::{Tag, Value};
@@ -40,8 +40,8 @@ impl Vm {
     }
 
     #[inline(always)]
-    pub(super) fn deferred(&mut self) -> Record {
-        let promise = Promise::pending(&mut self.heap);
+    pub(super) fn deferred(&mut self, site: u32) -> Record {
+        let promise = self.new_promise(site);
         let [resolve, reject] = promise.resolvers();
         let names = [self.name_of(Field::Promise), self.name_of(Field::Resolve), self.name_of(Field::Reject)];
         Record::of(&mut self.heap, [(names[0], promise.into()), (names[1], resolve), (names[2], reject)])
@@ -94,13 +94,18 @@ impl Vm {
                 self.process.exit_code = Some(code as i64 as i32);
                 return if builtin == Builtin::Exit { Err(Stop::Exit) } else { Ok(Value::NIL) };
             }
-            Builtin::Resolve => self.promise_of(first).into(),
+            Builtin::Resolve if first.is(Tag::Promise) || is_plain(first) => self.promise_of(first).into(),
+            Builtin::Resolve => {
+                let promise = self.new_promise(self.site);
+                self.resolve(promise, first);
+                promise.into()
+            }
             Builtin::Reject => {
-                let promise = Promise::pending(&mut self.heap);
+                let promise = self.new_promise(self.site);
                 self.reject(promise, first, self.site);
                 promise.into()
             }
-            Builtin::Deferred => self.deferred().into(),
+            Builtin::Deferred => self.deferred(self.site).into(),
             Builtin::All | Builtin::Race | Builtin::Any | Builtin::AllSettled => {
                 let inputs = self.list_for(name, first)?;
                 // Each input takes a member, a job, a result and perhaps a promise.

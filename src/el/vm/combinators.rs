@@ -15,9 +15,14 @@ const RESULTS: usize = 1;
 /// A member is the reaction to one input, and its `extra` is that input's index.
 const GATHERING: usize = 0;
 
+/// The promise of the combinator that a member belongs to.
+pub(super) fn result_of(member: Object) -> Promise {
+    member.get(GATHERING).pointee().get(PROMISE).known_promise()
+}
+
 impl Vm {
     pub(super) fn combine(&mut self, combinator: Builtin, inputs: List) -> Promise {
-        let promise = Promise::pending(&mut self.heap);
+        let promise = self.new_promise(self.site);
         promise.set_site(self.site);
         let results = List::of(&mut self.heap, inputs.items().map(|_| Value::NIL));
         let slots = [promise.into(), results.into()];

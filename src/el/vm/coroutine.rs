@@ -2,7 +2,7 @@
 
 use super::Vm;
 use super::heap::{Kind, Object};
-use super::promise::{EARLIER_REACTION, Promise, Settlement};
+use super::promise::{EARLIER_REACTION, Promise, Settlement, is_plain};
 use super::stack::Cursor;
 use super::value::{Tag, Value};
 use crate::el::bytecode::{Register, prelude};
@@ -11,8 +11,6 @@ const PROMISE: usize = 0;
 /// Registers 2 and up follow, each one slot further on. `extra` is the instruction after the `Await`.
 const CLOSURE: usize = 2;
 const SHIFT: usize = 1;
-/// The flags of one that has returned, or has moved to a larger object.
-pub(super) const OVER: u8 = 1;
 
 impl Vm {
     /// Saves the registers below `to` and returns the function's promise to its caller.
@@ -57,21 +55,21 @@ impl Vm {
     #[inline(never)]
     fn new_coroutine(&mut self, at: Cursor, home: Register, count: usize) -> Object {
         let promise = match at.get(home).tagged(Tag::Other) {
-            Some(smaller) => {
-                smaller.set_flags(OVER);
-                smaller.get(PROMISE)
-            }
-            None => Promise::pending(&mut self.heap).into(),
+            Some(smaller) => smaller.get(PROMISE),
+            None => self.new_promise(self.call_of(at)).into(),
         };
         let coroutine = self.heap.allocate(Kind::Coroutine, 0, 0, count + SHIFT);
         coroutine.init(PROMISE, promise);
         coroutine.init(EARLIER_REACTION, Value::NIL);
         coroutine.init(CLOSURE, at.get(0_usize));
         at.set(home, Value::object(Tag::Other, coroutine));
-        if let Some(suspended) = &mut self.suspended {
-            suspended.push(at.get(home));
-        }
         coroutine
+    }
+
+    /// The instruction that has called the running function.
+    #[inline(always)]
+    fn call_of(&self, at: Cursor) -> u32 {
+        self.stack.index_of(at.caller()).saturating_sub(1)
     }
 
     #[inline(always)]
@@ -93,8 +91,8 @@ impl Vm {
     #[inline(always)]
     pub(super) fn finish_async(&mut self, at: Cursor, home: Register, settlement: Settlement) -> Cursor {
         let promise = match (at.get(home).tagged(Tag::Other), settlement) {
-            (None, Settlement::Fulfilled(value)) => self.new_resolved(value),
-            (coroutine, _) => self.settle_coroutine(coroutine, settlement),
+            (None, Settlement::Fulfilled(value)) if is_plain(value) => self.new_resolved(value),
+            (coroutine, _) => self.settle_coroutine(at, coroutine, settlement),
         };
         if settlement.follows_a_promise() {
             promise.set_site(self.stack.index_of(at) - 1);
@@ -103,13 +101,10 @@ impl Vm {
     }
 
     #[inline(never)]
-    fn settle_coroutine(&mut self, coroutine: Option<Object>, settlement: Settlement) -> Promise {
+    fn settle_coroutine(&mut self, at: Cursor, coroutine: Option<Object>, settlement: Settlement) -> Promise {
         let promise = match coroutine {
-            Some(coroutine) => {
-                coroutine.set_flags(OVER);
-                coroutine.get(PROMISE).known_promise()
-            }
-            None => Promise::pending(&mut self.heap),
+            Some(coroutine) => coroutine.get(PROMISE).known_promise(),
+            None => self.new_promise(self.call_of(at)),
         };
         self.settle(promise, settlement);
         promise

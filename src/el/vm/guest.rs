@@ -149,6 +149,7 @@ impl Guest for Vm {
         let error = if is_error { reason } else { self.wrap_reason(reason) };
         self.throw(error, promise.site());
         self.thrown.rejection = Some(reason);
+        self.unhandled = self.maker_of(promise);
     }
 
     fn describe(&mut self, stop: Stop) -> Description {

@@ -3,14 +3,14 @@
 use std::ops::Deref;
 
 use super::Vm;
-use super::coroutine::OVER;
+use super::combinators::result_of;
 use super::heap::{Kind, Object};
 use super::promise::Purpose;
 use super::value::Value;
 use crate::el::builtin::Builtin;
 use crate::el::bytecode::Op;
 use crate::event_loop::Task;
-use crate::event_loop::process::{Inspect, Origin};
+use crate::event_loop::process::{EndlessWait, Inspect, Origin};
 use crate::source::{Sources, Span};
 
 fn closure_in(function: Value) -> Option<Object> {
@@ -30,12 +30,19 @@ impl Vm {
         Origin { what: what.to_owned(), span, queued_at: None }
     }
 
-    fn origin_of_coroutine(&self, coroutine: Object) -> Origin {
+    pub(super) fn origin_of_coroutine(&self, coroutine: Object) -> Origin {
         let name = self.program.function_at(coroutine.extra()).map(|function| function.kind.to_string());
         self.origin_at(format!("{} after `await`", name.unwrap_or_default()), coroutine.extra() - 1)
     }
 
-    fn origin_of_function(&self, function: Value) -> Origin {
+    /// `what` is given the name of its combinator.
+    pub(super) fn origin_of_member(&self, member: Object, what: fn(&str) -> String) -> Origin {
+        let gathering = member.get(0).pointee();
+        let name = Builtin::ALL[usize::from(gathering.flags())].name();
+        self.origin_at(what(name), result_of(member).site())
+    }
+
+    pub(super) fn origin_of_function(&self, function: Value) -> Origin {
         match closure_in(function).and_then(|closure| self.program.function_at(closure.extra())) {
             Some(function) => {
                 Origin { what: function.kind.to_string(), span: Some(function.span), queued_at: None }
@@ -83,9 +90,7 @@ impl Inspect for Vm {
             }
             Purpose::Resume(coroutine) => self.origin_of_coroutine(coroutine),
             Purpose::Gather(member) => {
-                let gathering = member.get(0).pointee();
-                let name = Builtin::ALL[usize::from(gathering.flags())].name();
-                self.origin_at(format!("`{name}` noting a result"), gathering.get(0).known_promise().site())
+                self.origin_of_member(member, |name| format!("`{name}` noting a result"))
             }
             Purpose::Adopt => hidden("a promise starting to follow another"),
             Purpose::Pass => hidden("a promise taking the result of the one it follows"),
@@ -98,17 +103,11 @@ impl Inspect for Vm {
     }
 
     fn start_tracing(&mut self) {
-        self.suspended = Some(Vec::new());
+        self.promises = Some(Vec::new());
     }
 
-    fn unsettled(&mut self) -> Vec<Origin> {
-        let waiting = self
-            .suspended
-            .iter()
-            .flatten()
-            .map(|value| value.pointee())
-            .filter(|object| object.flags() != OVER);
-        waiting.map(|coroutine| self.origin_of_coroutine(coroutine)).collect()
+    fn endless_waits(&mut self) -> Vec<EndlessWait> {
+        self.waits_for_pending_promises()
     }
 
     fn sources(&self) -> impl Deref<Target = Sources> {

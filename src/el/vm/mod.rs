@@ -30,13 +30,14 @@ mod stack;
 mod streams;
 mod text;
 mod value;
+mod waits;
 mod work;
 
 use crate::el::builtin::ProcessEventName;
 use crate::el::bytecode::{Constant, Field};
 use crate::el::data::Native;
 use crate::event_loop::Fifo;
-use crate::event_loop::process::{Process, Stop};
+use crate::event_loop::process::{Maker, Process, Stop};
 pub(crate) use dispatch::Code;
 use dispatch::Pause;
 use errors::Thrown;
@@ -64,12 +65,14 @@ pub(crate) struct Vm {
     characters: [Value; 128],
     listeners: [Vec<Value>; ProcessEventName::ALL.len()],
     natives: Vec<Native>,
-    /// Every `async` call that has awaited, if the run is traced.
-    suspended: Option<Vec<Value>>,
+    /// If the run is traced, the promises that may be pending, apart from those that wait for another.
+    promises: Option<Vec<Value>>,
     /// The latest instruction that left the inner loop.
     site: u32,
     stopped: Stop,
     thrown: Thrown,
+    /// Of the promise, if `thrown` is a rejection.
+    unhandled: Option<Maker>,
     /// The instruction at which the latest callback was abandoned, then each call that led to it.
     trace: Vec<u32>,
     /// What the main script returned.
@@ -100,10 +103,11 @@ impl Vm {
             characters: [Value::NIL; 128],
             listeners: Default::default(),
             natives: Vec::new(),
-            suspended: None,
+            promises: None,
             site: 0,
             stopped: Stop::Exit,
             thrown: Thrown { value: Value::NIL, site: 0, rejection: None },
+            unhandled: None,
             trace: Vec::new(),
             result: Value::NIL,
             bookmark: Bookmark::default(),

@@ -14,6 +14,7 @@ use crate::el::syntax::ast::Link;
 const RESULT: usize = 0;
 /// In every kind of reaction.
 pub(super) const EARLIER_REACTION: usize = 1;
+/// A promise that only follows, or has no handler, keeps its `Birth` here instead.
 const BLOCK: usize = 2;
 /// While a job runs, this register of the prelude holds what it is to settle.
 pub(super) const SUBJECT: usize = 0;
@@ -53,6 +54,14 @@ mod action {
 pub(super) struct PromiseJob {
     pub subject: Value,
     pub argument: Value,
+}
+
+/// Where a promise was made.
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Birth {
+    Instruction(u32),
+    /// By `then`, `catch` or `finally`, with the entry of its block.
+    Link(u32),
 }
 
 /// What a job is going to do.
@@ -129,13 +138,63 @@ impl From<Promise> for Value {
 
 impl Promise {
     #[inline]
-    pub fn pending(heap: &mut Heap) -> Self {
+    fn pending(heap: &mut Heap) -> Self {
         Self::derived(heap, role::PASS, Value::NIL)
     }
 
     #[inline]
     fn derived(heap: &mut Heap, role: u8, block: Value) -> Self {
         Self(heap.create(Kind::Promise, role, 0, [Value::NIL, Value::NIL, block]))
+    }
+
+    pub fn is_pending(self) -> bool {
+        self.0.flags() & (FULFILLED | REJECTED) == 0
+    }
+
+    /// One of its resolvers has been called.
+    pub fn is_locked(self) -> bool {
+        self.0.flags() & LOCKED != 0
+    }
+
+    /// Of one that is pending, or is rejected and has had no handler.
+    pub fn birth(self) -> Option<Birth> {
+        let kept = self.0.get(BLOCK);
+        match self.role() {
+            role::PASS if kept != Value::NIL => {
+                let site = (kept.bits() >> 1) as u32;
+                Some(if kept.bits() & 1 == 0 { Birth::Instruction(site) } else { Birth::Link(site) })
+            }
+            _ => self
+                .block()
+                .map(|block| block.pointee().extra())
+                .or((self.site() != 0).then(|| self.site()))
+                .map(Birth::Link),
+        }
+    }
+
+    #[inline(always)]
+    pub fn set_birth(self, birth: Birth) {
+        let bits = match birth {
+            Birth::Instruction(site) => u64::from(site) << 1,
+            Birth::Link(entry) => u64::from(entry) << 1 | 1,
+        };
+        self.0.init(BLOCK, Value::raw(bits));
+    }
+
+    /// Until it starts to run.
+    pub fn block(self) -> Option<Value> {
+        let block = self.0.get(BLOCK);
+        (matches!(self.role(), role::THEN | role::CATCH | role::FINALLY) && block != Value::NIL)
+            .then_some(block)
+    }
+
+    /// Of a pending one, the oldest first.
+    pub fn reactions(self) -> Vec<Value> {
+        let existing = |reaction: Value| (reaction != Value::NIL).then_some(reaction);
+        let earlier = |reaction: &Value| existing(reaction.pointee().get(EARLIER_REACTION));
+        let mut reactions: Vec<Value> = std::iter::successors(existing(self.result()), earlier).collect();
+        reactions.reverse();
+        reactions
     }
 
     pub fn resolvers(self) -> [Value; 2] {
@@ -204,6 +263,17 @@ pub(super) fn is_plain(value: Value) -> bool {
 }
 
 impl Vm {
+    /// A pending promise that the instruction at `site` makes.
+    #[inline(always)]
+    pub(super) fn new_promise(&mut self, site: u32) -> Promise {
+        let promise = Promise::pending(&mut self.heap);
+        promise.set_birth(Birth::Instruction(site));
+        if self.promises.is_some() {
+            self.watch_promise(promise);
+        }
+        promise
+    }
+
     /// `Promise.resolve(value)`.
     #[inline]
     pub(super) fn promise_of(&mut self, value: Value) -> Promise {
@@ -406,6 +476,10 @@ impl Vm {
     pub(super) fn reject(&mut self, promise: Promise, reason: Value, site: u32) {
         self.queue_reactions(promise.result(), action::REJECT, promise.into());
         promise.add_flags(REJECTED);
+        if let Some(birth) = promise.birth().filter(|_| !promise.is_handled()) {
+            promise.set_role(role::PASS);
+            promise.set_birth(birth);
+        }
         promise.set_site(site);
         self.heap.set(promise.0, RESULT, reason);
         if !promise.is_handled() {
@@ -534,7 +608,13 @@ impl Vm {
             (role::RESTORE_REASON, Settlement::Fulfilled(_)) => rejection_of(derived.take_block()),
             _ => settlement,
         };
-        derived.take_block();
+        if derived.role() != role::PASS {
+            derived
+                .block()
+                .into_iter()
+                .for_each(|passed_over| derived.set_site(passed_over.pointee().extra()));
+            derived.take_block();
+        }
         self.settle(derived, settlement);
         None
     }

@@ -36,19 +36,29 @@ impl Vm {
                 let diagnostic = Diagnostic::new(format!("uncaught {thrown}"), span);
                 self.advice(&thrown, trace.len()).into_iter().fold(diagnostic, Diagnostic::hint)
             }
-            (Stop::Threw, Some(reason)) => {
-                let reason = shown(reason);
-                let general = "add a `.catch { }` to the promise, or `await` it inside a `try`";
-                Diagnostic::new(format!("unhandled rejection: {reason}"), span)
-                    .label("rejected here")
-                    .hint(self.advice_on_cause(&reason).unwrap_or_else(|| general.to_owned()))
-            }
+            (Stop::Threw, Some(reason)) => self.unhandled_rejection(&shown(reason), span),
             _ => self.process.limit_report(stop, &self.scene(span, &trace)),
         };
         let diagnostic = history.into_iter().fold(diagnostic, Diagnostic::note);
         let report = render(&[diagnostic], &self.program.sources, self.process.output.colour);
         let summary = if stop == Stop::Threw { shown(rejection.unwrap_or(value)) } else { String::new() };
-        Description { report, summary, span: Some(span) }
+        let maker = self.unhandled.as_ref().filter(|_| stop == Stop::Threw && rejection.is_some());
+        let remark = maker.map(|maker| maker.remark(&self.program.sources));
+        Description { report, summary, span: Some(span), remark }
+    }
+
+    fn unhandled_rejection(&self, reason: &str, rejected_at: Span) -> Diagnostic {
+        let (diagnostic, advice) = match &self.unhandled {
+            Some(maker) => (
+                maker.unhandled(reason, Some(rejected_at)),
+                maker.advice(".catch { }", &self.program.sources),
+            ),
+            None => (
+                Diagnostic::new(format!("unhandled rejection: {reason}"), rejected_at).label("rejected here"),
+                "add a `.catch { }` to the promise, or `await` it inside a `try`".to_owned(),
+            ),
+        };
+        diagnostic.hint(self.advice_on_cause(reason).unwrap_or(advice))
     }
 
     fn advice(&self, thrown: &str, calls: usize) -> Option<String> {

@@ -75,7 +75,7 @@ impl Vm {
     /// The built-ins that give a promise for something in the loop.
     pub(super) fn promised(&mut self, builtin: Builtin, arguments: Arguments) -> Flow<Promise> {
         let (who, first) = (builtin.name(), arguments.get(0));
-        let promise = Promise::pending(&mut self.heap);
+        let promise = self.new_promise(self.site);
         promise.set_site(self.site);
         let task = Value::from(promise).into();
         match builtin {

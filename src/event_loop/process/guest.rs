@@ -83,6 +83,8 @@ pub(crate) struct Description {
     /// For an uncaught error, the error alone, as in "TypeError: not a function".
     pub summary: String,
     pub span: Option<Span>,
+    /// For an unhandled rejection, which promise has no handler.
+    pub remark: Option<String>,
 }
 
 /// A callback in the program's own terms.
@@ -101,6 +103,22 @@ pub(crate) struct EndedJob {
     pub origin: Origin,
     /// If it waited for a promise: where that was made, and the step that settled it.
     pub promise: Option<(Option<Span>, Option<usize>)>,
+}
+
+/// What a callback of Node's own has turned out to be.
+pub(crate) struct Revision {
+    pub what: Option<String>,
+    /// The program's code that it has called.
+    pub span: Option<Span>,
+    /// It is a tick, and the `close` event of a stream.
+    pub emitted_close: bool,
+}
+
+/// Something that is in no queue, what it waits for, and what became of that, as in "never settled".
+pub(crate) struct EndlessWait {
+    pub waiter: Origin,
+    pub obstacle: Origin,
+    pub fate: String,
 }
 
 /// A guest that can say what it has queued.
@@ -127,8 +145,16 @@ pub(crate) trait Inspect: Guest {
     fn end_step(&mut self, _step: usize) -> Option<EndedJob> {
         None
     }
-    /// What is waiting for a promise that is still pending.
-    fn unsettled(&mut self) -> Vec<Origin>;
+    /// Of the step that has just ended.
+    fn revision(&mut self) -> Option<Revision> {
+        None
+    }
+    /// The jobs that are still queued and could not be listed, each with the step that queued it.
+    fn unrun_jobs(&mut self) -> Vec<(usize, Origin)> {
+        Vec::new()
+    }
+    /// Once the process is over.
+    fn endless_waits(&mut self) -> Vec<EndlessWait>;
 }
 
 /// A compiled program, from which any thread can start guests.

@@ -60,7 +60,8 @@ impl Process {
             Some(ms) if ms != 0.0 => self.warn_of_delay(ms),
             _ => 1,
         };
-        let id = self.scheduler.set_timer(task, TimerSpec { ms, repeats, referenced: true });
+        let was_zero = delay.is_none_or(|ms| ms == 0.0);
+        let id = self.scheduler.set_timer(task, TimerSpec { ms, was_zero, repeats, referenced: true });
         TimerHandle { id, ms, repeats, referenced: true, state: State::Armed }
     }
 
@@ -96,7 +97,7 @@ impl Process {
         if timer.state != State::Cleared && !self.scheduler.apply(Operation::RefreshTimer(timer.id)).flag() {
             let task = if timer.state == State::Armed { task } else { Task::NOTHING };
             let TimerHandle { ms, repeats, referenced, .. } = *timer;
-            timer.id = self.scheduler.set_timer(task, TimerSpec { ms, repeats, referenced });
+            timer.id = self.scheduler.set_timer(task, TimerSpec { ms, was_zero: false, repeats, referenced });
         }
     }
 

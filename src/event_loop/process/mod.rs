@@ -8,6 +8,7 @@ mod capture;
 mod drain;
 mod guest;
 mod handles;
+mod maker;
 mod output;
 mod overrun;
 mod rejections;
@@ -21,9 +22,11 @@ use std::collections::VecDeque;
 pub(crate) use capture::{Capture, Stream, Transcript};
 pub(crate) use drain::Part;
 pub(crate) use guest::{
-    Description, EndedJob, Flow, Guest, Inspect, Launch, Origin, Pace, ProcessEvent, Stop, Warning,
+    Description, EndedJob, EndlessWait, Flow, Guest, Inspect, Launch, Origin, Pace, ProcessEvent, Revision,
+    Stop, Warning,
 };
 pub(crate) use handles::TimerHandle;
+pub(crate) use maker::Maker;
 pub(crate) use output::Output;
 pub(crate) use overrun::{Scene, Suspect, Trigger};
 pub(crate) use runner::{Failure, Runner};

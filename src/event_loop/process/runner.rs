@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use super::drain::Last;
 use super::{CALLBACK_STEPS, Description, Flow, Guest, Pace, ProcessEvent, Stop};
-use crate::event_loop::{Operation, Rule, Step, Task};
+use crate::event_loop::{Operation, Rulings, Step, Task};
 
 /// Node's exit code when the listener for uncaught exceptions throws too.
 const LISTENER_FAILED: i32 = 7;
@@ -49,13 +49,13 @@ impl<G: Guest> Runner<G> {
     }
 
     #[inline(always)]
-    pub(super) fn next_step(&mut self, rule: Option<&mut Rule>) -> Step {
+    pub(super) fn next_step(&mut self, rulings: Option<&mut Rulings>) -> Step {
         let microtasks_waiting = self.has_microtasks();
         let mut process = self.guest.process();
         process.flush_ahead_of_writes();
-        match rule {
+        match rulings {
             None => process.scheduler.next_step(microtasks_waiting),
-            rule => process.scheduler.next_step_and_rule(microtasks_waiting, rule),
+            rulings => process.scheduler.next_step_and_rulings(microtasks_waiting, rulings),
         }
     }
 
@@ -187,7 +187,7 @@ impl<G: Guest> Runner<G> {
             self.guest.process().exit_code = Some(UNSETTLED_AWAIT);
             let summary = "a top-level `await` never settled".to_owned();
             let report = format!("warning: {summary}, and nothing is left to run\n");
-            self.fail(Failure::UnsettledAwait, Description { report, summary, span: None });
+            self.fail(Failure::UnsettledAwait, Description { report, summary, span: None, remark: None });
         }
         Err(Stop::Exit)
     }

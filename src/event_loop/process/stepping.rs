@@ -3,8 +3,9 @@
 use std::ops::ControlFlow;
 
 use super::drain::{Last, Part};
-use super::{Guest, Pace, Runner, Stop};
-use crate::event_loop::{Rule, Step, Task};
+use super::{Guest, InternalTick, Pace, Runner, Stop};
+use crate::event_loop::rule::Observer;
+use crate::event_loop::{Rule, Rulings, Step, Task};
 
 /// A step of the loop other than a drain, or one callback of a drain.
 #[derive(Debug, Clone)]
@@ -15,16 +16,23 @@ pub(crate) enum Action {
 
 impl<G: Guest> Runner<G> {
     /// Decides what comes next, and says why if that is a callback. The caller must then [`Runner::take`] it.
-    pub fn upcoming(&mut self) -> (Action, Rule) {
+    pub fn upcoming(&mut self) -> (Action, Rulings) {
+        let mut rulings = Rulings::default();
         loop {
             if let Some((part, rule)) = self.draining.take().and_then(|last| self.next_part(last)) {
                 self.draining = Some(part.as_last());
-                return (Action::Drain(part), rule);
+                rulings.note(rule);
+                let process = self.guest.process();
+                if part == Part::Ticks(Task::INTERNAL)
+                    && matches!(process.internal_ticks.front(), Some(InternalTick::Stream(_, tick)) if tick.emits_close())
+                {
+                    rulings.note_beside(Rule::CloseIsATick, process.scheduler.position().0);
+                }
+                return (Action::Drain(part), rulings);
             }
-            let mut rule = Rule::default();
-            match self.next_step(Some(&mut rule)) {
+            match self.next_step(Some(&mut rulings)) {
                 Step::Drain => self.draining = Some(Last::Neither),
-                step => return (Action::Step(step), rule),
+                step => return (Action::Step(step), rulings),
             }
         }
     }

@@ -77,6 +77,10 @@ impl<F> Request<F> {
         self.share.grow_to(self.call.bytes());
     }
 
+    pub(super) fn key(&self) -> usize {
+        self.key
+    }
+
     pub fn is_done(&self) -> bool {
         self.next == Trip::Done
     }

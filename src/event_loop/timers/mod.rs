@@ -34,6 +34,8 @@ pub(crate) trait ListQueue<T>: Default {
 pub(crate) struct TimerSpec {
     /// From 1 to 2^31 - 1.
     pub ms: u32,
+    /// The program gave a delay of 0, or none.
+    pub was_zero: bool,
     pub repeats: bool,
     pub referenced: bool,
 }

@@ -56,6 +56,7 @@ fn trace_of(
         kind,
         subject,
         rule: None,
+        beside: Vec::new(),
         waited_for: None,
         item,
         printed: Transcript::of_stdout(output),
@@ -91,6 +92,8 @@ fn trace_of(
             queued_at: Some(at),
             queued_ms: ms(resource.made),
             delay_ms: resource.length,
+            was_zero: false,
+            trips: 0,
             referenced: true,
             reference_changes: Vec::new(),
             fate: Fate::Ran(steps.len()),
@@ -108,6 +111,6 @@ fn trace_of(
         exit: Some(exit),
         outcome: Outcome::default(),
         was_refused: false,
-        unsettled: Vec::new(),
+        stuck: Vec::new(),
     }
 }

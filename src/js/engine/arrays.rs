@@ -191,7 +191,7 @@ unsafe extern "C" fn splice(
     }
 }
 
-fn mirrors_the_engine() -> bool {
+pub(super) fn mirrors_the_engine() -> bool {
     // SAFETY: the version is a constant string.
     (SLOT == 16 || cfg!(target_arch = "wasm32"))
         && cfg!(target_endian = "little")

@@ -3,6 +3,7 @@
 #![allow(unsafe_code)]
 
 pub(super) mod arrays;
+pub(super) mod frames;
 pub(super) mod memory;
 pub(super) mod objects;
 

@@ -34,6 +34,7 @@ pub(super) fn install<'js>(ctx: &Ctx<'js>, shared: &Rc<Shared>) -> Result<Object
     clock::install(&host, shared)?;
     process::install(&host, shared)?;
     loading::install(&host, shared)?;
+    super::makers::Makers::install(ctx, &host)?.into_iter().for_each(|watch| _ = shared.makers.set(watch));
     timers::install_next_tick(&host, shared)?;
     let own = Rc::clone(shared);
     let prepare =

@@ -19,7 +19,7 @@ fn programs_print_what_node_prints() {
 fn errors_point_into_the_original() {
     for (text, place, exit) in [
         (
-            "type A = {\n  b: 1\n}\nconst f = async (a: A) => { await 1; missing(a) }\nf({ b: 1 })",
+            "type A = {\n  b: 1\n}\nconst f = async (a: A) => { await 1; missing(a) }\nsetTimeout(f, 1, { b: 1 })",
             "a.ts:4:38",
             1,
         ),

@@ -270,7 +270,8 @@ opcodes! { |vm, at, op, fast|
 
     Deferred => {
         careful_unless!(fast, false);
-        set(at, op, vm.deferred())
+        let site = vm.stack.index_of(at) - 1;
+        set(at, op, vm.deferred(site))
     },
     // From here on `right` is the block.
     Tick => {

@@ -100,6 +100,10 @@ impl Streams {
 }
 
 impl StreamTick {
+    pub fn emits_close(&self) -> bool {
+        matches!(self, Self::Close | Self::Emit(_, NetEvent::Close { .. }))
+    }
+
     pub fn describe(&self) -> &'static str {
         match self {
             Self::Open(_) => "opening a socket or a server",

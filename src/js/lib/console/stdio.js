@@ -14,16 +14,20 @@ const hasFailed = new WeakSet();
 /** For each stream whose writes have failed since the last tick, their callbacks. @type {Map<object, Function[]>} */
 const failing = new Map();
 
+/** @type {(words: string, callback: Function, ...values: unknown[]) => void} */
+const tick = (words, callback, ...values) =>
+  process.nextTick(require("../loop/tasks").titled(words, callback), ...values);
+
 /** @type {(stream: any, callback: Function | undefined) => void} */
 function fail(stream, callback) {
   if (!failing.has(stream)) {
     failing.set(stream, []);
-    process.nextTick(() => {
+    tick("failing the writes to a closed pipe", () => {
       const error = errors.systemError("write EPIPE", errors.EPIPE);
       const callbacks = failing.get(stream);
       failing.delete(stream);
       for (const each of callbacks) each(error);
-      process.nextTick(() => {
+      tick("the `error` event of a closed pipe", () => {
         hasFailed.add(stream);
         stream.emit("error", error);
         stream.emit("close");
@@ -49,14 +53,15 @@ function outputStream(name, fd, print) {
       const hasArrived = print(isPlain ? data : require("../buffer/chunks").bytesOf(data, rest[0]));
       const callback = rest.find((each) => typeof each === "function");
       if (!hasArrived) fail(stream, callback);
-      else if (callback && callback !== stream[AFTER_LOG]) process.nextTick(callback, null);
+      else if (callback && callback !== stream[AFTER_LOG])
+        tick(`the callback of a write to \`${name}\``, callback, null);
       return hasArrived;
     },
     /** As in Node when the output is a file, it is open again after `finish`. @param {any[]} values */
     end(...values) {
       const callback = typeof values.at(-1) === "function" ? values.pop() : undefined;
       if (values[0] !== undefined && values[0] !== null) stream.write(...values);
-      process.nextTick(function finish() {
+      tick(`the \`finish\` event of \`${name}\``, () => {
         callback?.(null);
         stream.emit("finish");
         stream.destroy();
@@ -65,7 +70,7 @@ function outputStream(name, fd, print) {
     },
     /** It emits the events, and stays open. @param {unknown} [error] */
     destroy(error) {
-      process.nextTick(function emitClose() {
+      tick(`the \`close\` event of \`${name}\``, () => {
         if (error) stream.emit("error", error);
         stream.emit("close");
       });

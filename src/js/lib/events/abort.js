@@ -49,7 +49,8 @@ class AbortSignal extends EventTarget {
     const signal = new AbortSignal(PERMIT);
     const expire = () =>
       abortSignal(signal, new DOMException("The operation was aborted due to timeout", "TimeoutError"));
-    require("../loop/timers").setTimeout(expire, delay).unref();
+    const titled = require("../loop/tasks").titled("the timer of `AbortSignal.timeout`", expire);
+    require("../loop/timers").setTimeout(titled, delay).unref();
     return signal;
   }
 

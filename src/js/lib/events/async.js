@@ -2,7 +2,9 @@
 // events.once and events.on. Which functions are `async` decides how many promise jobs a caller waits.
 
 const errors = require("../errors/errors");
-const { Promise, queueMicrotask } = require("../host").engine;
+const host = require("../host");
+
+const { Promise, queueMicrotask } = host.engine;
 
 const asyncIteratorPrototype = Object.getPrototypeOf(Object.getPrototypeOf(async function* () {}.prototype));
 
@@ -42,6 +44,7 @@ async function once(source, name, { signal } = {}) {
       stops.push(listen(from, event, listener, true));
     };
     settleOn(source, name, resolve);
+    if (host.tracer) stops.push(host.tracer.noteCall("once", { sources: [source], event: name }));
     if (name !== "error" && typeof source.once === "function")
       settleOn(source, "error", ([error]) => reject(error));
     if (signal) settleOn(signal, "abort", () => reject(errors.abortError(signal)));

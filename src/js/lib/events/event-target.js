@@ -111,9 +111,12 @@ class CustomEvent extends Event {
  * @type {(error: unknown) => void}
  */
 function throwLater(error) {
-  require("../process/process").nextTick(() => {
+  const rethrow = () => {
     throw error;
-  });
+  };
+  require("../process/process").nextTick(
+    require("../loop/tasks").titled("throwing a listener's error", rethrow),
+  );
 }
 
 /** @type {(options: any) => boolean} */

@@ -2,6 +2,7 @@
 // EventEmitter. Libraries read `_events`, so it holds what Node's does: a listener, or an array of them.
 
 const errors = require("../errors/errors");
+const { tracer } = require("../host");
 
 /** @typedef {string | symbol} Name */
 
@@ -61,6 +62,7 @@ const unwrapped = (listener) => listener.listener ?? listener;
 /** @type {(emitter: any, name: Name, listener: any, atFront: boolean) => EventEmitter} */
 function add(emitter, name, listener, atFront) {
   errors.needFunction(listener, "listener");
+  tracer?.noteListener(emitter, name, listener);
   if (!emitter._events) forgetAll(emitter);
   if (emitter._events.newListener) emitter.emit("newListener", name, unwrapped(listener));
   const events = emitter._events;
@@ -145,12 +147,14 @@ Object.assign(EventEmitter.prototype, {
   emit(name, ...values) {
     if (name === "error" && this._events?.[errorMonitor]) this.emit(errorMonitor, ...values);
     const listeners = stored(this, name);
+    tracer?.noteEmit(this, name, listeners);
     if (name === "error" && listeners.length === 0) throw unhandledError(values[0]);
     for (let at = 0; at < listeners.length; at++) {
       const result = listeners[at].apply(this, values);
       if (this[CAPTURE] && typeof result?.then === "function") {
+        const report = require("../loop/tasks").titled("passing on a listener's rejection", reportRejection);
         result.then(undefined, (error) =>
-          require("../process/process").nextTick(reportRejection, this, error, name, values),
+          require("../process/process").nextTick(report, this, error, name, values),
         );
       }
     }

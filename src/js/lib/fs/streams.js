@@ -65,6 +65,7 @@ class File {
   request(action, details, done) {
     /** @type {(error: unknown, reply: unknown) => void} */
     const run = (error, reply) => {
+      host.tracer?.noteOwnCallback(this.#stream);
       const whenIdle = this.#whenIdle;
       [this.#isBusy, this.#whenIdle] = [false, undefined];
       done(error, reply);
@@ -72,7 +73,8 @@ class File {
     };
     this.#isBusy = true;
     const request = { call: "file", descriptor: this.#descriptor, path: this.#path, action, ...details };
-    host.request(tasks.add({ queue: `fs.${action === this.#purpose ? "open" : action}`, run }), request);
+    const call = action === this.#purpose ? "open" : action;
+    host.request(tasks.add({ queue: `fs.${call}`, words: `a file stream's \`${call}\``, run }), request);
   }
 
   /** @param {Function} callback */

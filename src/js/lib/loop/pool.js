@@ -33,13 +33,16 @@ exports.withCallback =
 /** @type {(name: string, plan: Planner) => Function} */
 exports.withPromise =
   (name, plan) =>
-  (...values) =>
-    new Promise((resolve, reject) => {
+  (...values) => {
+    const promise = new Promise((resolve, reject) => {
       const { request, finish } = plan(...values);
       /** @type {(error: unknown, reply: unknown) => void} */
-      const run = (error, reply) => (error ? reject(error) : resolve(finish?.(reply)));
+      const run = (error, reply) =>
+        error ? reject(require("../trace/makers").blame(error, promise)) : resolve(finish?.(reply));
       host.request(tasks.add({ queue: name, run }), { ...request, promised: true });
     });
+    return promise;
+  };
 
 /** @type {(plan: Planner) => Function} */
 exports.synchronous =

@@ -24,7 +24,7 @@ function drive(series, task, done) {
       return done(thrown);
     }
     if (step.done) return done(null, step.value);
-    if (!Array.isArray(step.value)) return host.request(tasks.add({ ...task, run }), step.value);
+    if (!Array.isArray(step.value)) return host.request(tasks.add({ ...task, run: resume }), step.value);
     let left = step.value.length;
     if (left === 0) return run();
     const afterOne = (/** @type {unknown} */ failure) => {
@@ -32,8 +32,19 @@ function drive(series, task, done) {
     };
     for (const each of step.value) drive(each, task, afterOne);
   };
+  /** Only the last request ends the call, and `ending` says so. @type {typeof run} */
+  const resume = (error, reply) => {
+    host.tracer?.retitle(`one request of \`${task.queue}\``);
+    run(error, reply);
+  };
   run();
 }
+
+/** @type {(done: (error: unknown, result?: unknown) => void) => typeof done} */
+const ending = (done) => (error, result) => {
+  host.tracer?.retitle(undefined);
+  done(error, result);
+};
 
 /** @type {(series: Series) => unknown} */
 function perform(series) {
@@ -55,16 +66,24 @@ function perform(series) {
 exports.withCallback = (queue, plan, values) => {
   const callback = values.pop();
   errors.needFunction(callback, "cb");
-  drive(plan(...values), { queue, callback }, (error, result) =>
-    result === undefined ? callback(error) : callback(error, result),
+  drive(
+    plan(...values),
+    { queue, callback },
+    ending((error, result) => (result === undefined ? callback(error) : callback(error, result))),
   );
 };
 
 /** @type {(queue: string, plan: Planner, values: any[]) => Promise<unknown>} */
-exports.withPromise = (queue, plan, values) =>
-  new Promise((resolve, reject) =>
-    drive(plan(...values), { queue }, (error, result) => (error ? reject(error) : resolve(result))),
-  );
+exports.withPromise = (queue, plan, values) => {
+  /** It is not there yet if the call fails at once. @type {Promise<unknown> | undefined} */
+  let promise = undefined;
+  return (promise = new Promise((resolve, reject) => {
+    const settle = ending((error, result) =>
+      error ? reject(require("../trace/makers").blame(error, promise)) : resolve(result),
+    );
+    drive(plan(...values), { queue }, settle);
+  }));
+};
 
 /** @type {(plan: Planner, values: any[]) => unknown} */
 exports.synchronous = (plan, values) => perform(plan(...values));

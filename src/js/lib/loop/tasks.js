@@ -8,6 +8,7 @@ const host = require("../host");
  * @typedef {object} Task
  * @property {string} queue What it waits in, or the call that it belongs to.
  * @property {Function} [callback] The program's own function, if it has one.
+ * @property {string} [words] What a trace calls it, if it is no callback of the program's.
  * @property {(first?: any, second?: any) => void} run
  * @property {boolean} [stays] It runs more than once, and whoever added it removes it.
  * @property {import("../errors/stack").Site} [site] The call that queued it, if someone is watching.
@@ -63,8 +64,26 @@ exports.wrap = (callback, values) => {
 
 /** Set once `async_hooks` is loaded. */
 exports.bindToContext = /** @type {(<T extends Function>(callback: T) => T) | undefined} */ (undefined);
-/** The program's function behind each that `bindToContext` has made. @type {WeakMap<Function, Function>} */
+/** The program's function behind each that `bindToContext` or `titled` has made. @type {WeakMap<Function, Function>} */
 exports.standsFor = new WeakMap();
+
+/** What a trace calls the callbacks that Node queues for itself. @type {WeakMap<Function, string>} */
+exports.titles = new WeakMap();
+
+/**
+ * Gives a callback of Node's own its words. `event` is the one that it is there to emit, though it may find no need.
+ * @type {(words: string, callback: Function, event?: string) => Function}
+ */
+exports.titled = (words, callback, event) => {
+  if (!host.watched) return callback;
+  const titled = (/** @type {unknown[]} */ ...values) => {
+    if (!require("../errors/stack").siteOfFunction(callback)) host.tracer?.noteOwnCallback(values[0], event);
+    return callback(...values);
+  };
+  exports.titles.set(titled, words);
+  exports.standsFor.set(titled, callback);
+  return titled;
+};
 
 /** Told of each callback that is queued in a trace. */
 exports.onQueued = /** @type {((site?: import("../errors/stack").Site) => void) | undefined} */ (undefined);

@@ -2,6 +2,7 @@
 "use strict";
 
 const { setTimeout, setImmediate, setInterval } = require("./timers");
+const { titled } = require("./tasks");
 const errors = require("../errors/errors");
 const { Promise } = require("../host").engine;
 
@@ -45,10 +46,11 @@ function waitFor(start, options, delay) {
 
 /** @type {(delay?: number, value?: unknown, options?: Options) => Promise<unknown>} */
 exports.setTimeout = (delay, value, options = {}) =>
-  waitFor((wake) => setTimeout(wake, delay, value), options, delay);
+  waitFor((wake) => setTimeout(titled("the promise of `setTimeout`", wake), delay, value), options, delay);
 
 /** @type {(value?: unknown, options?: Options) => Promise<unknown>} */
-exports.setImmediate = (value, options = {}) => waitFor((wake) => setImmediate(wake, value), options);
+exports.setImmediate = (value, options = {}) =>
+  waitFor((wake) => setImmediate(titled("the promise of `setImmediate`", wake), value), options);
 
 /** @type {(delay?: number, value?: unknown, options?: Options) => AsyncGenerator<unknown>} */
 exports.setInterval = async function* (delay, value, options = {}) {
@@ -57,11 +59,12 @@ exports.setInterval = async function* (delay, value, options = {}) {
   let owed = 0;
   /** @type {Function | undefined} */
   let wake;
-  const timer = setInterval(() => {
+  const fire = () => {
     owed += 1;
     wake?.();
     wake = undefined;
-  }, delay);
+  };
+  const timer = setInterval(titled("the next item of `setInterval`", fire), delay);
   if (!ref) timer.unref();
   const onAbort = () => {
     timer.close();

@@ -97,5 +97,10 @@ exports.runMain = (name, text) => {
     promise.then(settle, (/** @type {unknown} */ error) => throwAfter(error, settle() - 1));
   };
   const start = () => queueMicrotask(evaluate);
-  if (host.startModule(require("../loop/tasks").add({ queue: "import", run: start }))) start();
+  if (
+    host.startModule(
+      require("../loop/tasks").add({ queue: "import", words: "Node reading the module", run: start }),
+    )
+  )
+    start();
 };

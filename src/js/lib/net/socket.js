@@ -71,7 +71,9 @@ function parseTarget(call, values) {
  */
 function lookUp(target, id) {
   const run = () => host.open(id(), target.host, target.port);
-  return target.host === "localhost" ? tasks.add({ queue: "dns.lookup", run }) : undefined;
+  return target.host === "localhost"
+    ? tasks.add({ queue: "dns.lookup", words: "the look-up of `localhost`", run })
+    : undefined;
 }
 
 /** @type {(socket: Socket, options: any) => any} */
@@ -339,7 +341,10 @@ class Socket extends EventEmitter {
     if (callback !== undefined) errors.needFunction(callback, "callback");
     this.timeout = delay;
     this.#timer?.close();
-    const onTimeout = () => this.destroyed || this.emit("timeout");
+    const onTimeout = tasks.titled(
+      "a socket's `timeout` event",
+      () => this.destroyed || this.emit("timeout"),
+    );
     this.#timer =
       delay > 0
         ? require("../loop/timers")

@@ -45,10 +45,11 @@ exports.emitWarning = (warning, type, code) => {
       ? warning
       : Object.assign(new Error(warning), { name: type || "Warning" }, extras);
   if (error.name === "DeprecationWarning" && process.noDeprecation) return;
-  process.nextTick(() => {
+  const warn = () => {
     host.printError(`${error.name}: ${error.message}\n`);
     process.emit("warning", error);
-  });
+  };
+  process.nextTick(require("../loop/tasks").titled("emitting a warning", warn));
 };
 
 /** @param {string} name */

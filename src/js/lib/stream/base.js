@@ -6,6 +6,9 @@ const tasks = require("../loop/tasks");
 const errors = require("../errors/errors");
 const EventEmitter = require("../events/events");
 
+/** The callback of a transform's write that waits until its output has been read. */
+const HELD = Symbol("kCallback");
+
 const MESSAGES = {
   ERR_STREAM_ALREADY_FINISHED: "Cannot call % after a stream was finished",
   ERR_STREAM_CANNOT_PIPE: "Cannot pipe, not readable",
@@ -49,10 +52,15 @@ const keepContext = (callback) => tasks.bindToContext?.(callback) ?? callback;
 
 /** Queues a tick, with the words for it in a trace. @type {(words: string, callback: Function, ...values: unknown[]) => void} */
 function tick(words, callback, ...values) {
-  const named = host.watched
-    ? Object.assign(() => callback(...values), { [Symbol.for("evloop.words")]: words })
-    : callback;
-  host.nextTick(named, ...values);
+  host.nextTick(tasks.titled(words, callback), ...values);
+}
+
+/** Queues a tick that emits an event, if that is still due. @type {(event: string, callback: Function, ...values: unknown[]) => void} */
+function tickToEmit(event, callback, ...values) {
+  host.nextTick(
+    host.watched ? tasks.titled(`a stream's \`${event}\` event`, callback, event) : callback,
+    ...values,
+  );
 }
 
 /** @type {(chunk: unknown) => boolean} */
@@ -71,6 +79,7 @@ function badChunk(chunk) {
  */
 const Stream = function Stream(options) {
   EventEmitter.call(this, options);
+  if (this._readableState || this._writableState) host.tracer?.noteStream(this);
 };
 
 /**
@@ -142,6 +151,7 @@ function adoptMethods(stream, options, names) {
 }
 
 module.exports = {
+  HELD,
   SideState,
   Stream,
   adoptMethods,
@@ -155,4 +165,5 @@ module.exports = {
   keepContext,
   setDefaultHighWaterMark,
   tick,
+  tickToEmit,
 };

@@ -3,12 +3,9 @@
 
 const host = require("../host");
 const errors = require("../errors/errors");
-const { adoptMethods, fault, inherit, tick } = require("./base");
+const { HELD, adoptMethods, fault, inherit, tick } = require("./base");
 const Readable = require("./readable");
 const Writable = require("./writable");
-
-/** The callback of a write that waits until its output has been read. */
-const HELD = Symbol("kCallback");
 
 /** @type {any} */
 const Duplex = function Duplex(options) {

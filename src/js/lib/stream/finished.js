@@ -28,11 +28,13 @@ function finished(stream, options, callback) {
   let waitsForClose = traits.closesItself(stream) && reads === canRead && writes === canWrite;
   let [hasEnded, hasFinished] = [traits.hasEnded(stream, true), traits.hasFinished(stream, true)];
   let isTold = false;
+  const noteEnd = host.tracer?.noteCall("finished", { sources: [stream], callback });
 
   /** @param {unknown[]} values */
   const tell = (...values) => {
     if (isTold) return;
     isTold = true;
+    noteEnd?.();
     signal?.removeEventListener("abort", abort);
     callback.apply(stream, values);
   };
@@ -92,6 +94,7 @@ function finished(stream, options, callback) {
   else signal?.addEventListener("abort", abort);
   return () => {
     isTold = true;
+    noteEnd?.();
     signal?.removeEventListener("abort", abort);
     stopListening();
   };
@@ -101,10 +104,12 @@ function finished(stream, options, callback) {
 const finishedPromise = (stream, options) =>
   new Promise((resolve, reject) => {
     const stop = finished(stream, options, (/** @type {unknown} */ error) => {
+      noteEnd?.();
       if (options?.cleanup) stop();
       if (error) reject(error);
       else resolve();
     });
+    const noteEnd = host.tracer?.noteCall("finished", { sources: [stream] });
   });
 
 /** Destroys a stream that its user is done with: with an error, if it is not done itself. @type {(stream: any, error?: unknown) => void} */

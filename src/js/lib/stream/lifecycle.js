@@ -3,7 +3,7 @@
 
 const host = require("../host");
 const errors = require("../errors/errors");
-const { combineErrors, fault, tick } = require("./base");
+const { combineErrors, fault, tick, tickToEmit } = require("./base");
 
 /** What waits for `_construct`. @type {WeakMap<object, { starts: Function[], destroy?: Function }>} */
 const constructing = new WeakMap();
@@ -40,11 +40,13 @@ function release(stream, error, callback) {
     noteError(stream, failure);
     mark(stream, "closed");
     if (typeof callback === "function") callback(failure);
-    tick("a stream's `close` event, after its `error` if it has one", () => {
+    const close = () => {
       if (failure) emitError(stream, failure);
       mark(stream, "closeEmitted");
       if (either(stream, "emitClose")) stream.emit("close");
-    });
+    };
+    if (failure) tick("a stream's `error` and `close` events", close, stream);
+    else tickToEmit("close", close, stream);
   };
   try {
     stream._destroy(error || null, done);
@@ -76,7 +78,7 @@ function fail(stream, error, waitsATick) {
   if (either(stream, "autoDestroy")) return void stream.destroy(error);
   if (!error) return;
   noteError(stream, error);
-  if (waitsATick) tick("a stream's `error` event", emitError, stream, error);
+  if (waitsATick) tickToEmit("error", emitError, stream, error);
   else emitError(stream, error);
 }
 

@@ -78,6 +78,8 @@ class Pipeline {
   /** @type {any} */
   #controller;
   #callback;
+  /** Tells a trace that the wait is over. @type {Function | undefined} */
+  #noteEnd;
 
   /** @param {Function} callback */
   constructor(callback) {
@@ -109,6 +111,7 @@ class Pipeline {
       else refuseStage(stage);
     }
     if (signal?.aborted) tick("aborting a pipeline", abort);
+    if (this.#open > 0) this.#noteEnd = host.tracer?.noteCall("pipeline", { sources: stages });
     return output;
   }
 
@@ -135,6 +138,7 @@ class Pipeline {
     const isLast = --this.#open === 0;
     this.#fail(error);
     if (!isLast) return;
+    this.#noteEnd?.();
     this.#tearDown();
     if (!this.#error) this.#cleanups.forEach((cleanup) => cleanup());
     tick("the callback of `pipeline`", this.#callback, this.#error, this.#result);

@@ -4,7 +4,7 @@
 const host = require("../host");
 const errors = require("../errors/errors");
 const { Buffer } = require("../buffer/buffer");
-const { SideState, badChunk, fault, isBytes, tick } = require("./base");
+const { SideState, badChunk, fault, isBytes, tick, tickToEmit } = require("./base");
 const { fail } = require("./lifecycle");
 
 const GIB = 2 ** 30;
@@ -69,7 +69,7 @@ function queueReadable(stream) {
   state.needReadable = false;
   if (state.emittedReadable) return;
   state.emittedReadable = true;
-  tick("a stream's `readable` event", emitReadable, stream);
+  tickToEmit("readable", emitReadable, stream);
 }
 
 /** @param {any} stream */
@@ -112,7 +112,7 @@ function emitEnd(stream) {
 
 /** @param {any} stream */
 function queueEnd(stream) {
-  if (!stream._readableState.endEmitted) tick("a stream's `end` event", emitEnd, stream);
+  if (!stream._readableState.endEmitted) tickToEmit("end", emitEnd, stream);
 }
 
 /** @type {(state: ReadableState, chunk: any, atFront?: boolean) => void} */

@@ -4,7 +4,7 @@
 const host = require("../host");
 const { Buffer } = require("../buffer/buffer");
 const { codecFor } = require("../buffer/encodings");
-const { SideState, badChunk, fault, isBytes, tick } = require("./base");
+const { SideState, badChunk, fault, isBytes, tick, tickToEmit } = require("./base");
 const { fail, noteError } = require("./lifecycle");
 
 /** @typedef {{ chunk: any, encoding: string, callback: Function }} Write */
@@ -233,7 +233,7 @@ function callFinal(stream) {
       state.prefinished = true;
       stream.emit("prefinish");
       state.pendingcb++;
-      tick("a stream's `finish` event", emitFinish, stream);
+      tickToEmit("finish", emitFinish, stream);
     }
   };
   state.finalCalled = state.sync = true;
@@ -260,7 +260,7 @@ function finishIfDone(stream, waitsATick) {
   if (state.pendingcb !== 0) return;
   const finish = () => (canFinish(state) ? emitFinish(stream) : state.pendingcb--);
   state.pendingcb++;
-  if (waitsATick) tick("a stream's `finish` event", finish);
+  if (waitsATick) tickToEmit("finish", finish, stream);
   else finish();
 }
 

@@ -30,10 +30,12 @@ exports.describe = (error, wasThrown, queue, callback) => {
   const summary = wasThrown ? summarise(subject) : "";
   const stoppedAt = stack.takeStopSites();
   const calls = wasThrown || stoppedAt.length === 0 ? stack.sitesOf(subject) : stoppedAt;
+  const source = require("./makers").sourceOf(subject) ?? rejection?.site;
   return {
     summary: summary.slice(0, 1000).toWellFormed(),
     isRejection: rejection !== undefined,
-    calls: calls.length === 0 && rejection?.site ? [rejection.site] : calls,
+    maker: rejection && require("./makers").of(rejection.promise),
+    calls: calls.length === 0 && source ? [source] : calls,
     faultyFile: faultyFiles.get(subject),
     unresolvedImport:
       !wasThrown || summary.includes("Cannot find module") ? host.unresolvedImport : undefined,
@@ -53,13 +55,13 @@ exports.callerOf = (...key) => find(...key).caller;
 
 /** @param {Key} key */
 exports.originOf = (...key) => {
-  const { queue = "", callback, site } = find(...key);
+  const names = require("./names");
+  const { queue = "", callback, words, site } = find(...key);
   const call =
     { tick: "nextTick", timeout: "setTimeout", interval: "setInterval", immediate: "setImmediate" }[queue] ??
     queue;
-  const code = stack.siteOfFunction(callback);
-  const what = code?.[3] ? `the \`${call}\` callback \`${code[3]}\`` : `the \`${call}\` callback`;
-  return [callback?.[Symbol.for("evloop.words")] ?? what, code, site];
+  const what = words ?? tasks.titles.get(callback) ?? names.withName(`the \`${call}\` callback`, callback);
+  return [what, names.siteOf(callback), site];
 };
 
 /** @type {(value: any, awaits: boolean) => string | undefined} */

@@ -5,6 +5,11 @@ const host = require("../host");
 const stack = require("../errors/stack");
 const awaits = require("../loop/awaits");
 const tasks = require("../loop/tasks");
+const makers = require("./makers");
+const names = require("./names");
+const reactions = require("./reactions");
+const revision = require("./revision");
+const waits = require("./waits");
 
 /** @typedef {import("../errors/stack").Site} Site */
 
@@ -17,17 +22,22 @@ const tasks = require("../loop/tasks");
  * @property {boolean} [isHidden] It runs none of the program's code, as far as is known.
  */
 
+const OWN_JOB = "a promise job of Node's own";
+/** The methods that call `then` on the program's behalf. */
+const METHODS = /^(then|catch|finally|all|allSettled|any|race)$/;
+
 /** The job that is running. @type {Named | undefined} */
 let job;
-let step = 0;
-/** @type {Map<object, { site: Site, settledIn?: number }>} */
-const promises = new Map();
+/** Where each was made, outside the program's packages if that can be. @type {WeakMap<object, Site>} */
+const promises = new WeakMap();
 /** Where a promise or a thenable was last returned or awaited. @type {WeakMap<object, { site: Site, how: string }>} */
 const handedOver = new WeakMap();
 /** The promises that `finally` makes for itself, and where it was called. @type {WeakMap<object, Site>} */
 const restorers = new WeakMap();
 /** The method that is calling `then` on the program's behalf. */
 let caller = "";
+/** The reactions that the running combinator has attached. @type {import("./reactions").Reaction[]} */
+let members = [];
 /** The running job makes one promise follow another, and has yet to call its `then`. */
 let isFollowing = false;
 
@@ -43,30 +53,36 @@ function handOver(value, site, how) {
   return value;
 }
 
+/** @param {object} promise */
+const madeAt = (promise) => promises.get(promise) ?? makers.of(promise)?.[1];
+
 /** @type {(promise: any) => Named["awaited"]} */
 function describePromise(promise) {
-  const { site, settledIn } = promises.get(promise) ?? {};
-  return [site, host.isPending(promise), settledIn];
+  return [madeAt(promise), host.isPending(promise), reactions.fulfilledIn(promise)];
 }
 
 /** @type {(handler: any, method: string, call: Site | undefined) => Named} */
 function nameHandler(handler, method, call) {
   if (typeof handler !== "function") return hidden(`passing over the \`${method}\` callback`, call);
-  const code = stack.siteOfFunction(tasks.standsFor.get(handler) ?? handler);
+  const code = names.siteOf(handler);
   if (method.startsWith("Promise.")) return hidden(`\`${method}\` taking one of its results`, call);
-  if (!code && !call) return hidden("a promise job of Node's own", undefined);
+  if (!code && (!call || !names.isOfProgram(handler))) return hidden(OWN_JOB, call);
   return {
-    what: `the \`${method}\` callback${code?.[3] ? ` \`${code[3]}\`` : ""}`,
+    what: names.withName(`the \`${method}\` callback`, handler),
     code: code ?? call,
     call,
     isHidden: !code,
   };
 }
 
-/** @type {(handler: any, named: Named, passes: (value: unknown) => unknown) => Function} */
-const announcing = (handler, named, passes) => (/** @type {unknown} */ value) => {
+/** @type {(handler: any, reaction: import("./reactions").Reaction, isForError: boolean) => Function} */
+const announcing = (handler, reaction, isForError) => (/** @type {unknown} */ value) => {
+  const named = reaction.jobs[Number(isForError)];
+  reactions.noteRun(reaction);
   job ??= named;
-  return typeof handler === "function" ? handOver(handler(value), named.code, "returned") : passes(value);
+  if (typeof handler === "function") return handOver(handler(value), named.code, "returned");
+  if (isForError) throw value;
+  return value;
 };
 
 /** @type {(object: any, name: string, wrap: (original: Function, self: any, values: any[]) => unknown) => void} */
@@ -112,17 +128,24 @@ function interceptPromises() {
   intercept(Promise.prototype, "then", (then, promise, [onValue, onError]) => {
     const call = stack.callerSite();
     const [own, awaited] = [nameOwnReaction(promise, call), describePromise(promise)];
-    const name = (/** @type {unknown} */ handler) => ({
-      ...(own ?? nameHandler(finalizer ?? handler, caller || "then", call)),
-      awaited,
-    });
+    const reaction = reactions.attach(promise);
+    if (caller.startsWith("Promise.")) members.push(reaction);
     const derived = then.call(
       promise,
-      announcing(onValue, name(onValue), (value) => value),
-      announcing(onError, name(onError), (error) => {
-        throw error;
-      }),
+      announcing(onValue, reaction, false),
+      announcing(onError, reaction, true),
     );
+    const [method, callee] = [caller || "then", makers.of(derived)?.[0]];
+    const handlers = [onValue, onError].map((handler) => finalizer ?? handler);
+    // Some other part of Node's API is at work, on the program's call.
+    const isOfNode = callee !== undefined && !METHODS.test(callee) && !handlers.some(names.siteOf);
+    const name = (/** @type {unknown} */ handler) =>
+      own ?? (isOfNode ? hidden(OWN_JOB, call) : nameHandler(handler, method, call));
+    reaction.jobs = handlers.map((handler) => ({ ...name(handler), awaited }));
+    const waiter = method.startsWith("Promise.")
+      ? hidden(`\`${method}\``, call)
+      : reaction.jobs[typeof onValue === "function" ? 0 : 1];
+    if (call && !own && !isOfNode && waiter.what !== OWN_JOB) reaction.waiter = waiter;
     if (own?.what.startsWith("`finally`")) restorers.set(derived, own.call);
     return derived;
   });
@@ -140,46 +163,61 @@ function interceptPromises() {
     calling("catch", () => original.apply(promise, values)),
   );
   for (const name of ["all", "allSettled", "any", "race"]) {
-    intercept(Promise, name, (original, self, values) =>
-      calling(`Promise.${name}`, () => original.apply(self, values)),
-    );
+    intercept(Promise, name, (original, self, values) => {
+      const outer = members;
+      const own = (members = []);
+      const result = calling(`Promise.${name}`, () => original.apply(self, values));
+      for (const member of own) member.result = result;
+      members = outer;
+      return result;
+    });
   }
   intercept(globalThis, "queueMicrotask", (queue, _, [callback]) => {
     if (typeof callback !== "function") return queue(callback);
-    return queue(
-      announcing(
-        () => callback(),
-        nameHandler(callback, "queueMicrotask", stack.callerSite()),
-        () => {},
-      ),
-    );
+    const reaction = reactions.attach(undefined, [
+      nameHandler(callback, "queueMicrotask", stack.callerSite()),
+    ]);
+    return queue(announcing(() => callback(), reaction, false));
   });
 }
 
 /** Code that no call announces, such as a thenable's, shows itself by what it does. @param {Site} [site] */
 function noteRunningCode(site) {
   if (!site || (job && !job.isHidden)) return;
-  job = {
-    ...job,
-    what: job?.what ?? `${site[3] ? `\`${site[3]}\`` : "code"} resuming`,
-    code: site,
-    isHidden: false,
-  };
+  const runner = `a promise job that runs ${site[3] ? `\`${site[3]}\`` : "the code"}`;
+  job = { ...job, what: job && job.what !== OWN_JOB ? job.what : runner, code: site, isHidden: false };
+}
+
+/** @type {(emitter: object, event: string | symbol, listeners: Function[]) => void} */
+function noteEmit(emitter, event, listeners) {
+  revision.noteEvent(event);
+  const first = listeners.map((listener) => waits.nameListener(emitter, event, listener)).find(Boolean);
+  revision.noteListener(first?.code);
+  if (first && (!job || job.what === OWN_JOB)) job = { ...job, ...first, isHidden: false };
 }
 
 exports.start = () => {
   tasks.added = new Map();
+  // The parts of Node's API take this as they are loaded.
+  const { noteStream, noteListener, noteCall } = waits;
+  const { retitle, noteOwnCallback } = revision;
+  host.tracer = { noteStream, noteListener, noteCall, noteEmit, retitle, noteOwnCallback };
   interceptPromises();
   awaits.watch((offset, promise, value) => {
     const site = siteAt(offset);
     const awaited =
       promise === value || host.isPending(promise)
-        ? describePromise(promises.has(Object(value)) ? value : promise)
+        ? describePromise(host.isPending(value) || promises.has(Object(value)) ? value : promise)
         : undefined;
     handOver(value, site, "awaited");
-    if (promise !== value) promises.set(promise, { site });
+    if (promise !== value) promises.set(promise, site);
     const named = { what: host.resumptionAt(offset), code: site, call: site, awaited };
-    return () => (job = named);
+    const reaction = reactions.attach(promise, [named]);
+    if (promise !== value) reaction.maker = host.isPending(value) ? makers.of(value) : ["await", site];
+    return () => {
+      reactions.noteRun(reaction);
+      job = named;
+    };
   });
   awaits.onUnwrapping = (offset) => (job ??= hidden("`for await` unwrapping an item", siteAt(offset)));
   host.instrumentation.give = (/** @type {unknown} */ value, /** @type {number} */ offset) =>
@@ -197,12 +235,14 @@ exports.start = () => {
 
 /** @param {number} number */
 exports.beginStep = (number) => {
-  [job, step, isFollowing] = [undefined, number, false];
+  [job, isFollowing] = [undefined, false];
+  reactions.beginStep(number);
+  revision.beginStep();
   tasks.added.clear();
 };
 
 exports.takeJob = () => {
-  const { what, code, call, awaited } = job ?? hidden("a promise job of Node's own", undefined);
+  const { what, code, call, awaited } = job ?? hidden(OWN_JOB, undefined);
   return [[what, code, call], awaited];
 };
 
@@ -211,23 +251,13 @@ exports.nameJob = (what) => (job = { what, code: [host.mainName, 1, 1, ""] });
 
 /** The job that calls `then` on what `follower` was resolved with. @param {object} follower */
 exports.noteThenable = (follower) => {
-  job = hidden("calling a thenable's `then`", promises.get(follower)?.site);
+  job = hidden("calling a thenable's `then`", madeAt(follower));
+  reactions.noteFollower(follower);
   isFollowing = true;
 };
 
 /** @param {object} promise */
 exports.notePromise = (promise) => {
   const site = awaits.isMarking ? undefined : stack.callerSite();
-  if (site) promises.set(promise, { site });
+  if (site) promises.set(promise, site);
 };
-
-/** @param {object} promise */
-exports.noteFulfilled = (promise) => {
-  const known = promises.get(promise);
-  if (known) known.settledIn = step;
-};
-
-exports.unsettled = () =>
-  [...promises]
-    .filter(([promise]) => host.isPending(promise))
-    .map(([, { site }]) => ["whatever awaits the promise made", site, undefined]);

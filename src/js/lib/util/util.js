@@ -48,7 +48,10 @@ function callbackify(original) {
     });
   function callbackified(...values) {
     errors.needFunction(values.at(-1), "last argument");
-    const callback = values.pop().bind(this);
+    const callback = require("../loop/tasks").titled(
+      "the callback of `callbackify`",
+      values.pop().bind(this),
+    );
     original.apply(this, values).then(
       (value) => process.nextTick(callback, null, value),
       (reason) => process.nextTick(callback, reason || falsy(reason)),

@@ -1,0 +1,41 @@
+// What a function that is given as a callback is called.
+"use strict";
+
+const stack = require("../errors/stack");
+const tasks = require("../loop/tasks");
+
+/** The objects whose methods a program gives as callbacks. */
+const OWNERS = { console: "../console/console", process: "../process/process" };
+
+/** @param {any} callback */
+const isInLibrary = (callback) => String(callback.fileName).startsWith("evloop:");
+
+/** As in "console.log". @param {Function} callback */
+function publicName(callback) {
+  for (const [owner, file] of Object.entries(OWNERS)) {
+    const members = Object.entries(Object.getOwnPropertyDescriptors(require(file)));
+    const keys = members.filter(([, { value }]) => value === callback).map(([key]) => key);
+    if (keys.length > 0) return `${owner}.${keys.includes(callback.name) ? callback.name : keys[0]}`;
+  }
+  return undefined;
+}
+
+/** @type {(callback: any) => any} */
+const original = (callback) =>
+  tasks.standsFor.has(callback) ? original(tasks.standsFor.get(callback)) : callback;
+
+/** @param {unknown} callback */
+exports.siteOf = (callback) => stack.siteOfFunction(original(callback));
+
+/** False for a function that Node uses for its own ends. @param {Function} callback */
+exports.isOfProgram = (callback) =>
+  !isInLibrary(original(callback)) || publicName(original(callback)) !== undefined;
+
+/** Adds the function's name, if it has one. @type {(words: string, callback: unknown) => string} */
+exports.withName = (words, callback) => {
+  const given = original(callback);
+  if (typeof given !== "function") return words;
+  const own = isInLibrary(given) ? undefined : String(given.name).replace(/^(bound )+/, "");
+  const name = given.fileName && own !== undefined ? own : (publicName(given) ?? own);
+  return name ? `${words} \`${name}\`` : words;
+};
