@@ -69,7 +69,7 @@ test("a link that cannot be read says why, and one with a stale place still open
 
 test("a link is damaged wherever it is cut", () =>
   visit("", async ({ page }) => {
-    const links = [link(RACE, { order: "v1-n26", step: 2, why: "1-2", guess: "" }), link("")];
+    const links = [link("1 + 2 + 3", { order: "v1-n26", step: 2, why: "1-2", guess: "" }), link("")];
     const cuts = links.flatMap((whole) =>
       Array.from({ length: whole.length - 2 }, (_, i) => whole.slice(0, i + 2)),
     );
@@ -81,8 +81,7 @@ test("a link is damaged wherever it is cut", () =>
           const { hidden, textContent } = document.getElementById("link-trouble");
           return hidden || !textContent.startsWith("This link is damaged");
         }),
-      // Chromium ignores a page that changes its address more than 200 times in a row.
-      [...cuts.filter((_, i) => i < 100 || i % 7 === 0 || i > cuts.length - 45), ...links],
+      [...cuts, ...links],
     );
     assert.deepEqual(accepted, links);
   }));

@@ -36,7 +36,12 @@ export function watch(page, isAllowed) {
 
 /** For a page or a frame. */
 export function reading(page) {
-  const texts = (selector) => page.$$eval(selector, (all) => all.map((each) => each.textContent));
+  // One round trip, where `$$eval` would make a handle for each element.
+  const texts = (selector) =>
+    page.evaluate(
+      (selector) => Array.from(document.querySelectorAll(selector), (each) => each.textContent),
+      selector,
+    );
   // Nothing covers or clips either its top or its bottom.
   const isInView = (selector) =>
     page.$eval(selector, (target) => {

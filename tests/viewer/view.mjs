@@ -51,9 +51,9 @@ export async function open(path, check) {
     return step();
   };
   const queues = () =>
-    page.$$eval("[data-queue]:has(li)", (all) =>
+    page.evaluate(() =>
       Object.fromEntries(
-        all.map((queue) => [
+        Array.from(document.querySelectorAll("[data-queue]:has(li)"), (queue) => [
           queue.dataset.queue,
           [...queue.querySelectorAll("li")].map((row) => row.textContent),
         ]),
