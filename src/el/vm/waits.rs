@@ -1,8 +1,6 @@
 //! Where a promise was made, and what still waits for one when a traced run is over.
 
-use std::collections::VecDeque;
-
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Vm;
 use super::combinators::result_of;
@@ -10,8 +8,10 @@ use super::heap::Kind;
 use super::promise::{Birth, Promise};
 use super::value::Value;
 use crate::el::bytecode::{FunctionKind, Op};
-use crate::event_loop::process::{EndlessWait, Maker};
+use crate::event_loop::process::{EndlessWait, Maker, Origin};
 use crate::source::Span;
+
+const MOST_FOLLOWED: usize = 100;
 
 impl Vm {
     #[cold]
@@ -35,8 +35,13 @@ impl Vm {
             Birth::Instruction(site) => {
                 // The prelude has no place in the source.
                 self.program.function_at(site)?;
-                let callee = match self.program.code[site as usize] {
-                    Op::Builtin { builtin, .. } => builtin.name(),
+                let callee = match self.program.code[site as usize..] {
+                    [Op::Builtin { builtin, .. }, ..] => builtin.name(),
+                    [Op::Call { .. }, ref later @ ..] => match later.iter().find(|op| !matches!(op, Op::Nop))
+                    {
+                        Some(Op::Iterate { builtin, .. }) => builtin.name(),
+                        _ => "",
+                    },
                     _ => "",
                 };
                 (callee, self.program.spans[site as usize])
@@ -49,36 +54,57 @@ impl Vm {
         })
     }
 
-    /// A wait comes before those that follow from it.
     pub(super) fn waits_for_pending_promises(&self) -> Vec<EndlessWait> {
-        let queued =
-            self.jobs.iter().map(|job| job.subject).filter(|job| job.pointee().kind() == Kind::Promise);
-        let roots = self.promises.iter().flatten().copied().chain(queued);
-        let mut unseen: VecDeque<_> = roots.map(|root| (root.known_promise(), None)).collect();
-        let (mut seen, mut waits) = (FxHashSet::default(), Vec::new());
-        while let Some((promise, followed)) = unseen.pop_front() {
-            if !promise.is_pending() || !seen.insert(Value::from(promise).bits()) {
-                continue;
-            }
-            // The wrapper of an `await` has no maker of its own.
-            let maker = self.maker_of(promise).or(followed);
-            for reaction in promise.reactions() {
-                let waiter = match reaction.pointee().kind() {
-                    Kind::Coroutine => Some(self.origin_of_coroutine(reaction.pointee())),
-                    // The loser of a race holds nothing up.
-                    Kind::Member => result_of(reaction.pointee())
-                        .is_pending()
-                        .then(|| self.origin_of_member(reaction.pointee(), |name| format!("`{name}`"))),
-                    _ => {
-                        unseen.push_back((reaction.known_promise(), maker.clone()));
-                        reaction.known_promise().block().map(|block| self.origin_of_function(block))
-                    }
-                };
-                waits.extend(
-                    waiter.map(|waiter| Maker::never_settled(maker.as_ref(), waiter, promise.is_locked())),
-                );
-            }
+        let (pending, mut waits) = (self.pending_promises(), Vec::new());
+        let followers = |&promise: &Promise| {
+            let derived = promise.reactions().into_iter().filter_map(Value::promise);
+            derived.filter(|derived| derived.block().is_none()).map(move |follower| (key(follower), promise))
+        };
+        let followed: FxHashMap<u64, Promise> = pending.iter().flat_map(followers).collect();
+        // A promise that follows another is not to blame. Two may follow each other.
+        let source = |promise: Promise| {
+            let chain = std::iter::successors(Some(promise), |&promise| followed.get(&key(promise)).copied());
+            chain.take(MOST_FOLLOWED).last().unwrap_or(promise)
+        };
+        for &promise in &pending {
+            let source = source(promise);
+            let maker = self.maker_of(source);
+            let waiters = promise.reactions().into_iter().filter_map(|reaction| self.waiter(reaction));
+            waits.extend(
+                waiters.map(|waiter| Maker::never_settled(maker.as_ref(), waiter, source.is_locked())),
+            );
         }
         waits
     }
+
+    /// A promise comes before those that are derived from it.
+    fn pending_promises(&self) -> Vec<Promise> {
+        let queued =
+            self.jobs.iter().map(|job| job.subject).filter(|job| job.pointee().kind() == Kind::Promise);
+        let mut seen = FxHashSet::default();
+        let mut is_new = |promise: &Promise| promise.is_pending() && seen.insert(key(*promise));
+        let roots = self.promises.iter().flatten().copied().chain(queued).map(Value::known_promise);
+        let (mut pending, mut next): (Vec<Promise>, usize) = (roots.filter(&mut is_new).collect(), 0);
+        while let Some(reactions) = pending.get(next).map(|promise| promise.reactions()) {
+            pending.extend(reactions.into_iter().filter_map(Value::promise).filter(&mut is_new));
+            next += 1;
+        }
+        pending
+    }
+
+    /// `None` for a reaction that the program does not see, or no longer needs.
+    fn waiter(&self, reaction: Value) -> Option<Origin> {
+        let object = reaction.pointee();
+        match object.kind() {
+            Kind::Coroutine => Some(self.origin_of_coroutine(object)),
+            Kind::Member => result_of(object)
+                .is_pending()
+                .then(|| self.origin_of_member(object, |name| format!("`{name}`"))),
+            _ => reaction.known_promise().block().map(|block| self.origin_of_function(block)),
+        }
+    }
+}
+
+fn key(promise: Promise) -> u64 {
+    Value::from(promise).bits()
 }

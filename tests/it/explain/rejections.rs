@@ -40,6 +40,7 @@ fn in_the_language() {
             ("user.catch as problem { throw problem }", "failed in its turn"),
             ("user.finally { }", "`finally` handles nothing"),
             ("race([user])", "`race` makes a new promise"),
+            ("map([1], fail)", "give all the promises to `all`"),
             ("load()", "the promise that this call returns"),
             ("fail()", "the promise that this call returns"),
             ("async fn pass() { return user }\npass()", "the promise that this call returns"),

@@ -31,6 +31,12 @@ fn a_wait_for_a_promise_names_where_that_was_made() {
 }
 
 #[test]
+fn a_promise_that_follows_another_is_not_blamed() {
+    let text = "let gate = deferred()\nasync fn open() { return gate.promise }\nopen().then { }";
+    check("a.el", text, &[&format!("the `.then` block at line 3: the promise made at line 1 {UNCALLED}")]);
+}
+
+#[test]
 fn a_crash_leaves_ticks_and_jobs_in_their_queues() {
     check(
         "a.el",
@@ -58,7 +64,7 @@ mod javascript {
             "a.js",
             text,
             &[
-                "the `then` callback at line 4: the promise made at line 2 never settled",
+                &format!("the `then` callback at line 4: the promise made at line 1 {UNCALLED}"),
                 &format!("`main` after `await gate` at line 3: the promise made at line 1 {UNCALLED}"),
             ],
         );

@@ -9,7 +9,7 @@ const makers = require("./makers");
 /**
  * @typedef {object} Reaction
  * @property {object} [promise] That of `queueMicrotask` has none.
- * @property {import("./makers").Maker} [maker] Of a promise that is only a wrapper.
+ * @property {import("./makers").Maker} [maker] Of the promise, if that only wraps a thenable.
  * @property {Named[]} jobs For a value and for an error, or one for both.
  * @property {Named} [waiter] What the program would say is waiting, if anything.
  * @property {object} [result] Of the combinator that attached it, which may settle without it.
@@ -19,13 +19,14 @@ const makers = require("./makers");
 /** @typedef {{ step: number, count: number }} Moment */
 
 const MOST_KEPT = 20000;
+const MOST_FOLLOWED = 100;
 
 /** @type {Set<Reaction>} */
 const waiting = new Set();
 /** The engine does not tell of every rejection. @type {WeakMap<object, Moment>} */
 const fulfilments = new WeakMap();
-/** The promises that have been resolved with another. */
-const followers = new WeakSet();
+/** For each promise that has been resolved with a thenable, that one if it is a promise. @type {WeakMap<object, object | undefined>} */
+const followed = new WeakMap();
 let [step, count] = [0, 0];
 
 /** @returns {Moment} */
@@ -50,8 +51,15 @@ exports.noteFulfilled = (promise) => void fulfilments.set(promise, now());
 /** @param {object} promise */
 exports.fulfilledIn = (promise) => fulfilments.get(promise)?.step;
 
-/** @param {object} promise */
-exports.noteFollower = (promise) => void followers.add(promise);
+/** @type {(follower: object, source?: object) => void} */
+exports.noteFollower = (follower, source) => void followed.set(follower, source);
+
+/** A promise that follows another is not to blame. Two may follow each other. @param {object} promise */
+function sourceOf(promise) {
+  for (let left = MOST_FOLLOWED; left > 0 && makers.of(followed.get(promise)); left--)
+    promise = followed.get(promise);
+  return promise;
+}
 
 /** Those in the queue, each with the step that put it there if that is known. */
 exports.unrun = () => {
@@ -69,8 +77,7 @@ exports.stuck = () =>
     .filter(
       ({ promise, waiter, result = promise }) => waiter && host.isPending(promise) && host.isPending(result),
     )
-    .map(({ promise, maker, waiter: { what, code, call } }) => [
-      [what, code, call],
-      maker ?? makers.of(promise),
-      followers.has(promise),
-    ]);
+    .map(({ promise, maker, waiter: { what, code, call } }) => {
+      const source = sourceOf(promise);
+      return [[what, code, call], (source === promise && maker) || makers.of(source), followed.has(source)];
+    });

@@ -38,8 +38,8 @@ const restorers = new WeakMap();
 let caller = "";
 /** The reactions that the running combinator has attached. @type {import("./reactions").Reaction[]} */
 let members = [];
-/** The running job makes one promise follow another, and has yet to call its `then`. */
-let isFollowing = false;
+/** The running job makes this promise follow another, and has yet to call that one's `then`. @type {object | undefined} */
+let follower;
 
 /** @type {(offset: number) => Site} */
 const siteAt = (offset) => ["", offset, 0, ""];
@@ -112,8 +112,9 @@ function calling(label, work) {
  * @type {(promise: object, call: Site | undefined) => Named | undefined}
  */
 function nameOwnReaction(promise, call) {
-  if (isFollowing && !call) {
-    isFollowing = false;
+  if (follower && !call) {
+    reactions.noteFollower(follower, promise);
+    follower = undefined;
     const restored = restorers.get(promise);
     const { site = job.code, how = "" } = restored ? { site: restored } : (handedOver.get(promise) ?? {});
     const followed = how ? `the ${how} one` : "another";
@@ -213,7 +214,7 @@ exports.start = () => {
     if (promise !== value) promises.set(promise, site);
     const named = { what: host.resumptionAt(offset), code: site, call: site, awaited };
     const reaction = reactions.attach(promise, [named]);
-    if (promise !== value) reaction.maker = host.isPending(value) ? makers.of(value) : ["await", site];
+    if (promise !== value) reaction.maker = ["await", site];
     return () => {
       reactions.noteRun(reaction);
       job = named;
@@ -235,7 +236,7 @@ exports.start = () => {
 
 /** @param {number} number */
 exports.beginStep = (number) => {
-  [job, isFollowing] = [undefined, false];
+  job = follower = undefined;
   reactions.beginStep(number);
   revision.beginStep();
   tasks.added.clear();
@@ -249,11 +250,11 @@ exports.takeJob = () => {
 /** @param {string} what */
 exports.nameJob = (what) => (job = { what, code: [host.mainName, 1, 1, ""] });
 
-/** The job that calls `then` on what `follower` was resolved with. @param {object} follower */
-exports.noteThenable = (follower) => {
-  job = hidden("calling a thenable's `then`", madeAt(follower));
-  reactions.noteFollower(follower);
-  isFollowing = true;
+/** The job that calls `then` on what `promise` was resolved with. @param {object} promise */
+exports.noteThenable = (promise) => {
+  job = hidden("calling a thenable's `then`", madeAt(promise));
+  reactions.noteFollower(promise);
+  follower = promise;
 };
 
 /** @param {object} promise */
