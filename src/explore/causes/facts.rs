@@ -30,6 +30,8 @@ pub(super) struct Comparison<'a> {
     /// before one that may be beside the point.
     paths: Vec<Vec<u32>>,
     sorted: Vec<usize>,
+    /// For an event, the one like it that comes before it in every course, as one run of an interval does the next.
+    forerunners: FxHashMap<u32, Option<u32>>,
     /// For each course, when each of its events happens. Empty if there are too many to compare.
     times: Vec<FxHashMap<u32, usize>>,
     ruled_out: FxHashMap<Fact<u32>, Orders>,
@@ -58,7 +60,8 @@ impl<'a> Comparison<'a> {
         sorted.sort_by_key(|&index| &paths[index]);
         let is_small = courses.len().saturating_mul(wholes.iter().map(Vec::len).sum()) <= MOST_COMPARISONS;
         let times = if is_small { paths.iter().map(|path| times_on(path)).collect() } else { Vec::new() };
-        Self { events, paths, sorted, times, ruled_out: FxHashMap::default() }
+        let forerunners = forerunners(&wholes, &events);
+        Self { events, paths, sorted, forerunners, times, ruled_out: FxHashMap::default() }
     }
 
     pub fn is_thorough(&self) -> bool {
@@ -72,7 +75,7 @@ impl<'a> Comparison<'a> {
         let time = |event| times.get(&event).copied().unwrap_or(usize::MAX);
         let mut facts = match ruled_out {
             Some(ruled_out) => self.needed(&forks, ruled_out),
-            None => without_shortcuts(forks, time),
+            None => without_shortcuts(forks, time, &self.forerunners),
         };
         facts.sort_by_key(|&fact| match fact {
             Fact::Before(first, second) => (time(first), time(second)),
@@ -138,6 +141,22 @@ impl<'a> Comparison<'a> {
     }
 }
 
+fn forerunners(courses: &[Vec<u32>], events: &[&Event]) -> FxHashMap<u32, Option<u32>> {
+    let mut forerunners = FxHashMap::default();
+    for course in courses {
+        let mut latest = FxHashMap::default();
+        for &number in course {
+            let Event { call, aspect, .. } = events[number as usize];
+            let earlier = latest.insert((&call.name, aspect), number);
+            forerunners
+                .entry(number)
+                .and_modify(|known: &mut Option<u32>| *known = known.filter(|_| *known == earlier))
+                .or_insert(earlier);
+        }
+    }
+    forerunners
+}
+
 /// The second part of a path has the last word.
 fn times_on(path: &[u32]) -> FxHashMap<u32, usize> {
     path.iter().copied().zip(0..).collect()
@@ -154,11 +173,17 @@ fn holds(fact: Fact<u32>, times: &FxHashMap<u32, usize>) -> bool {
 }
 
 /// If A is before B and B before C, it goes without saying that A is before C.
-fn without_shortcuts(mut facts: Vec<Fact<u32>>, time: impl Fn(u32) -> usize) -> Vec<Fact<u32>> {
+fn without_shortcuts(
+    mut facts: Vec<Fact<u32>>,
+    time: impl Fn(u32) -> usize,
+    forerunners: &FxHashMap<u32, Option<u32>>,
+) -> Vec<Fact<u32>> {
     let (all, mut next): (FxHashSet<_>, FxHashMap<u32, u32>) =
         (facts.iter().copied().collect(), FxHashMap::default());
+    let mut implied = FxHashSet::default();
     for &fact in &facts {
         if let Fact::Before(first, second) = fact {
+            implied.extend(forerunners[&first].map(|earlier| Fact::Before(earlier, second)));
             let next = next.entry(first).or_insert(second);
             *next = std::cmp::min_by_key(*next, second, |&event| time(event));
         }
@@ -166,6 +191,7 @@ fn without_shortcuts(mut facts: Vec<Fact<u32>>, time: impl Fn(u32) -> usize) -> 
     facts.retain(
         |fact| !matches!(*fact, Fact::Before(first, last) if all.contains(&Fact::Before(next[&first], last))),
     );
+    facts.retain(|fact| !implied.contains(fact));
     facts
 }
 

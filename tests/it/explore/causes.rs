@@ -147,3 +147,15 @@ fn orders_with_the_same_callbacks_are_told_apart_by_what_those_are_given() {
         assert!(causes_of(order).contains(cause), "{order}");
     }
 }
+
+#[test]
+fn causes_stay_short_among_many_long_orders() {
+    let text = "let turns = 0
+        fn again() { immediate { turns += 1; if turns < 400 { again() } } }
+        again()
+        stat '.' { log turns }";
+    let listing = Listing::of_text(text, &[]);
+    assert_eq!(listing.orders().len(), 401);
+    let longest = listing.orders().iter().max_by_key(|order| order["causes"].to_string().len()).unwrap();
+    assert!(longest["causes"].to_string().len() < 200, "{longest}");
+}

@@ -13,9 +13,11 @@ const isInLibrary = (callback) => String(callback.fileName).startsWith("evloop:"
 /** As in "console.log". @param {Function} callback */
 function publicName(callback) {
   for (const [owner, file] of Object.entries(OWNERS)) {
-    const members = Object.entries(Object.getOwnPropertyDescriptors(require(file)));
-    const keys = members.filter(([, { value }]) => value === callback).map(([key]) => key);
-    if (keys.length > 0) return `${owner}.${keys.includes(callback.name) ? callback.name : keys[0]}`;
+    const members = require(file);
+    const isIt = (/** @type {string} */ key) =>
+      Object.getOwnPropertyDescriptor(members, key)?.value === callback;
+    const key = isIt(callback.name) ? callback.name : Object.keys(members).find(isIt);
+    if (key) return `${owner}.${key}`;
   }
   return undefined;
 }
@@ -35,7 +37,6 @@ exports.isOfProgram = (callback) =>
 exports.withName = (words, callback) => {
   const given = original(callback);
   if (typeof given !== "function") return words;
-  const own = isInLibrary(given) ? undefined : String(given.name).replace(/^(bound )+/, "");
-  const name = given.fileName && own !== undefined ? own : (publicName(given) ?? own);
+  const name = isInLibrary(given) ? publicName(given) : String(given.name).replace(/^(bound )+/, "");
   return name ? `${words} \`${name}\`` : words;
 };
