@@ -24,7 +24,7 @@ export default [
   { files: ["playground/build.mjs"], languageOptions: { globals: globals.node } },
   {
     // Some of its functions run in the page.
-    files: ["tests/{npm,playground,support,viewer,wasm}/*.mjs"],
+    files: ["tests/{npm,playground,promises,support,viewer,wasm}/*.mjs"],
     languageOptions: { globals: { ...globals.node, ...globals.browser } },
   },
   {

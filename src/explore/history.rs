@@ -301,10 +301,12 @@ impl<G: Inspect> Live<G> {
             Gap::ReadsTheClock(_) => reads(*user.or(readers.last()).unwrap_or(&None)),
             gap => gap,
         });
+        let caveats = caveats.iter().map(|caveat| Gap::Caveat {
+            words: caveat.in_words(&sources).into(),
+            only_changes_text: caveat.only_changes_text,
+        });
         let mut gaps = self.at.gaps.clone();
-        for gap in
-            user.copied().map(reads).into_iter().chain(of_link).chain(caveats.into_iter().map(Gap::Caveat))
-        {
+        for gap in user.copied().map(reads).into_iter().chain(of_link).chain(caveats) {
             if !gaps.contains(&gap) {
                 gaps.push(gap);
             }

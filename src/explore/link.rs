@@ -27,7 +27,7 @@ const LARGEST_WHOLE_WRITE: usize = 16 * 1024;
 const COPIES_OF_THE_BOUNDS: usize = 4;
 /// The loop's clock counts whole milliseconds, so a timer that is set late in one fires this much early.
 const EARLY_MS: f64 = 0.5;
-const STRAYED: Gap = Gap::Caveat("the program did something else when it was given the same steps again");
+const STRAYED: Gap = Gap::Strayed;
 
 pub(crate) struct Link {
     /// `None` while all answers come from the record.

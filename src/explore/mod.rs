@@ -119,7 +119,12 @@ pub(crate) enum Gap {
     ReadsTheClock(Option<String>),
     Random,
     LargeWrite,
-    Caveat(&'static str),
+    Strayed,
+    /// The program meets a difference from Node.
+    Caveat {
+        words: Arc<str>,
+        only_changes_text: bool,
+    },
 }
 
 impl fmt::Display for Gap {
@@ -142,7 +147,8 @@ impl fmt::Display for Gap {
             }
             Self::Random => "the program uses random numbers, and only one sequence was tried",
             Self::LargeWrite => "the system can split a large write to a socket in more ways than were tried",
-            Self::Caveat(caveat) => caveat,
+            Self::Strayed => "the program did something else when it was given the same steps again",
+            Self::Caveat { words, .. } => words,
         })
     }
 }
@@ -163,6 +169,11 @@ impl Report {
 
     pub fn is_complete(&self) -> bool {
         self.gaps.is_empty()
+    }
+
+    /// Whether Node can give no other order, though it may print some line in other words.
+    pub fn has_every_order(&self) -> bool {
+        self.gaps.iter().all(|gap| matches!(gap, Gap::Caveat { only_changes_text: true, .. }))
     }
 
     /// False if evloop refused the program, or never saw it end.

@@ -1,14 +1,14 @@
 //! A JavaScript program's files, read and compiled once for all the guests that run it.
 
 use std::path::Path;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use rquickjs::{Context, Ctx, Module, Runtime};
 use rustc_hash::FxHashMap;
 
 use super::advice::cause_of_syntax_error;
 use super::engine::{self, Compiled};
-use super::syntax::{self, Insertions, Rewritten};
+use super::syntax::{self, Insertions, Outline, Rewritten};
 use super::{Js, modules};
 use crate::event_loop::Profile;
 use crate::event_loop::process::{Launch, Process};
@@ -54,6 +54,8 @@ pub(super) struct File {
     pub text: Span,
     pub code: Code,
     pub insertions: Insertions,
+    pub has_top_level_await: bool,
+    outline: OnceLock<Arc<Outline>>,
 }
 
 pub(super) enum Code {
@@ -147,6 +149,12 @@ impl Bundle {
         Some(self.sources().word_at(file.text.start, line, file.insertions.original_column(line, column)))
     }
 
+    pub(super) fn outline_of(&self, name: &str) -> Option<Arc<Outline>> {
+        let file = lock(&self.0.files).get(name).cloned()?;
+        let make = || Arc::new(Outline::of(self.sources().text(file.text), file.text.start));
+        Some(Arc::clone(file.outline.get_or_init(make)))
+    }
+
     /// Where a file first has `words` in quotes. The engine keeps no place for an `import`.
     pub(super) fn span_of_string(&self, name: &str, words: &str) -> Option<Span> {
         let whole = lock(&self.0.files).get(name)?.text;
@@ -173,7 +181,8 @@ impl Bundle {
 
     fn compile_javascript(&self, name: &str, script: &Script, base: u32) -> Result<Compilation, Diagnostic> {
         let code = self.classify(name, script, &script.text, base)?;
-        let instrumented = syntax::instrument(&script.text, base, matches!(code, Code::Module(_)));
+        let instrumented =
+            syntax::instrument(&script.text, base, matches!(code, Code::Module(_)), self.setting().profile)?;
         let again = |rewritten: &Rewritten| match code {
             Code::Module(_) => Some(Code::Module(rewritten.text.clone())),
             _ => self
@@ -197,11 +206,11 @@ impl Bundle {
         let compile = |text: &str| {
             self.try_compiling(base, 0, |ctx| engine::compile(ctx, name, text, flags)).map(Code::Global)
         };
-        let compiled = compile(text).map(|code| {
-            let instrumented = syntax::instrument(text, base, flags != 0);
-            instrumented
+        let compiled = compile(text).and_then(|code| {
+            let instrumented = syntax::instrument(text, base, flags != 0, self.setting().profile)?;
+            Ok(instrumented
                 .and_then(|rewritten| Some((compile(&rewritten.text).ok()?, Some(rewritten))))
-                .unwrap_or((code, None))
+                .unwrap_or((code, None)))
         });
         self.keep(name, base, text, compiled)
     }
@@ -215,10 +224,16 @@ impl Bundle {
     ) -> Arc<File> {
         let faulty = |fault| (Code::Faulty(cause_of_syntax_error(fault, &self.sources())), None);
         let (code, rewritten) = compiled.unwrap_or_else(faulty);
-        let (insertions, resumptions) =
-            rewritten.map(|rewritten| (rewritten.insertions, rewritten.resumptions)).unwrap_or_default();
-        lock(&self.0.resumptions).extend(resumptions);
-        let file = Arc::new(File { text: Span::new(base, base + text.len() as u32), code, insertions });
+        let (insertions, awaits) =
+            rewritten.map(|rewritten| (rewritten.insertions, rewritten.awaits)).unwrap_or_default();
+        lock(&self.0.resumptions).extend(awaits.resumptions);
+        let file = Arc::new(File {
+            text: Span::new(base, base + text.len() as u32),
+            code,
+            insertions,
+            has_top_level_await: awaits.has_top_level,
+            outline: OnceLock::new(),
+        });
         lock(&self.0.files).insert(name.to_owned(), Arc::clone(&file));
         file
     }

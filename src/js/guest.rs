@@ -26,6 +26,16 @@ impl Js {
         })
     }
 
+    /// Leaves none at the front of the queue, so that the engine has a job only if the program has.
+    fn pass_markers(&mut self) {
+        self.ledger.iter_mut().for_each(Ledger::after_job);
+        if let Some(markers) = &*self.shared.context_markers.borrow() {
+            while self.context.with(|ctx| markers.pass(&ctx)) {
+                self.ledger.iter_mut().for_each(Ledger::pass_markers);
+            }
+        }
+    }
+
     fn begin_task_of_lib(&self, task: u64) {
         let mut callbacks = self.shared.callbacks.borrow_mut();
         callbacks.begin(Task(task));
@@ -112,15 +122,17 @@ impl Guest for Js {
     fn run_jobs(&mut self, pace: Pace) -> Flow {
         while self.has_jobs() {
             self.process().note_job();
+            self.shared.is_in_job.set(true);
             let ran = self.enter_with(|ctx, shared| {
+                shared.call_for_context(ctx, "beforeJob")?;
                 engine::run_one_job(ctx)?;
-                if !shared.runs_next_job_too.take() {
-                    return Ok(());
+                while shared.runs_next_job_too.take() {
+                    engine::run_one_job(ctx)?;
                 }
-                engine::run_one_job(ctx)?;
-                call_hook(ctx, "afterResuming", ())
+                if shared.calls_after_jobs.get() { call_hook(ctx, "afterJob", ()) } else { Ok(()) }
             });
-            self.ledger.iter_mut().for_each(Ledger::after_job);
+            self.shared.is_in_job.set(false);
+            self.pass_markers();
             ran?;
             self.count_microtask()?;
             if pace == Pace::One {

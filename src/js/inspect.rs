@@ -1,20 +1,16 @@
 //! Says which piece of the program a waiting task stands for.
 
-use std::cell::Cell;
 use std::ops::Deref;
 
 use rquickjs::convert::List;
-use rquickjs::promise::PromiseHookType;
 
 use super::ledger::Ledger;
-use super::report::{KnownMaker, Site};
+use super::report::KnownMaker;
+use super::sites::Site;
 use super::{Js, call_hook};
 use crate::event_loop::Task;
 use crate::event_loop::process::{EndedJob, EndlessWait, Guest, Inspect, Maker, Origin, Revision};
 use crate::source::{Sources, Span};
-
-/// Finding the call outside packages that has led to a promise is slow. Later ones get the innermost call.
-const MOST_PROMISES_WATCHED: u64 = 20_000;
 
 /// What a task is, where its code is, and the call that queued it.
 type Known = List<(String, Option<Site>, Option<Site>)>;
@@ -62,22 +58,6 @@ impl Inspect for Js {
         // Either fails only for want of memory, which the main script will then report.
         self.ledger = Ledger::new(&self.context).ok();
         _ = self.enter(|ctx| call_hook::<_, ()>(ctx, "startTracing", ()));
-        let (watched, makers) = (Cell::new(0), self.shared.makers.get().cloned());
-        self.context.runtime().set_promise_hook(Some(Box::new(move |ctx, event, promise, _| {
-            makers
-                .iter()
-                .filter(|_| event == PromiseHookType::Init)
-                .for_each(|makers| makers.pass_on(&ctx, &promise));
-            let hook = match event {
-                PromiseHookType::Before => "noteThenable",
-                PromiseHookType::Init if watched.get() >= MOST_PROMISES_WATCHED => return,
-                PromiseHookType::Init => "notePromise",
-                PromiseHookType::Resolve => "noteFulfilled",
-                PromiseHookType::After => return,
-            };
-            watched.set(watched.get() + u64::from(event == PromiseHookType::Init));
-            _ = call_hook::<_, ()>(&ctx, hook, (promise,)).map_err(|_| ctx.catch());
-        })));
     }
 
     fn caller_of(&mut self, task: Task) -> Option<Span> {

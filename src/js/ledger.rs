@@ -42,6 +42,10 @@ impl Ledger {
     /// Leaves no marker at the front, so that the engine has a job only if the program has.
     pub fn after_job(&mut self) {
         self.latest = self.steps.front().copied();
+        self.pass_markers();
+    }
+
+    pub fn pass_markers(&mut self) {
         self.context.with(|ctx| {
             while engine::next_job_is_of(&ctx) {
                 _ = engine::run_one_job(&ctx).map_err(|_| ctx.catch());

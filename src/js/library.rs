@@ -25,6 +25,7 @@ pub(super) fn load<'js>(ctx: Ctx<'js>, name: String) -> Result<Value<'js>> {
     if let Some(compiled) = cache.get() {
         return engine::run(&ctx, compiled);
     }
+    let text = super::syntax::instrument_own(text);
     let wrapped = format!("(function (require, module, exports) {{{text}\n}})");
     let compiled = engine::compile(&ctx, &format!("evloop:{name}"), &wrapped, 0)?;
     engine::run(&ctx, cache.get_or_init(|| compiled))

@@ -18,6 +18,7 @@ mod modules;
 mod natives;
 mod profile;
 mod report;
+mod sites;
 mod syntax;
 
 use std::cell::{Cell, OnceCell, RefCell};
@@ -32,6 +33,7 @@ pub(crate) use bundle::{Bundle, Setting};
 use crate::event_loop::process::{Flow, Process, Stop};
 use crate::source::error::Error;
 use callbacks::Callbacks;
+use engine::jobs::Markers;
 use engine::memory::{self, Budget};
 use engine::{Hooks, StackLimit, arrays};
 
@@ -69,6 +71,11 @@ struct Shared {
     wraps_callbacks: Cell<bool>,
     /// The promise job that has just run is only one of `lib/loop/awaits.js`, which announces the next.
     runs_next_job_too: Cell<bool>,
+    is_in_job: Cell<bool>,
+    /// The hook `afterJob` is wanted.
+    calls_after_jobs: Cell<bool>,
+    /// There once the program can use `AsyncLocalStorage`.
+    context_markers: RefCell<Option<Markers>>,
     timers: OnceCell<natives::Timers>,
     makers: OnceCell<Rc<engine::frames::Watch<makers::Makers>>>,
 }
@@ -77,6 +84,7 @@ impl Drop for Js {
     /// The natives keep `Shared` until the runtime is gone, which its objects must not outlive.
     fn drop(&mut self) {
         self.shared.callbacks.take();
+        self.shared.context_markers.take();
     }
 }
 
@@ -86,7 +94,8 @@ impl Js {
         let runtime = Runtime::new_with_alloc(memory::Counting(Rc::clone(&budget)))?;
         let context = Context::full(&runtime)?;
         let stack = context.with(|ctx| StackLimit::of(&ctx, bundle.stack_bytes()));
-        let (stop, refused, linking, runs_next_job_too, timers) = Default::default();
+        let (stop, refused, linking, runs_next_job_too, is_in_job, calls_after_jobs, context_markers, timers) =
+            Default::default();
         let (callbacks, wraps_callbacks) = (Callbacks::new(process.watched).into(), process.watched.into());
         let process = process.into();
         let shared = Rc::new(Shared {
@@ -100,6 +109,9 @@ impl Js {
             callbacks,
             wraps_callbacks,
             runs_next_job_too,
+            is_in_job,
+            calls_after_jobs,
+            context_markers,
             timers,
             makers: OnceCell::new(),
         });
@@ -147,9 +159,13 @@ impl Js {
         work: impl for<'js> FnOnce(&Ctx<'js>, &Shared) -> rquickjs::Result<T>,
     ) -> Flow<T> {
         self.shared.stack.start_here();
-        let result = self
-            .context
-            .with(|ctx| work(&ctx, &self.shared).map_err(|_| Persistent::save(&ctx, ctx.catch())));
+        let result = self.context.with(|ctx| {
+            let result = work(&ctx, &self.shared);
+            // After a throw, the listeners for that still see the context.
+            let result =
+                result.and_then(|value| self.shared.call_for_context(&ctx, "leaveContext").map(|()| value));
+            result.map_err(|_| Persistent::save(&ctx, ctx.catch()))
+        });
         let stop = self.shared.stop.take().or(self.shared.budget.take_stop());
         match (result, stop) {
             (Ok(value), None) => Ok(value),
@@ -170,6 +186,11 @@ impl Shared {
         let overrun = self.budget.take_stop();
         self.stop.set(self.stop.get().or(overrun).or_else(|| process.checkpoint(steps).err()));
         self.stop.get().is_some()
+    }
+
+    #[inline(always)]
+    fn call_for_context(&self, ctx: &Ctx<'_>, hook: &str) -> rquickjs::Result<()> {
+        if self.context_markers.borrow().is_some() { call_hook(ctx, hook, ()) } else { Ok(()) }
     }
 
     /// Tells the budget of what lies outside the engine.

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use std::sync::LazyLock;
 
 use oxc_resolver::{ResolveOptions, ResolverGeneric};
+use rquickjs::convert::List;
 use rquickjs::loader::{ImportAttributes, Loader, Resolver};
 use rquickjs::{Ctx, Exception, Module, Result, Value};
 
@@ -33,9 +34,10 @@ pub(super) fn find(from: String, specifier: String, imported: bool) -> Option<St
     Some(found.path().to_str()?.to_owned())
 }
 
-/// What an ES module may import from a CommonJS file, with what that passes on from others.
-pub(super) fn export_names(bundle: &Bundle, name: String) -> Vec<String> {
-    let (mut names, mut files, mut read) = (Vec::new(), vec![name], 0);
+/// What an ES module may import from a CommonJS file, with what that passes on from others, and whether Node may
+/// find other names.
+pub(super) fn export_names(bundle: &Bundle, name: String) -> List<(Vec<String>, bool)> {
+    let (mut names, mut files, mut read, mut is_doubtful) = (Vec::new(), vec![name], 0, false);
     while let Some(name) = files.get(read).cloned() {
         read += 1;
         let Some(file) = bundle.file(&name).ok().filter(|file| matches!(file.code, Code::CommonJs(_))) else {
@@ -43,13 +45,14 @@ pub(super) fn export_names(bundle: &Bundle, name: String) -> Vec<String> {
         };
         let exports = syntax::exports_of(bundle.sources().text(file.text), name.ends_with("ts"));
         names.extend(exports.names);
+        is_doubtful |= exports.is_doubtful;
         for other in
             exports.reexports.into_iter().filter_map(|specifier| find(name.clone(), specifier, false))
         {
             files.extend((!files.contains(&other)).then_some(other));
         }
     }
-    names
+    List((names, is_doubtful))
 }
 
 /// What the nearest `package.json` says of the `.js` files below it.
@@ -70,17 +73,22 @@ pub(super) fn hide_instrumentation(ctx: &Ctx<'_>, file: &File) -> Result<()> {
     if file.insertions.is_empty() { Ok(()) } else { call_hook(ctx, "hideInstrumentation", ()) }
 }
 
-/// Links a module and what it imports, runs it, and gives the promise of that and its namespace.
+/// Loads a module and what it imports, and runs none of them.
+pub(super) fn link<'js>(ctx: &Ctx<'js>, shared: &Shared, name: &str, text: &str) -> Result<Module<'js>> {
+    let was_linking = shared.linking.replace(true);
+    let declared = declare(ctx, name, text);
+    shared.linking.set(was_linking);
+    declared
+}
+
+/// Links a module, runs it, and gives the promise of that and its namespace.
 pub(super) fn evaluate<'js>(
     ctx: &Ctx<'js>,
     shared: &Shared,
     name: &str,
     text: &str,
 ) -> Result<Vec<Value<'js>>> {
-    let was_linking = shared.linking.replace(true);
-    let declared = declare(ctx, name, text);
-    shared.linking.set(was_linking);
-    let (module, promise) = declared?.eval()?;
+    let (module, promise) = link(ctx, shared, name, text)?.eval()?;
     Ok(vec![promise.into_value(), module.namespace()?.into_value()])
 }
 
@@ -100,11 +108,7 @@ impl Resolver for Importer {
         name: &str,
         _: Option<ImportAttributes<'js>>,
     ) -> Result<String> {
-        if !self.0.linking.get() {
-            let caveat = "`import()` settles within the same drain here, and some turns later in Node";
-            self.0.process.borrow_mut().note_caveat(caveat);
-        }
-        call_hook(ctx, "resolveImport", (base, name))
+        call_hook(ctx, "resolveImport", (base, name, self.0.linking.get()))
     }
 }
 
@@ -122,7 +126,7 @@ impl Loader for Importer {
             Some(Code::Module(text)) => declare(ctx, name, text),
             _ => {
                 let (text, exports): (String, Value) =
-                    call_hook::<_, rquickjs::convert::List<_>>(ctx, "wrapAsModule", (name,))?.0;
+                    call_hook::<_, List<_>>(ctx, "wrapAsModule", (name,))?.0;
                 let module = Module::declare(ctx.clone(), name, text)?;
                 module.meta()?.set("exports", exports)?;
                 Ok(module)

@@ -5,6 +5,7 @@ use rquickjs::{Ctx, FromJs, Object, Result, Value};
 
 use super::advice::advice_for;
 use super::bundle::Code;
+use super::sites::Site;
 use super::{Js, call_hook};
 use crate::event_loop::process::{Description, Maker, Scene, Stop, Suspect, Trigger};
 use crate::source::Span;
@@ -14,9 +15,6 @@ use crate::source::pasted::Pasted;
 const MOST_CALLS_LISTED: usize = 8;
 /// Describing an error may run the program's getters, and they may never return.
 const MOST_INTERRUPTS_WHILE_DESCRIBING: u32 = 1000;
-
-/// A place as `lib/errors/stack.js` gives it: file, line, column and the name of the function.
-pub(super) type Site = List<(String, u32, u32, String)>;
 
 /// As `lib/trace/makers.js` gives it: the built-in that is called, and where.
 pub(super) type KnownMaker = List<(String, Site)>;
@@ -54,8 +52,8 @@ impl<'js> FromJs<'js> for Account {
 }
 
 impl Js {
-    pub(super) fn span_of(&self, List((file, line, column, _)): &Site) -> Option<Span> {
-        self.shared.bundle.span(file, *line, *column)
+    pub(super) fn span_of(&self, site: &Site) -> Option<Span> {
+        self.shared.bundle.span_of(site)
     }
 
     pub(super) fn maker(&self, List((callee, site)): &KnownMaker) -> Option<Maker> {
@@ -117,8 +115,10 @@ impl Js {
         let calls: Vec<(Span, &str)> =
             account.calls.iter().filter_map(|site| Some((self.span_of(site)?, &*site.0.3))).collect();
         let callback = account.callback.as_ref().and_then(|site| self.span_of(site));
-        let source = calls.first().map(|call| call.0).or(import);
-        let place = source.or(maker.map(|maker| maker.span)).or(callback);
+let is_endless = matches!(stop, Stop::OutOfSteps | Stop::Interrupted);
+let running_loop = is_endless.then(|| bundle.running_loop(&account.calls)).flatten();
+let source = running_loop.or(calls.first().map(|call| call.0)).or(import);
+let place = source.or(maker.map(|maker| maker.span)).or(callback);
         let span = place.unwrap_or_default();
         let (process, sources) = (self.shared.process.borrow(), self.shared.bundle.sources());
         // A fence in a file that is imported, or after some code, compiles as a template that is called.

@@ -13,7 +13,7 @@ pub(super) fn one_order(reports: &[Report]) -> Result<(), String> {
     if let Some(crash) = first.filter(|order| order.outcome.error.is_some()) {
         return Err(format!("`--expect-one` fails: the program ends in an error.\n{}", text::failure(crash)));
     }
-    proved(reports, "--expect-one")
+    proved(reports, Report::is_complete, "--expect-one")
 }
 
 pub(super) fn every_order_passes(reports: &[Report]) -> Result<(), String> {
@@ -27,11 +27,11 @@ pub(super) fn every_order_passes(reports: &[Report]) -> Result<(), String> {
             text::failure(likeliest)
         ));
     }
-    proved(reports, "--expect-pass")
+    proved(reports, Report::has_every_order, "--expect-pass")
 }
 
-fn proved(reports: &[Report], flag: &str) -> Result<(), String> {
-    match reports.iter().all(|report| report.is_complete() && report.has_run()) {
+fn proved(reports: &[Report], is_proof: fn(&Report) -> bool, flag: &str) -> Result<(), String> {
+    match reports.iter().all(|report| is_proof(report) && report.has_run()) {
         true => Ok(()),
         false => Err(format!("`{flag}` fails: an incomplete search proves nothing.\n")),
     }

@@ -5,6 +5,7 @@
 //! at which output is flushed, and at which an interrupt or a closed pipe is noticed, follow real time.
 
 mod capture;
+mod caveat;
 mod drain;
 mod guest;
 mod handles;
@@ -20,6 +21,7 @@ mod streams;
 use std::collections::VecDeque;
 
 pub(crate) use capture::{Capture, Stream, Transcript};
+pub(crate) use caveat::Caveat;
 pub(crate) use drain::Part;
 pub(crate) use guest::{
     Description, EndedJob, EndlessWait, Flow, Guest, Inspect, Launch, Origin, Pace, ProcessEvent, Revision,
@@ -76,7 +78,7 @@ pub(crate) struct Process {
     pub exit_code: Option<i32>,
     /// Something will ask where callbacks come from, so a guest should take the trouble to know.
     pub watched: bool,
-    pub caveats: Vec<&'static str>,
+    pub caveats: Vec<Caveat>,
     /// Each place that has read the clock, if someone wants to know. `None` is an unknown place.
     pub clock_readers: Option<Vec<Option<Span>>>,
     /// The main module is waiting at a top-level `await`.
@@ -179,14 +181,6 @@ impl Process {
     fn queue_internal_tick(&mut self, tick: InternalTick) {
         self.internal_ticks.push_back(tick);
         self.ticks.push_back(Task::INTERNAL);
-    }
-
-    /// Says, once, where a guest cannot follow Node.
-    pub fn note_caveat(&mut self, caveat: &'static str) {
-        if !self.caveats.contains(&caveat) {
-            self.caveats.push(caveat);
-            self.output.print_error(&format!("note: {caveat}\n"));
-        }
     }
 
     pub fn warn(&mut self, name: &'static str, message: String) {

@@ -3,13 +3,14 @@
 //! The C interface gives only a frame's file, so this reads the engine's own structures for its instruction. It stands
 //! aside on any version but the one it mirrors.
 
+use std::cell::Cell;
 use std::ffi::{CStr, c_void};
 use std::mem::offset_of;
 use std::ptr::NonNull;
 use std::rc::Rc;
 
 use rquickjs::qjs::{self, JSContext, JSValue};
-use rquickjs::{Ctx, Promise, Value};
+use rquickjs::{Ctx, Promise};
 
 /// `JSStackFrame`, as far as it is needed.
 #[repr(C)]
@@ -62,6 +63,8 @@ pub(in crate::js) trait PromiseWatcher {
 /// Holds a watcher for the engine, and must outlive the runtime that it is installed in.
 pub(in crate::js) struct Watch<W> {
     watcher: W,
+    /// The engine has one hook, so this one must pass each event on to `lib/` if that wants them.
+    pub passes_on: Cell<bool>,
     hooks: *const RuntimeHooks,
 }
 
@@ -90,7 +93,7 @@ impl<W: PromiseWatcher> Watch<W> {
                     }
                     word.byte_sub(offset_of!(RuntimeHooks, promise_hook_opaque)).cast()
                 };
-                Self { watcher, hooks }
+                Self { watcher, passes_on: Cell::new(false), hooks }
             })
         })
     }
@@ -99,14 +102,6 @@ impl<W: PromiseWatcher> Watch<W> {
         // SAFETY: there is a watch, so the engine is mirrored.
         let [low, middle, high] = unsafe { place_of_tag(promise.as_raw()).read() };
         u32::from_le_bytes([low, middle, high, 0]).checked_sub(1)
-    }
-
-    /// For another promise hook, which has taken the place of this one, to call with each new promise.
-    pub fn pass_on(&self, ctx: &Ctx<'_>, promise: &Value<'_>) {
-        if promise.is_promise() {
-            // SAFETY: it has just been checked.
-            unsafe { self.note(ctx.as_raw(), promise.as_raw()) }
-        }
     }
 
     /// # Safety
@@ -127,12 +122,18 @@ impl<W: PromiseWatcher> Watch<W> {
         ctx: *mut JSContext,
         event: qjs::JSPromiseHookType,
         promise: JSValue,
-        _: JSValue,
+        parent: JSValue,
         watch: *mut c_void,
     ) {
-        if event == qjs::JSPromiseHookType_JS_PROMISE_HOOK_INIT {
-            // SAFETY: the engine gives its context, and the pointer from `install`.
-            unsafe { (*watch.cast::<Self>()).note(NonNull::new_unchecked(ctx), promise) }
+        // SAFETY: the engine gives its context, one of its promises, and the pointer from `install`.
+        unsafe {
+            let watch = &*watch.cast::<Self>();
+            if event == qjs::JSPromiseHookType_JS_PROMISE_HOOK_INIT {
+                watch.note(NonNull::new_unchecked(ctx), promise);
+            }
+            if watch.passes_on.get() {
+                super::jobs::on_promise(ctx, event, promise, parent, std::ptr::null_mut());
+            }
         }
     }
 }

@@ -4,6 +4,7 @@
 
 pub(super) mod arrays;
 pub(super) mod frames;
+pub(super) mod jobs;
 pub(super) mod memory;
 pub(super) mod objects;
 

@@ -1,8 +1,6 @@
 // Sets up the globals and gives the hooks that Rust calls. All else is loaded on first use.
 "use strict";
 
-const { isError } = Error;
-
 /** For each global, the file that exports it under that name. */
 const LAZY_GLOBALS = {
   "./loop/timers": "setTimeout setInterval setImmediate clearTimeout clearInterval clearImmediate",
@@ -18,9 +16,13 @@ const LAZY_GLOBALS = {
 };
 
 const UNMODELLED_GLOBALS = `Blob BroadcastChannel ByteLengthQueuingStrategy CloseEvent CompressionStream
-  CountQueuingStrategy DecompressionStream ErrorEvent File FormData Headers Intl
-  PerformanceObserver ReadableStream Request Response TextDecoderStream TextEncoderStream
-  TransformStream URLPattern WebAssembly WebSocket WritableStream fetch`;
+  CountQueuingStrategy Crypto CryptoKey DecompressionStream ErrorEvent File FormData Headers Intl Navigator Performance
+  PerformanceEntry PerformanceMark PerformanceMeasure PerformanceObserver PerformanceObserverEntryList
+  PerformanceResourceTiming QuotaExceededError ReadableByteStreamController ReadableStream ReadableStreamBYOBReader
+  ReadableStreamBYOBRequest ReadableStreamDefaultController ReadableStreamDefaultReader Request Response Storage
+  SubtleCrypto TextDecoderStream TextEncoderStream TransformStream TransformStreamDefaultController URLPattern
+  WebAssembly WebSocket WritableStream WritableStreamDefaultController WritableStreamDefaultWriter fetch
+  localStorage sessionStorage`;
 
 /**
  * @param {Record<string, any>} host
@@ -54,6 +56,26 @@ module.exports = function bootstrap(host) {
     Object.defineProperty(globalThis, name, { get: () => set(load())[name], set, configurable: true });
   };
   host.refuse = (/** @type {string} */ name) => host.refuseWords(`\`${name}\``);
+  host.isLogging = false;
+  /** @type {(does: string, but: string, place?: unknown) => void} */
+  host.differs = (does, but, place) => {
+    if (host.watched) require("./engine/caveats").note(does, but, place);
+  };
+  /** @type {(object: object, key: string, does: string, but: string) => void} */
+  host.differsOnReading = (object, key, does, but) => {
+    if (host.watched) require("./engine/caveats").noteReading(object, key, does, but);
+  };
+  /** For work whose only result is text that the program never sees. @type {<T>(work: () => T) => T} */
+  host.logging = (work) => {
+    const outer = host.isLogging;
+    host.isLogging = true;
+    try {
+      return work();
+    } finally {
+      host.isLogging = outer;
+    }
+  };
+  require("./engine/built-ins");
   host.EngineDate = Date;
   const OwnPromise = Promise;
   if (!host.profile.awaitsPromisesDirectly) {
@@ -61,8 +83,9 @@ module.exports = function bootstrap(host) {
     globalThis.Promise = Promise.prototype.constructor = new Proxy(Promise, {});
   }
   // A program may replace the globals.
-  host.engine = { Promise, WeakRef, FinalizationRegistry, queueMicrotask, OwnPromise };
+  host.engine = { Promise, WeakRef, FinalizationRegistry, queueMicrotask, OwnPromise, DOMException };
   Object.assign(host.engine, {
+    isError: Error.isError,
     resolve: Promise.resolve,
     reject: Promise.reject,
     then: Promise.prototype.then,
@@ -84,11 +107,7 @@ module.exports = function bootstrap(host) {
   host.lazyGlobal("process", () => require("./process/process"));
   globalThis.global = globalThis;
   Math.random = host.random;
-  const engineAny = Promise.any;
-  Promise.any = function any(items) {
-    return require("./errors/engine-messages").any(engineAny, this, items);
-  };
-  Error.prepareStackTrace = host.prepareStack;
+  require("./engine/newer");
   if (host.isSnippet) require("./modules/commonjs").exposeBuiltIns();
 
   /** @type {(file: string, name: string) => Function} */
@@ -96,10 +115,17 @@ module.exports = function bootstrap(host) {
     (file, name) =>
     (...values) =>
       require(file)[name](...values);
+  const unwatched = (/** @type {unknown} */ value) => value;
+  for (const name of ["mayPatch", "replaceGlobal", "compile"])
+    host.instrumentation[name] = host.watched ? hook("./engine/patches", name) : unwatched;
+  for (const name of ["loop", "delegate", "passReturn", "endReturn"])
+    host.instrumentation[name] = hook("./loop/async-iteration", name);
+  host.instrumentation.import = hook("./modules/dynamic-import", "import");
   return {
     run: hook("./loop/tasks", "run"),
     wrap: hook("./loop/tasks", "wrap"),
     emit(name, code) {
+      loaded["./engine/patches"]?.exports.checkAll();
       const process = loaded["./process/process"]?.exports;
       // Until there are emitters nothing can be listening, and loading them would slow every run.
       const canHear =
@@ -119,27 +145,20 @@ module.exports = function bootstrap(host) {
     emitWarning: (name, message) =>
       Boolean(require("./process/process").emit("warning", Object.assign(new Error(message), { name }))),
     systemError: hook("./errors/errors", "systemError"),
-    prepareStack(error, sites, isStopping) {
-      if (
-        isError(error) &&
-        (error instanceof TypeError || error instanceof ReferenceError || error instanceof RangeError)
-      )
-        require("./errors/engine-messages").reword(error, sites);
-      return require("./errors/stack").prepare(error, sites, isStopping);
-    },
+    prepareStack: hook("./errors/stack", "prepare"),
     innermostSite: hook("./errors/stack", "innermostSite"),
     blameFile: hook("./trace/report", "blameFile"),
-    describe: hook("./trace/report", "describe"),
+    describe: (...values) => host.logging(() => require("./trace/report").describe(...values)),
     originOf: hook("./trace/report", "originOf"),
     startTracing: hook("./trace/tracing", "start"),
     beginStep: hook("./trace/tracing", "beginStep"),
-    noteThenable: hook("./trace/tracing", "noteThenable"),
-    noteFulfilled: hook("./trace/reactions", "noteFulfilled"),
     callerOf: hook("./trace/report", "callerOf"),
-    afterResuming: hook("./loop/awaits", "afterResuming"),
+    afterJob: hook("./engine/async-generator", "afterJob"),
+    beforeJob: hook("./loop/context", "beforeJob"),
+    leaveContext: hook("./loop/context", "leave"),
+    onPromise: hook("./loop/promise-hooks", "emit"),
     hideInstrumentation: () => void require("./modules/function-text"),
     takeJob: hook("./trace/tracing", "takeJob"),
-    notePromise: hook("./trace/tracing", "notePromise"),
     noteMaker: hook("./trace/makers", "note"),
     takeRevision: hook("./trace/revision", "take"),
     unrunJobs: hook("./trace/reactions", "unrun"),

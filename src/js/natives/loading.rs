@@ -19,6 +19,8 @@ pub(super) fn install<'js>(host: &Object<'js>, shared: &Rc<Shared>) -> Result<()
     host.set("resumptionAt", Func::from(move |offset| bundle.resumption_at(offset)))?;
     let own = Rc::clone(shared);
     host.set("runNextJobToo", Func::from(move || own.runs_next_job_too.set(true)))?;
+    let own = Rc::clone(shared);
+    host.set("callAfterJobs", Func::from(move |is_wanted| own.calls_after_jobs.set(is_wanted)))?;
     host.set("instrumentation", library::declare_instrumentation(host.ctx())?)?;
     host.set("mainName", shared.bundle.main())?;
     let own = Rc::clone(shared);
@@ -27,6 +29,13 @@ pub(super) fn install<'js>(host: &Object<'js>, shared: &Rc<Shared>) -> Result<()
     let evaluate =
         move |ctx: Ctx<'js>, name: String, text: String| modules::evaluate(&ctx, &own, &name, &text);
     host.set("evaluateModule", Func::from(evaluate))?;
+    let own = Rc::clone(shared);
+    let link =
+        move |ctx: Ctx<'js>, name: String, text: String| modules::link(&ctx, &own, &name, &text).map(drop);
+    host.set("linkModule", Func::from(link))?;
+    let bundle = shared.bundle.clone();
+    let awaits = move |name: String| bundle.file(&name).is_ok_and(|file| file.has_top_level_await);
+    host.set("hasTopLevelAwait", Func::from(awaits))?;
     action!(host, shared, "startModule", |process, task: u64| process.start_module(Task(task)));
     action!(host, shared, "settleModule", |process| {
         process.main_is_unsettled = false;

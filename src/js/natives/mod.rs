@@ -16,12 +16,15 @@ macro_rules! action {
     }};
 }
 
+mod caveats;
 mod clock;
+mod contexts;
 mod derivation;
 mod loading;
 mod pool;
 mod process;
 mod sockets;
+mod sort;
 mod system;
 mod timers;
 mod url;
@@ -33,6 +36,7 @@ pub(super) fn install<'js>(ctx: &Ctx<'js>, shared: &Rc<Shared>) -> Result<Object
     let host = Object::new(ctx.clone())?;
     clock::install(&host, shared)?;
     process::install(&host, shared)?;
+    caveats::install(&host, shared)?;
     loading::install(&host, shared)?;
     super::makers::Makers::install(ctx, &host)?.into_iter().for_each(|watch| _ = shared.makers.set(watch));
     timers::install_next_tick(&host, shared)?;
@@ -47,6 +51,16 @@ pub(super) fn install<'js>(ctx: &Ctx<'js>, shared: &Rc<Shared>) -> Result<Object
         "addSockets",
         rquickjs::prelude::Func::from(move |to: Object<'js>| sockets::install(&to, &for_sockets)),
     )?;
+    let own = Rc::clone(shared);
+    let add_contexts = move |ctx: Ctx<'js>, to: Object<'js>| contexts::install(&ctx, &to, &own);
+    host.set("addContexts", rquickjs::prelude::Func::from(add_contexts))?;
+    let own = Rc::clone(shared);
+    let watch_promises = move |ctx: Ctx<'js>| match own.makers.get() {
+        Some(watch) => watch.passes_on.set(true),
+        None => super::engine::jobs::watch_promises(&ctx),
+    };
+    host.set("watchPromises", rquickjs::prelude::Func::from(watch_promises))?;
+    host.set("sort", rquickjs::prelude::Func::from(sort::sort))?;
     host.set("addUrls", rquickjs::prelude::Func::from(|to: Object<'js>| url::install(&to)))?;
     host.set("describeSystem", rquickjs::prelude::Func::from(system::describe))?;
     let own = Rc::clone(shared);
@@ -81,8 +95,10 @@ struct Text(String);
 impl<'js> FromJs<'js> for Text {
     fn from_js(ctx: &Ctx<'js>, value: Value<'js>) -> Result<Self> {
         let string = rquickjs::String::from_js(ctx, value)?;
-        let mended =
-            |_| ctx.eval::<rquickjs::Function, _>("(text) => text.toWellFormed()")?.call((string.clone(),));
+        let mended = |_| {
+            ctx.eval::<rquickjs::Function, _>(r"(text) => text.replace(/\p{Cs}/gu, '\uFFFD')")?
+                .call((string.clone(),))
+        };
         string.to_string().or_else(mended).map(Self)
     }
 }

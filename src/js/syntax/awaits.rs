@@ -4,33 +4,47 @@
 //! `lib/loop/awaits.js` has been asked to watch them.
 
 use oxc_ast::ast::{
-    ArrowFunctionExpression, AssignmentExpression, AwaitExpression, Expression, ForOfStatement, Function,
-    MethodDefinition, ObjectProperty, Program, PropertyDefinition, ReturnStatement, TryStatement,
-    VariableDeclarator, YieldExpression,
+    ArrowFunctionExpression, AssignmentExpression, AwaitExpression, CatchClause, Expression, ForOfStatement,
+    Function, LabeledStatement, MethodDefinition, ObjectProperty, Program, PropertyDefinition,
+    ReturnStatement, TryStatement, VariableDeclarator, YieldExpression,
 };
 use oxc_ast_visit::{Visit, walk};
 use oxc_span::{GetSpan, Span as Range};
 use oxc_syntax::scope::ScopeFlags;
 
 use super::edits::Edits;
+use super::{delegation, for_await};
 
 /// Declares what the calls go to, where no program can list it.
-pub(in crate::js) const DECLARATION: &str = "const $evloop$ = { wait: (value) => value, iterate: (value) => value, give: (value) => value, resume() {} }; $evloop$";
+pub(in crate::js) const DECLARATION: &str =
+    "const $evloop$ = { wait: (value) => value, give: (value) => value, resume() {} }; $evloop$";
 const MOST_CHARACTERS_QUOTED: usize = 40;
 
 /// By the offset of each `await`, words for the job that follows it.
 pub(in crate::js) type Resumptions = Vec<(u32, String)>;
 
-/// `base` is the offset of the text.
-pub(super) fn instrument(program: &Program<'_>, base: u32, edits: &mut Edits) -> Resumptions {
-    let current = Enclosing { name: "the module".to_owned(), is_async: true, is_generator: false };
+#[derive(Default)]
+pub(in crate::js) struct Awaits {
+    pub resumptions: Resumptions,
+    pub has_top_level: bool,
+}
+
+/// `base` is the offset of the text. A file of `lib/` has none, and its calls give -1 for a place.
+pub(super) fn instrument(program: &Program<'_>, base: Option<u32>, edits: &mut Edits) -> Awaits {
+    let current = Enclosing {
+        name: "the module".to_owned(),
+        is_async: true,
+        is_generator: false,
+        has_delegation: false,
+    };
     let mut finder = Finder {
         text: program.source_text,
         base,
         edits,
         current,
         given_name: None,
-        found: Vec::new(),
+        found: Awaits::default(),
+        labelled: None,
         depth: 0,
     };
     finder.visit_program(program);
@@ -41,26 +55,37 @@ struct Enclosing {
     name: String,
     is_async: bool,
     is_generator: bool,
+    has_delegation: bool,
 }
 
 struct Finder<'a, 'e> {
     text: &'a str,
-    base: u32,
+    base: Option<u32>,
     edits: &'e mut Edits,
     current: Enclosing,
     /// The variable or the property that the function at this range is given to.
     given_name: Option<(Range, String)>,
-    found: Resumptions,
+    found: Awaits,
+    /// Where the latest labelled statement starts, and where the first of its labels does.
+    labelled: Option<(u32, u32)>,
     /// How many functions enclose the place.
     depth: u32,
 }
 
 impl Finder<'_, '_> {
+    fn place(&self, at: u32) -> i64 {
+        self.base.map_or(-1, |base| i64::from(base + at))
+    }
+
     /// Puts `operand` in a call, and visits it in between, so that calls which end together nest.
     fn wrap(&mut self, call: &str, at: u32, operand: &Expression<'_>) {
-        self.edits.insert(operand.span().start, &format!("/*$evloop$*/ $evloop$.{call}(("));
+        self.edits.add(operand.span().start, &format!("$evloop$.{call}(("));
         self.visit_expression(operand);
-        self.edits.insert(operand.span().end, &format!("),{}/*$evloop$*/)", self.base + at));
+        self.edits.add(operand.span().end, &format!("),{})", self.place(at)));
+    }
+
+    fn name_job(&mut self, at: u32, words: String) {
+        self.found.resumptions.extend(self.base.map(|base| (base + at, words)));
     }
 
     fn note(&mut self, code: Range) {
@@ -73,10 +98,8 @@ impl Finder<'_, '_> {
         if let Some((end, _)) = words.char_indices().nth(MOST_CHARACTERS_QUOTED) {
             words.replace_range(end.., "...");
         }
-        self.found.push((
-            self.base + code.start,
-            format!("{} after `{}`", self.current.name, words.replace('`', "'")),
-        ));
+        self.name_job(code.start, format!("{} after `{}`", self.current.name, words.replace('`', "'")));
+        self.found.has_top_level |= self.depth == 0;
     }
 
     fn within(
@@ -90,7 +113,10 @@ impl Finder<'_, '_> {
         let given = self.given_name.take().filter(|(given, _)| *given == range).map(|(_, name)| name);
         let name =
             own_name.or(given.as_deref()).map_or("an async function".to_owned(), |name| format!("`{name}`"));
-        let outer = std::mem::replace(&mut self.current, Enclosing { name, is_async, is_generator });
+        let outer = std::mem::replace(
+            &mut self.current,
+            Enclosing { name, is_async, is_generator, has_delegation: false },
+        );
         self.depth += 1;
         visit(self);
         self.depth -= 1;
@@ -113,9 +139,21 @@ impl<'a> Visit<'a> for Finder<'_, '_> {
             return walk::walk_for_of_statement(self, statement);
         }
         self.note(Range::new(statement.span.start, statement.body.span().start));
+        let labels = self.labelled.filter(|&(start, _)| start == statement.span.start);
+        let (start, place) =
+            (labels.map_or(statement.span.start, |it| it.1), self.place(statement.span.start));
+        for_await::open(statement, start, place, self.edits);
         self.visit_for_statement_left(&statement.left);
-        self.wrap("iterate", statement.span.start, &statement.right);
+        self.visit_expression(&statement.right);
+        for_await::end_iterable(statement, self.edits);
         self.visit_statement(&statement.body);
+        for_await::close(statement, self.edits);
+    }
+
+    fn visit_labeled_statement(&mut self, statement: &LabeledStatement<'a>) {
+        let outer = self.labelled.filter(|&(start, _)| start == statement.span.start);
+        self.labelled = Some((statement.body.span().start, outer.map_or(statement.span.start, |it| it.1)));
+        walk::walk_labeled_statement(self, statement);
     }
 
     /// An async generator awaits what it yields.
@@ -126,19 +164,16 @@ impl<'a> Visit<'a> for Finder<'_, '_> {
         self.note(expression.span);
         match &expression.argument {
             Some(operand) => self.wrap(
-                if expression.delegate { "iterate" } else { "wait" },
+                if expression.delegate { "delegate" } else { "wait" },
                 expression.span.start,
                 operand,
             ),
             None => {
                 // The line may end here with no semicolon, and the next may start with a bracket.
-                let call = format!(
-                    "/*$evloop$*/ $evloop$.wait((void 0),{}/*$evloop$*/)",
-                    self.base + expression.span.start
-                );
+                let call = format!("$evloop$.wait(void 0,{})", self.place(expression.span.start));
                 let next = self.text[expression.span.end as usize..].trim_start().chars().next();
                 if !matches!(next, Some('(' | '[' | '`' | '+' | '-' | '/')) {
-                    self.edits.insert(expression.span.end, &call);
+                    self.edits.add(expression.span.end, &call);
                 }
             }
         }
@@ -162,22 +197,28 @@ impl<'a> Visit<'a> for Finder<'_, '_> {
         if let Some(block) =
             statement.finalizer.as_ref().filter(|_| self.current.is_async && self.current.is_generator)
         {
-            self.found.push((
-                self.base + block.span.start,
-                format!("the `finally` block of {}", self.current.name),
-            ));
-            self.edits.insert(
-                block.span.start + 1,
-                &format!("/*$evloop$*/ $evloop$.resume({});", self.base + block.span.start),
-            );
+            self.name_job(block.span.start, format!("the `finally` block of {}", self.current.name));
+            self.edits
+                .add(block.span.start + 1, &format!("$evloop$.resume({});", self.place(block.span.start)));
         }
         walk::walk_try_statement(self, statement);
+    }
+
+    fn visit_catch_clause(&mut self, clause: &CatchClause<'a>) {
+        if self.current.has_delegation {
+            delegation::pass_through(clause, self.edits);
+        }
+        walk::walk_catch_clause(self, clause);
     }
 
     fn visit_function(&mut self, function: &Function<'a>, flags: ScopeFlags) {
         let name = function.id.as_ref().map(|id| id.name.as_str());
         self.within(function.span, name, function.r#async, function.generator, |this| {
-            walk::walk_function(this, function, flags)
+            let body = delegation::body_of(function);
+            this.current.has_delegation = body.is_some();
+            body.inspect(|body| delegation::open(body, this.edits));
+            walk::walk_function(this, function, flags);
+            body.inspect(|body| delegation::close(body, this.edits));
         });
     }
 

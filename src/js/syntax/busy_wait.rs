@@ -8,7 +8,7 @@ use oxc_ast::ast::{
     UnaryOperator, VariableDeclaration,
 };
 use oxc_ast_visit::{Visit, walk};
-use oxc_span::{GetSpan, SourceType, Span as Range};
+use oxc_span::{GetSpan, Span as Range};
 
 use crate::source::Span;
 
@@ -17,9 +17,7 @@ const CLOCKS: [&str; 5] =
 
 /// The readings in such loops. `base` is the offset of the text.
 pub(in crate::js) fn busy_waits(text: &str, base: u32) -> Vec<Span> {
-    // Most JavaScript parses as TypeScript too, but not all.
-    let is_javascript = super::parse(text, SourceType::unambiguous(), |parsed| parsed.errors.is_empty());
-    super::parse(text, if is_javascript { SourceType::unambiguous() } else { SourceType::ts() }, |parsed| {
+    super::parse_any(text, |parsed| {
         let mut finder =
             Finder { text: parsed.program.source_text, references: Vec::new(), waits: Vec::new() };
         finder.visit_program(&parsed.program);

@@ -39,10 +39,10 @@ fn is_loop(kind: AstKind<'_>) -> bool {
 impl Finder<'_> {
     fn redirect(&mut self, statement: &ForStatement<'_>, continues: &[Range]) {
         let label = format!("$evloop${}", statement.span.start);
-        self.edits.insert(statement.body.span().start, &format!("/*$evloop$*/{label}:"));
+        self.edits.add(statement.body.span().start, &format!("{label}:"));
         for range in continues {
-            self.edits.insert(range.start, &format!("/*$evloop$*/{{break {label};"));
-            self.edits.insert(range.end, "/*$evloop$*/}");
+            self.edits.add(range.start, &format!("{{break {label};"));
+            self.edits.add(range.end, "}");
         }
     }
 }

@@ -9,6 +9,8 @@ pub(super) struct Edits {
     replacements: Vec<(u32, u8)>,
     /// Those at one offset go in the order in which they were made.
     insertions: Vec<(u32, String)>,
+    /// The ends of what `surround` has added, which go ahead of the other insertions at their offset.
+    ends: Vec<(u32, String)>,
 }
 
 /// Where a rewritten text is longer than its original.
@@ -36,6 +38,17 @@ impl Edits {
         self.insertions.push((offset, text.replace(['\r', '\n'], " ")));
     }
 
+    /// Inserts code of evloop's own, between the marks by which `lib/modules/function-text.js` takes it out again.
+    pub fn add(&mut self, offset: u32, code: &str) {
+        self.insertions.push((offset, marked(code)));
+    }
+
+    /// Adds code around an expression. Of two that start or end together, the outer one must be given first.
+    pub fn surround(&mut self, range: Range, before: &str, after: &str) {
+        self.add(range.start, before);
+        self.ends.push((range.end, marked(after)));
+    }
+
     pub fn apply(mut self, text: &str) -> (String, Insertions) {
         let mut bytes = text.as_bytes().to_vec();
         for range in self.blanks {
@@ -43,6 +56,7 @@ impl Edits {
             blanked.filter(|byte| !matches!(byte, b'\r' | b'\n')).for_each(|byte| *byte = b' ');
         }
         self.replacements.into_iter().for_each(|(offset, character)| bytes[offset as usize] = character);
+        self.insertions.splice(..0, self.ends.into_iter().rev());
         self.insertions.sort_by_key(|&(offset, _)| offset);
         let (mut result, mut made) = (Vec::with_capacity(bytes.len()), Vec::new());
         let (mut copied, mut line, mut line_start) = (0, 1, 0);
@@ -61,6 +75,11 @@ impl Edits {
         result.extend_from_slice(&bytes[copied..]);
         (String::from_utf8_lossy(&result).into_owned(), Insertions(made))
     }
+}
+
+/// The blank keeps a mark from running into a `/` before it.
+fn marked(code: &str) -> String {
+    format!("\u{b}/*$evloop$*/{code}/**/")
 }
 
 impl Insertions {

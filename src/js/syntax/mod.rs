@@ -3,19 +3,28 @@
 mod awaits;
 mod busy_wait;
 mod continues;
+mod delegation;
 mod edits;
 mod exports;
+mod for_await;
+mod newer;
+mod outline;
 mod types;
+mod watched;
+
+use std::borrow::Cow;
 
 use oxc_allocator::Allocator;
 use oxc_parser::{ParseOptions, Parser, ParserReturn};
 use oxc_span::SourceType;
 
-pub(super) use awaits::{DECLARATION, Resumptions};
+pub(super) use awaits::{Awaits, DECLARATION};
 pub(super) use busy_wait::busy_waits;
 pub(super) use edits::Insertions;
 pub(super) use exports::exports_of;
+pub(super) use outline::Outline;
 
+use crate::event_loop::Profile;
 use crate::limits::Size;
 use crate::source::Span;
 use crate::source::diagnostic::Diagnostic;
@@ -32,18 +41,35 @@ const LARGEST_TYPESCRIPT: usize = 512 << 10;
 pub(super) struct Rewritten {
     pub text: String,
     pub insertions: Insertions,
-    pub resumptions: Resumptions,
+    pub awaits: Awaits,
 }
 
 /// For JavaScript that the engine has accepted. `None` if it needs no change. `base` is the offset of the text.
-pub(super) fn instrument(text: &str, base: u32, is_module: bool) -> Option<Rewritten> {
-    if !["async", "await", "continue"].iter().any(|word| text.contains(word)) {
-        return None;
-    }
+pub(super) fn instrument(
+    text: &str,
+    base: u32,
+    is_module: bool,
+    profile: Profile,
+) -> Result<Option<Rewritten>, Diagnostic> {
     parse(text, if is_module { SourceType::mjs() } else { SourceType::cjs() }, |parsed| {
+        if let Some((range, what, since)) = newer::first(&parsed.program, profile) {
+            let span = Span::new(base + range.start, base + range.end);
+            return Err(Diagnostic::new(format!("SyntaxError: Node {profile} does not have {what}"), span)
+                .hint(format!("write it in another way, or choose Node {since} or later")));
+        }
         let rewritten = parsed.errors.is_empty().then(|| rewrite(parsed, base, Edits::default()));
-        rewritten.filter(|rewritten| !rewritten.insertions.is_empty())
+        Ok(rewritten.filter(|rewritten| !rewritten.insertions.is_empty()))
     })
+}
+
+/// For a file of `lib/`, whose `await`s must keep the context of `AsyncLocalStorage` too.
+pub(super) fn instrument_own(text: &str) -> Cow<'_, str> {
+    if !text.contains("await ") {
+        return text.into();
+    }
+    let mut edits = Edits::default();
+    parse(text, SourceType::cjs(), |parsed| awaits::instrument(&parsed.program, None, &mut edits));
+    edits.apply(text).0.into()
 }
 
 /// The result is instrumented too.
@@ -76,9 +102,18 @@ pub(super) fn strip_types(text: &str, base: u32) -> Result<Rewritten, Diagnostic
 
 fn rewrite(parsed: &ParserReturn<'_>, base: u32, mut edits: Edits) -> Rewritten {
     continues::mend(&parsed.program, &mut edits);
-    let resumptions = awaits::instrument(&parsed.program, base, &mut edits);
+    let awaits = awaits::instrument(&parsed.program, Some(base), &mut edits);
+    watched::instrument(&parsed.program, base, &mut edits);
     let (text, insertions) = edits.apply(parsed.program.source_text);
-    Rewritten { text, insertions, resumptions }
+    Rewritten { text, insertions, awaits }
+}
+
+/// Most JavaScript parses as TypeScript too, but not all.
+fn parse_any<T>(text: &str, work: impl Fn(&ParserReturn<'_>) -> T) -> T {
+    let attempt = |kind| parse(text, kind, |parsed| parsed.errors.is_empty().then(|| work(parsed)));
+    attempt(SourceType::cjs())
+        .or_else(|| attempt(SourceType::mjs()))
+        .unwrap_or_else(|| parse(text, SourceType::ts(), &work))
 }
 
 fn parse<T>(text: &str, kind: SourceType, work: impl FnOnce(&ParserReturn<'_>) -> T) -> T {

@@ -31,7 +31,11 @@ fn every_recorded_case_has_a_line_for_each_step_and_prints_the_same() {
     for (program, version) in
         folders.into_iter().flat_map(programs_in).zip(["26", "26", "10"].into_iter().cycle())
     {
-        let (trace, plain) = (trace_of(&program, version), run(&program, &["--virtual", "--node", version]));
+        let plain = run(&program, &["--virtual", "--node", version]);
+        if plain.stderr.contains("SyntaxError: Node 10 does not have") {
+            continue;
+        }
+        let trace = trace_of(&program, version);
         let printed: String = steps_of(&trace).iter().map(|step| step["stdout"].as_str().unwrap()).collect();
         if trace["cut"] == false && (printed != plain.stdout || trace["exit"] != json!(plain.exit)) {
             complaints.push(format!("{} on Node {version} prints otherwise in a trace", program.display()));

@@ -2,6 +2,7 @@
 // The assert module.
 
 const errors = require("../errors/errors");
+const stack = require("../errors/stack");
 
 /** @typedef {string | Error | undefined} Message */
 /** @typedef {{ error: unknown } | undefined} Outcome What a function threw, if anything. */
@@ -22,8 +23,8 @@ class AssertionError extends Error {
     this.code = "ERR_ASSERTION";
     Object.assign(this, { actual, expected, operator });
     if (require("../host").profile.assertionErrorHasDiff) this.diff = "simple";
-    const frames = String(this.stack).match(/(\n {4}at .*)*\n?$/)[0];
-    this.stack = `AssertionError [ERR_ASSERTION]: ${this.message}${frames}`;
+    const frames = String(stack.stackOf(this)).match(/(\n {4}at .*)*\n?$/)[0];
+    stack.setStack(this, `AssertionError [ERR_ASSERTION]: ${this.message}${frames}`);
   }
 
   toString() {

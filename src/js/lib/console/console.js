@@ -18,7 +18,7 @@ function format(values) {
         : typeof value === "number"
           ? !Object.is(value, -0)
           : typeof value === "boolean" || value === undefined || value === null;
-    if (!isPlain) return require("../inspect/format").format(...values);
+    if (!isPlain) return host.logging(() => require("../inspect/format").format(...values));
     text += at > 0 ? ` ${value}` : value;
   }
   return text;
@@ -30,16 +30,24 @@ function line(values) {
   return `${indent ? indent + text.replaceAll("\n", `\n${indent}`) : text}\n`;
 }
 
+/** The engine makes one error without asking for its stack, which is when others get V8's words. @param {string} text */
+function checkWords(text) {
+  if (text.includes("promise self resolution"))
+    host.differs("prints why a promise cannot follow itself", "Node words that differently");
+}
+
 // Until a program has the streams it cannot have changed them, so they need not be made.
 
 /** @param {string} text */
 function print(text) {
+  if (host.watched) checkWords(text);
   if (host.hasStreams) require("./stdio").log("stdout", text);
   else if (!host.print(text)) require("./stdio").noteLostLine("stdout");
 }
 
 /** @param {string} text */
 function printError(text) {
+  if (host.watched) checkWords(text);
   if (host.hasStreams) require("./stdio").log("stderr", text);
   else if (!host.printError(text)) require("./stdio").noteLostLine("stderr");
 }
@@ -62,7 +70,8 @@ const console = {
   warn: (...values) => printError(line(values)),
   error: (...values) => printError(line(values)),
   dir(value, options) {
-    print(line([require("../inspect/inspect").inspect(value, { customInspect: false, ...options })]));
+    const { inspect } = require("../inspect/inspect");
+    print(line([host.logging(() => inspect(value, { customInspect: false, ...options }))]));
   },
   table(data, columns) {
     const isTabular = typeof data === "object" && data !== null;
@@ -71,7 +80,10 @@ const console = {
   trace(...values) {
     const trace = { name: "Trace", message: format(values) };
     Error.captureStackTrace(trace, console.trace);
-    const frames = trace.stack.match(/(\n? {4}at .*)*\n?$/)[0].trim();
+    const frames = host
+      .logging(() => trace.stack)
+      .match(/(\n? {4}at .*)*\n?$/)[0]
+      .trim();
     console.error(Error.prototype.toString.call(trace) + (frames && `\n    ${frames}`));
   },
   assert(condition, ...values) {

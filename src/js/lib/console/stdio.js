@@ -59,6 +59,7 @@ function outputStream(name, fd, print) {
     },
     /** As in Node when the output is a file, it is open again after `finish`. @param {any[]} values */
     end(...values) {
+      host.differs(`ends \`process.${name}\``, "what Node then does depends on where the output goes");
       const callback = typeof values.at(-1) === "function" ? values.pop() : undefined;
       if (values[0] !== undefined && values[0] !== null) stream.write(...values);
       tick(`the \`finish\` event of \`${name}\``, () => {
@@ -77,6 +78,7 @@ function outputStream(name, fd, print) {
       return stream;
     },
   });
+  (host.actAsStreams ??= new WeakSet()).add(stream);
   const value = (/** @type {unknown} */ error) => {
     if (error && !hasFailed.has(stream) && stream.listenerCount("error") === 0)
       stream.once("error", () => {});

@@ -1,5 +1,11 @@
-// Gives the engine's commonest errors the words that V8 has for them, since programs print them.
+// Gives the engine's commonest errors the words that V8 has for them, and notices when the program reads another.
 "use strict";
+
+const host = require("../host");
+
+/** @typedef {import("./stack").Site} Site */
+
+const KINDS = [TypeError, RangeError, ReferenceError, SyntaxError, URIError].map((Kind) => Kind.prototype);
 
 /** @type {[name: string, engine: RegExp, v8: string][]} */
 const WORDINGS = [
@@ -14,7 +20,9 @@ const WORDINGS = [
     "Cannot set properties of $2 (setting '$1')",
   ],
   ["TypeError", /^promise self resolution$/, "Chaining cycle detected for promise #<Promise>"],
-  ["TypeError", /^circular reference$/, "Converting circular structure to JSON"],
+  ["ReferenceError", /^(\S+) is not defined$/, "$&"],
+  ["RangeError", /^Maximum call stack size exceeded$/, "$&"],
+  ["TypeError", /^Iterator result .* is not an object$/, "$&"],
   ["TypeError", /^empty array$/, "Reduce of empty array with no initial value"],
   ["RangeError", /^invalid array length$/, "Invalid array length"],
   [
@@ -35,24 +43,66 @@ function assignsVariable(name, code) {
   return has(String.raw`(?<![\w$.]|(?:const|let|var)\s+)`) && !has(String.raw`\.`);
 }
 
-/** @type {(error: any, calls: any[]) => void} */
-exports.reword = (error, calls) => {
-  const message = Object.getOwnPropertyDescriptor(error, "message")?.value;
-  if (typeof message !== "string") return;
-  const wording = WORDINGS.find(([name, engine]) => engine.test(message) && error.name === name);
-  if (wording) return void (error.message = message.replace(wording[1], wording[2]));
-  const name = /^'([\w$]+)' is read-only$/.exec(message)?.[1];
-  const thrower = name && calls[0]?.getFunction();
-  if (typeof thrower === "function" && assignsVariable(name, Function.prototype.toString.call(thrower))) {
-    error.message = "Assignment to constant variable.";
+/**
+ * V8's words, and whether they are surely and wholly those.
+ * @type {(name: string, message: string, calls: any[], site?: Site) => [string, boolean]}
+ */
+function wordsFor(name, message, calls, site) {
+  const wording = WORDINGS.find(([kind, engine]) => kind === name && engine.test(message));
+  if (wording) return [message.replace(wording[1], wording[2]), true];
+  if (message === "circular reference") return ["Converting circular structure to JSON", false];
+  if (/^not a (function|constructor)$/.test(message) && site && site[4] === undefined) {
+    site[4] = "";
+    // In `f(g(x))` the engine has one place for both calls.
+    const callees = host
+      .calleesAt(site)
+      .filter((/** @type {string} */ each) => !/^console\.(log|error)$/.test(each));
+    const callee = callees[0]?.replace(/\s+/g, "");
+    if (/^[\w$]+(\??\.[\w$]+)*$/.test(callee ?? "")) return [`${callee} is ${message}`, callees.length === 1];
   }
+  const variable = /^'([\w$]+)' is read-only$/.exec(message)?.[1];
+  const thrower = variable && calls[0]?.getFunction();
+  const isConstant =
+    typeof thrower === "function" && assignsVariable(variable, Function.prototype.toString.call(thrower));
+  return isConstant ? ["Assignment to constant variable.", true] : [message, false];
+}
+
+/** Whether the program or this library has chosen its message. @type {(error: any, site?: Site) => boolean} */
+const isDeliberate = (error, site) =>
+  Object.hasOwn(error, "code") ||
+  (site !== undefined &&
+    site[4] === undefined &&
+    host.calleesAt(site).some((/** @type {string} */ callee) => callee === error.constructor.name));
+
+/**
+ * Gives what is left to do once the error has its stack.
+ * @type {(error: any, calls: any[], site?: Site) => (() => void) | undefined}
+ */
+exports.reword = (error, calls, site) => {
+  const given = Object.getOwnPropertyDescriptor(error, "message")?.value;
+  if (typeof given !== "string" || !KINDS.includes(Object.getPrototypeOf(error))) return undefined;
+  if (given.startsWith("too many arguments"))
+    host.differs("makes a call with more than 65,535 arguments", "Node takes more");
+  if (given === "not a constructor")
+    host.differs("uses `new` on what is no constructor here", "more of Node's functions are");
+  const [message, isSure] = wordsFor(error.name, given, calls, site);
+  error.message = message;
+  if (!host.watched || (isSure && host.profile.hasModelledApi)) return undefined;
+  const get = () => {
+    const does = `${host.isLogging ? "shows" : "reads"} the message of a \`${error.name}\``;
+    if (!isDeliberate(error, site)) host.differs(does, "Node words it differently", site);
+    return message;
+  };
+  const set = (/** @type {unknown} */ value) =>
+    Reflect.defineProperty(error, "message", { value, writable: true, configurable: true });
+  return () => Object.defineProperty(error, "message", { get, set });
 };
 
 /**
  * `Promise.any` makes its error with no message and no stack, so it is worded as it passes to `reject`.
- * @type {(engineAny: Function, Kind: any, items: unknown) => Promise<unknown>}
+ * @type {(Kind: any, values: unknown[], engineAny: Function) => Promise<unknown>}
  */
-exports.any = (engineAny, Kind, items) => {
+exports.any = (Kind, [items], engineAny) => {
   /** @param {Function} executor */
   function Wording(executor) {
     return new Kind((/** @type {Function} */ resolve, /** @type {Function} */ reject) =>

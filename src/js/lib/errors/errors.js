@@ -80,8 +80,13 @@ exports.abortError = (signal) =>
     name: "AbortError",
   });
 
-/** @type {(message: string, fields: object) => Error} */
-exports.systemError = (message, fields) => Object.assign(new Error(message), fields);
+/** @type {(message: string, fields: Record<string, unknown>) => Error} */
+exports.systemError = (message, fields) => {
+  // A simulated run gives this error for what it will not open.
+  if (host.isSimulated && fields.code === "ENOTSUP" && fields.syscall === "open")
+    host.refuseWords(`the device or pipe \`${fields.path}\``);
+  return Object.assign(new Error(message), fields);
+};
 
 /** Of a write to a standard stream whose reader has gone. */
 exports.EPIPE = { errno: -32, code: "EPIPE", syscall: "write" };

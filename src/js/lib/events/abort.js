@@ -1,18 +1,20 @@
 "use strict";
 // AbortController and AbortSignal.
 
+const { DOMException } = require("../host").engine;
 const errors = require("../errors/errors");
 const { EventTarget, trustedEvent } = require("./event-target");
 
 const INSPECT = Symbol.for("nodejs.util.inspect.custom");
+// These show when a signal is printed without its own form.
+const ABORTED = Symbol("kAborted");
+const REASON = Symbol("kReason");
 const PERMIT = Symbol("may construct a signal");
 
 /** @type {(signal: AbortSignal, reason?: unknown) => void} */
 let abortSignal;
 
 class AbortSignal extends EventTarget {
-  #aborted = false;
-  #reason;
   #handler;
   /** For a signal made by `any`: the signals it follows, none of them itself made by `any`. */
   #sources;
@@ -21,10 +23,10 @@ class AbortSignal extends EventTarget {
   static {
     abortSignal = (signal, reason = new DOMException("This operation was aborted", "AbortError")) => {
       // Every follower counts as aborted before the first listener runs.
-      const affected = [signal, ...signal.#followers].filter((one) => !one.#aborted);
+      const affected = [signal, ...signal.#followers].filter((one) => !one[ABORTED]);
       for (const one of affected) {
-        one.#aborted = true;
-        one.#reason = reason;
+        one[ABORTED] = true;
+        one[REASON] = reason;
       }
       for (const one of affected) one.dispatchEvent(trustedEvent("abort"));
     };
@@ -34,6 +36,8 @@ class AbortSignal extends EventTarget {
   constructor(permit) {
     if (permit !== PERMIT) throw errors.coded(TypeError, "ERR_ILLEGAL_CONSTRUCTOR", "Illegal constructor");
     super();
+    this[ABORTED] = false;
+    this[REASON] = undefined;
   }
 
   /** @type {(reason?: unknown) => AbortSignal} */
@@ -61,8 +65,8 @@ class AbortSignal extends EventTarget {
       if (!(one instanceof AbortSignal))
         throw errors.invalidType(`signals[${at}]`, "an instance of AbortSignal", one);
     });
-    const aborted = given.find((one) => one.#aborted);
-    if (aborted) return AbortSignal.abort(aborted.#reason);
+    const aborted = given.find((one) => one[ABORTED]);
+    if (aborted) return AbortSignal.abort(aborted[REASON]);
     const signal = new AbortSignal(PERMIT);
     signal.#sources = given.flatMap((one) => one.#sources ?? [one]);
     for (const source of signal.#sources) source.#followers.add(signal);
@@ -70,11 +74,11 @@ class AbortSignal extends EventTarget {
   }
 
   get aborted() {
-    return this.#aborted;
+    return this[ABORTED];
   }
 
   get reason() {
-    return this.#reason;
+    return this[REASON];
   }
 
   get onabort() {
@@ -88,11 +92,11 @@ class AbortSignal extends EventTarget {
   }
 
   throwIfAborted() {
-    if (this.#aborted) throw this.#reason;
+    if (this[ABORTED]) throw this[REASON];
   }
 
   [INSPECT](depth, options, inspect) {
-    return `AbortSignal ${inspect({ aborted: this.#aborted }, options)}`;
+    return `AbortSignal ${inspect({ aborted: this[ABORTED] }, options)}`;
   }
 }
 

@@ -8,6 +8,10 @@ const { Promise, queueMicrotask } = host.engine;
 
 const asyncIteratorPrototype = Object.getPrototypeOf(Object.getPrototypeOf(async function* () {}.prototype));
 
+/** @type {(value: any, done: boolean) => any} */
+const resultOf = (value, done) =>
+  require("../host").profile.onGivesDoneFirst ? { done, value } : { value, done };
+
 /**
  * Listens to an emitter or an event target, and gives the function that stops listening.
  * @type {(source: any, name: string | symbol, listener: Function, once?: boolean) => () => void}
@@ -68,7 +72,7 @@ function on(source, name, { signal, close = [], highWaterMark = Infinity, lowWat
   const finish = () => {
     state = "finished";
     while (stops.length > 0) stops.pop()();
-    const end = { done: true, value: undefined };
+    const end = resultOf(undefined, true);
     for (const reader of readers.splice(0)) reader.resolve(end);
     return Promise.resolve(end);
   };
@@ -78,7 +82,7 @@ function on(source, name, { signal, close = [], highWaterMark = Infinity, lowWat
     finish();
   };
   const deliver = (...value) => {
-    if (readers.length > 0) readers.shift().resolve({ done: false, value });
+    if (readers.length > 0) readers.shift().resolve(resultOf(value, false));
     else if (backlog.push(value) > highWaterMark && state === "flowing") {
       state = "paused";
       source.pause();
@@ -99,7 +103,7 @@ function on(source, name, { signal, close = [], highWaterMark = Infinity, lowWat
           source.resume();
           state = "flowing";
         }
-        return Promise.resolve({ done: false, value });
+        return Promise.resolve(resultOf(value, false));
       }
       if (failures.length > 0) return Promise.reject(failures.pop());
       return state === "finished"

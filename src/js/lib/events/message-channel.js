@@ -77,6 +77,8 @@ class MessagePort extends EventTarget {
 
   /** @param {string} event */
   #emitFromLoop(event) {
+    if (host.hasSockets)
+      host.differs("uses a `MessagePort` beside sockets", "in one poll phase Node may take either first");
     if (event === "message")
       return this.dispatchEvent(new MessageEvent(event, { data: this.#messages.shift() }));
     tasks.table.delete(this.#task);

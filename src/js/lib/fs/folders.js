@@ -64,6 +64,7 @@ let namesMade = 0;
 
 /** @type {(prefix: string) => Series} */
 exports.mkdtemp = function* (prefix) {
+  host.differs("makes a folder with a random name", "only one name was tried");
   for (;;) {
     const path = prefix + host.randomName(++namesMade);
     const error = yield* attempt({ call: "mkdir", path, mode: 0o700, temporary: true });

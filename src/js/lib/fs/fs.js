@@ -148,7 +148,10 @@ for (const name of ["ReadStream", "WriteStream"]) {
     configurable: true,
     enumerable: true,
   });
-  fs[`create${name}`] = (/** @type {unknown[]} */ ...values) => new (require("./streams")[name])(...values);
+  // No arrow, since programs call it with `new`.
+  fs[`create${name}`] = function (/** @type {unknown[]} */ ...values) {
+    return new (require("./streams")[name])(...values);
+  };
 }
 
 const { accessSync, statSync } = fs;

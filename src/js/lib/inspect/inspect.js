@@ -1,7 +1,7 @@
 "use strict";
 // util.inspect: walks a value, minding depth and cycles.
 
-const { profile, proxyTarget } = require("../host");
+const host = require("../host");
 const { layOut } = require("./layout");
 const { showKey, showPrimitive } = require("./primitive");
 const { shapeOf } = require("./shape");
@@ -31,12 +31,14 @@ const { shapeOf } = require("./shape");
  * @property {(string | symbol)[]} [keys]
  */
 
+const { differs, profile, proxyTarget, watched } = host;
 const CUSTOM = Symbol.for("nodejs.util.inspect.custom");
 
 /** @type {(context: Context, value: unknown, level: number) => string} */
 function show(context, value, level) {
   if (Object(value) !== value) return showPrimitive(context, value);
-  // Printing must not set off a proxy's traps.
+  // It is filled by its first trap, and printing must not set off those of a proxy.
+  if (value === host.environment) Object.keys(value);
   let target = value;
   for (let inner; (inner = proxyTarget(target));) target = inner;
 
@@ -71,6 +73,7 @@ function childrenOf(context, object, level) {
   const property = (key) => {
     const descriptor = Object.getOwnPropertyDescriptor(object, key) ?? { value: object[key] };
     if (!descriptor.get) return descriptor.set ? "[Setter]" : value(descriptor.value);
+    if (watched && require("../engine/caveats").plainGetters.has(descriptor.get)) return value(object[key]);
     const kind = descriptor.set ? "Getter/Setter" : "Getter";
     if (context.getters !== true && context.getters !== (descriptor.set ? "set" : "get")) return `[${kind}]`;
     let result;
@@ -86,6 +89,7 @@ function childrenOf(context, object, level) {
 
 /** @type {(context: Context, object: object, level: number) => string} */
 function showObject(context, object, level) {
+  if (watched) require("./own-objects").check(object);
   const shape = shapeOf(context, object);
   const isEmpty = shape.keys.length === 0 && (!shape.items || (shape.list?.length ?? object.size) === 0);
   if (isEmpty) return shape.label ?? `${shape.open ?? "{"}${shape.list ? "]" : "}"}`;
@@ -127,7 +131,16 @@ function inspect(value, options, depth) {
     ancestors: new Set(),
     cycles: new Map(),
   };
-  return show(context, value, 0);
+  const text = show(context, value, 0);
+  const option = ["colors", "showHidden", "showProxy"].find((name) => context[name]);
+  if (option) differs(`prints with the option \`${option}\``, "Node then shows more");
+  if (
+    !profile.hasModelledApi &&
+    Object(value) === value &&
+    !/^(?:[[{][^[{\n]{0,60}|Promise [^[\n]*)$/.test(text)
+  )
+    differs("prints an object", "Node 10 lays that out differently");
+  return text;
 }
 
 inspect.custom = CUSTOM;

@@ -4,7 +4,7 @@
 const host = require("../host");
 const tasks = require("./tasks");
 
-const { isError } = Error;
+const { isError } = host.engine;
 
 /**
  * @typedef {object} Rejection
@@ -37,7 +37,13 @@ exports.track = (promise, reason, handled) => {
   if (!handled) {
     // An error knows where it was made. Anything else is placed now or never.
     const site = isError(reason) ? undefined : require("../errors/stack").callerSite();
-    const rejection = { id: tasks.newId(), promise, reason, site, report: tasks.bindToContext?.(report) };
+    const rejection = {
+      id: tasks.newId(),
+      promise,
+      reason,
+      site,
+      report: tasks.bindToContext?.(report, promise),
+    };
     byPromise.set(promise, rejection);
     waiting.set(rejection.id, rejection);
     return host.rejected(rejection.id);

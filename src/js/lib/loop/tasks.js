@@ -63,9 +63,17 @@ exports.wrap = (callback, values) => {
 };
 
 /** Set once `async_hooks` is loaded. */
-exports.bindToContext = /** @type {(<T extends Function>(callback: T) => T) | undefined} */ (undefined);
-/** The program's function behind each that `bindToContext` or `titled` has made. @type {WeakMap<Function, Function>} */
+exports.bindToContext =
+  /** @type {(<T extends Function>(callback: T, promise?: object) => T) | undefined} */ (undefined);
+/** The same, for a callback that is called from within another. */
+exports.bindToResource =
+  /** @type {((callback: Function, onlyToFrame?: boolean) => Function) | undefined} */ (undefined);
+exports.afterEnginesAwait = /** @type {(() => void) | undefined} */ (undefined);
+/** The program's function behind each that these or `titled` have made. @type {WeakMap<Function, Function>} */
 exports.standsFor = new WeakMap();
+/** @type {(callback: any) => any} */
+exports.originalOf = (callback) =>
+  exports.standsFor.has(callback) ? exports.originalOf(exports.standsFor.get(callback)) : callback;
 
 /** What a trace calls the callbacks that Node queues for itself. @type {WeakMap<Function, string>} */
 exports.titles = new WeakMap();

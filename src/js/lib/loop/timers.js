@@ -37,6 +37,9 @@ class Timeout {
   }
 }
 
+for (const name of "_called _destroyed _idleStart _idleTimeout _onTimeout _repeat".split(" "))
+  host.differsOnReading(Timeout.prototype, name, "reads a field of a `Timeout`", "only Node's have it");
+
 class Immediate {
   [Symbol.dispose]() {
     host.clearImmediate(this);

@@ -22,7 +22,12 @@ function keep(target) {
 
 const { WeakRef: EngineRef, FinalizationRegistry: EngineRegistry } = host.engine;
 
+const BUT = "it is left to chance when Node collects garbage";
+
 exports.WeakRef = class WeakRef extends EngineRef {
+  /** The target surely lives for as long as this callback runs. */
+  #keptIn = host.callbacksBegun();
+
   /** @param {object} target */
   constructor(target) {
     super(target);
@@ -30,6 +35,7 @@ exports.WeakRef = class WeakRef extends EngineRef {
   }
 
   deref() {
+    if (host.callbacksBegun() !== this.#keptIn) host.differs("reads a `WeakRef` in a later callback", BUT);
     return keep(super.deref());
   }
 };
@@ -38,6 +44,7 @@ exports.FinalizationRegistry = class FinalizationRegistry extends EngineRegistry
   /** @type {(target: object, ...rest: unknown[]) => void} */
   register(target, ...rest) {
     super.register(target, ...rest);
+    host.differs("uses a `FinalizationRegistry`", BUT);
     keep(target);
   }
 };

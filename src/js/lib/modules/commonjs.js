@@ -48,6 +48,9 @@ const BUILT_IN = {
   worker_threads: () => require("../events/message-channel").workerThreads,
 };
 
+/** The rest of the API is that of Node 18 on profile 10. */
+const AS_IN_NODE_10 = ["crypto", "events", "fs", "path", "timers"];
+
 const UNMODELLED = new RegExp(
   "^(child_process|cluster|constants|dgram|diagnostics_channel|dns|domain|http|http2|https|inspector|" +
     "punycode|querystring|readline|repl|stream/web|sys|path/win32|tls|trace_events|tty|v8|vm|wasi|zlib)" +
@@ -82,6 +85,8 @@ function resolve(from, specifier, imported) {
   if (typeof specifier !== "string")
     throw require("../errors/errors").invalidType("id", "of type string", specifier);
   const bare = specifier.replace(/^node:/, "");
+  if (bare in BUILT_IN && !host.profile.hasModelledApi && !AS_IN_NODE_10.includes(specifier))
+    host.differs(`uses \`${specifier}\``, "evloop does not model that of Node 10");
   if (bare in BUILT_IN) return `node:${bare}`;
   if (bare !== specifier || UNMODELLED.test(bare)) host.refuse(specifier);
   const path = host.findModule(from, pathOf(specifier), imported);
@@ -98,11 +103,11 @@ function resolve(from, specifier, imported) {
 /** @param {string} file */
 function requireFrom(file) {
   const find = (/** @type {string} */ specifier) => resolve(file, specifier, false);
-  return Object.assign((/** @type {string} */ specifier) => load(find(specifier)), {
-    resolve: find,
-    cache,
-    main,
-  });
+  // No arrow, since `new require("stream").Writable()` constructs it.
+  function require(/** @type {string} */ specifier) {
+    return load(find(specifier));
+  }
+  return Object.assign(require, { resolve: find, cache, main });
 }
 
 /** @param {string} name */

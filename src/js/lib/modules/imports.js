@@ -6,16 +6,51 @@ const modules = require("./commonjs");
 
 const { queueMicrotask } = host.engine;
 
-/** @type {(from: string, specifier: string) => string} */
-exports.resolveImport = (from, specifier) => {
+/** What each module that has been loaded imports. @type {Map<string, Set<string>>} */
+const dependencies = (exports.dependencies = new Map());
+/** The modules that are written as such. */
+const written = new Set();
+/** The promise of the main module's end. @type {Promise<unknown> | undefined} */
+let mainEnd;
+
+/**
+ * The engine says whether it is linking a module. If not, it has met an `import()` in code that was made from text.
+ * @type {(from: string, specifier: string, isLinking?: boolean) => string}
+ */
+exports.resolveImport = (from, specifier, isLinking) => {
+  if (isLinking === false)
+    host.differs("imports a module from code that it has made", "Node takes longer for that");
   host.unresolvedImport = [from, specifier];
   const name = modules.resolve(from, specifier, true);
   host.unresolvedImport = undefined;
+  if (isLinking) dependencies.get(from)?.add(name);
+  if (isLinking && !dependencies.has(name)) dependencies.set(name, new Set());
   return name;
 };
 
+/** All that a module imports, at any remove, and itself. @param {string} name */
+exports.graphOf = (name) => {
+  const graph = new Set([name]);
+  for (const each of graph) dependencies.get(each)?.forEach((other) => graph.add(other));
+  return [...graph];
+};
+
+/** @param {string} name */
+exports.isModule = (name) => written.has(name);
+
+/** Whether it has yet to run to its end, or may have. @param {string} name */
+exports.isRunning = (name) =>
+  dependencies.has(host.mainName) &&
+  (mainEnd === undefined || host.isPending(mainEnd)) &&
+  exports.graphOf(name).some((each) => each === host.mainName || host.hasTopLevelAwait(each));
+
+/** @param {string} what */
+const nameJob = (exports.nameJob = (what) =>
+  require("../loop/tasks").added && require("../trace/tracing").nameJob(what));
+
 /** @type {(meta: object, file: string) => void} */
 exports.describeModule = (meta, file) => {
+  written.add(file);
   const url = (/** @type {string} */ path) => (path.startsWith("node:") ? path : `file://${encodeURI(path)}`);
   const resolve = (/** @type {string} */ specifier) => url(exports.resolveImport(file, specifier));
   Object.assign(meta, { url: url(file), resolve });
@@ -44,12 +79,20 @@ function builtInNames(name) {
  * @param {string} name
  */
 exports.wrapAsModule = (name) => {
-  const members = new Set(name.startsWith("node:") ? builtInNames(name) : host.exportNames(name));
+  const isBuiltIn = name.startsWith("node:");
+  const [names, isDoubtful] = isBuiltIn ? [builtInNames(name), false] : host.exportNames(name);
+  if (isDoubtful) {
+    const but = "Node may find other exports in that file";
+    host.differs(`imports the CommonJS file \`${name.split("/").pop()}\``, but, [name, 1, 1, "", undefined]);
+  }
+  const members = new Set(names);
   members.delete("default");
   const lines = [...members].map((member, i) => {
     const quoted = JSON.stringify(member);
     return `const v${i} = all?.[${quoted}]; export { v${i} as ${quoted} };`;
   });
+  if (host.profile.exportsModuleExports && !isBuiltIn && !name.endsWith(".json"))
+    lines.push('export { all as "module.exports" };');
   return [
     `const all = import.meta.exports(); export default all; ${lines.join(" ")}`,
     () => modules.load(name),
@@ -61,25 +104,24 @@ exports.requireModule = (file) => {
   const { coded } = require("../errors/errors");
   if (!host.profile.requiresModules)
     throw coded(Error, "ERR_REQUIRE_ESM", `require() of ES Module ${file} not supported.`);
-  const [promise, bridge] = host.evaluateModule(
-    `${file}?require`,
-    `export * as all from ${JSON.stringify(file)};`,
-  );
+  const [name, text] = [`${file}?require`, `export * as all from ${JSON.stringify(file)};`];
+  host.linkModule(name, text);
+  if (exports.graphOf(file).some((/** @type {string} */ each) => host.hasTopLevelAwait(each))) {
+    const message = "require() cannot be used on an ESM graph with top-level await.";
+    throw coded(Error, "ERR_REQUIRE_ASYNC_MODULE", message);
+  }
+  const [promise, bridge] = host.evaluateModule(name, text);
   const [state, result] = host.inspectPromise(promise);
-  if (state === "fulfilled") return bridge.all;
+  if (state !== "rejected") return bridge.all;
   promise.catch(() => {});
-  if (state === "rejected") throw result;
-  throw coded(
-    Error,
-    "ERR_REQUIRE_ASYNC_MODULE",
-    "require() cannot be used on an ESM graph with top-level await.",
-  );
+  throw result;
 };
 
 /** @type {(name: string, text: string) => void} */
 exports.runMain = (name, text) => {
-  const nameJob = (/** @type {string} */ what) =>
-    require("../loop/tasks").added && require("../trace/tracing").nameJob(what);
+  if (!host.profile.hasModelledApi)
+    host.differs("is an ES module", "Node 10 has none", [name, 1, 1, "", undefined]);
+  dependencies.set(name, new Set());
   /** @type {(error: unknown, jobs: number) => void} */
   const throwAfter = (error, jobs) =>
     queueMicrotask(() => {
@@ -90,6 +132,7 @@ exports.runMain = (name, text) => {
   const evaluate = () => {
     nameJob("the module's body");
     const [promise] = host.evaluateModule(name, text);
+    mainEnd = promise;
     const settle = () => {
       nameJob("Node noting the module's end");
       return host.settleModule();

@@ -113,13 +113,17 @@ function connect(...values) {
   return socket.connect(...values);
 }
 
+/** No arrow, since programs call it with `new`. @param {any[]} values */
+function createServer(...values) {
+  return new Server(...values);
+}
+
 module.exports = {
   Server: callable(Server),
   Socket: callable(Socket),
   connect,
   createConnection: connect,
-  /** @param {any[]} values */
-  createServer: (...values) => new Server(...values),
+  createServer,
   isIP: (/** @type {unknown} */ text) => host.ipVersion(String(text)),
   isIPv4: (/** @type {unknown} */ text) => host.ipVersion(String(text)) === 4,
   isIPv6: (/** @type {unknown} */ text) => host.ipVersion(String(text)) === 6,

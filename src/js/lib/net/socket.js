@@ -11,6 +11,9 @@ const EventEmitter = require("../events/events");
 
 if (!host.listen) host.addSockets(host);
 
+const LOCALHOST = "Node may find `::1` for it, where evloop always takes `127.0.0.1`";
+let [usesLocalhost, hasServerOnOneAddress] = [false, false];
+
 /** @typedef {{ port: number, host?: string, callback?: () => void }} Target */
 
 /**
@@ -62,6 +65,8 @@ function parseTarget(call, values) {
   const name = options.host || undefined;
   if (name && name !== "localhost" && !host.ipVersion(name))
     host.refuseWords(`looking up the host \`${name}\``);
+  if (call === "server.listen" && name === "localhost") host.differs("listens on `localhost`", LOCALHOST);
+  hasServerOnOneAddress ||= call === "server.listen" && name !== undefined && name !== "::";
   return { port, host: name, callback };
 }
 
@@ -97,6 +102,7 @@ class Socket extends EventEmitter {
   /** Counts the time without traffic. @type {any} */
   #timer;
   #needsDrain = false;
+  #isToLocalhost = false;
   /** The options that wait for a connection. @type {(() => void)[]} */
   #tunings = [];
   #plumbing = { pipes: [], awaitDrainWriters: new Set() };
@@ -110,11 +116,15 @@ class Socket extends EventEmitter {
     errors.refuseOptions("net.Socket", options, "fd signal onread highWaterMark");
     this.allowHalfOpen = Boolean(options?.allowHalfOpen);
     tune(this, options);
+    (host.actAsStreams ??= new WeakSet()).add(this);
+    host.hasSockets = true;
   }
 
   /** @type {(peer: [number, string, number], server: object, allowHalfOpen: boolean) => Socket} */
   static accept([id, remoteAddress, remotePort], server, allowHalfOpen) {
     const socket = Object.assign(new Socket({ allowHalfOpen }), { server, remoteAddress, remotePort });
+    if (usesLocalhost)
+      host.differsOnReading(socket, "remoteAddress", "reads the address of `localhost`", LOCALHOST);
     socket.#ownId = id;
     host.adopt(id, socket.#register());
     return socket;
@@ -131,6 +141,11 @@ class Socket extends EventEmitter {
       remoteAddress: target.host === "localhost" ? "127.0.0.1" : target.host,
       remotePort: target.port,
     });
+    if (target.host === "localhost") {
+      this.#isToLocalhost = usesLocalhost = true;
+      host.differsOnReading(this, "remoteAddress", "reads the address of `localhost`", LOCALHOST);
+      if (hasServerOnOneAddress) host.differs("connects to `localhost`", LOCALHOST);
+    }
     host.connect(
       this.#id,
       target.host,
@@ -181,6 +196,8 @@ class Socket extends EventEmitter {
         this.#timer?.refresh();
         return this.emit(event);
       case "error":
+        if (this.#isToLocalhost && detail?.syscall === "connect")
+          host.differs("fails to connect to `localhost`", LOCALHOST);
         return this.emit(event, this.#cause ?? detail);
       case "close":
         this.#timer?.close();

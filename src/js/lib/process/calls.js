@@ -59,17 +59,15 @@ exports.getBuiltinModule = (name) => {
   return modules.isBuiltin(name) ? modules.load(modules.resolve("", name, false)) : undefined;
 };
 
-/** `process.env`, which holds only strings. In Node it is no proxy, so `util.types` is told of it. */
-exports.environment = () => {
-  /** @type {(variables: object, name: any, value: unknown) => boolean} */
-  const set = (variables, name, value) => name === "" || Reflect.set(variables, `${name}`, `${value}`);
-  host.environment = new Proxy(host.variables(), {
-    set,
-    defineProperty(variables, name, { value, writable, enumerable, configurable }) {
-      if (writable && enumerable && configurable) return set(variables, name, value);
-      const message = "'process.env' only accepts a configurable, writable, and enumerable data descriptor";
-      throw errors.coded(TypeError, "ERR_INVALID_OBJECT_DEFINE_PROPERTY", message);
-    },
-  });
-  return host.environment;
+/** @type {(variables: object, name: any, value: unknown) => boolean} */
+const setVariable = (variables, name, value) => name === "" || Reflect.set(variables, `${name}`, `${value}`);
+
+/** @type {ProxyHandler<object>} */
+exports.environmentTraps = {
+  set: setVariable,
+  defineProperty(variables, name, { value, writable, enumerable, configurable }) {
+    if (writable && enumerable && configurable) return setVariable(variables, name, value);
+    const message = "'process.env' only accepts a configurable, writable, and enumerable data descriptor";
+    throw errors.coded(TypeError, "ERR_INVALID_OBJECT_DEFINE_PROPERTY", message);
+  },
 };

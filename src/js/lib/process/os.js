@@ -16,15 +16,20 @@ const fields = (text, name) =>
 /** @type {(text: string, name: string) => number} */
 const numberIn = (text, name) => Number.parseInt(fields(text, name)[0] ?? "0", 10);
 
+const CHANGES = "its result changes from moment to moment";
+
 function cpus() {
   const [models, speeds] = ["model name", "cpu MHz"].map((name) => fields(facts().processors, name));
   return Array.from(facts().times.matchAll(/^cpu\d+ (.*)/gm), (match, index) => {
     const [user, nice, sys, idle, , irq] = match[1].split(" ").map((ticks) => 10 * Number(ticks));
-    return {
+    const cpu = {
       model: models[index] ?? "unknown",
       speed: Number.parseInt(speeds[index] ?? "0", 10),
       times: { user, nice, sys, idle, irq },
     };
+    for (const name of ["speed", "times"])
+      host.differsOnReading(cpu, name, "reads the figures of `os.cpus`", CHANGES);
+    return cpu;
   });
 }
 
@@ -59,4 +64,11 @@ const os = {
   userInfo,
   version: () => facts().version.trim(),
 };
+for (const name of ["freemem", "loadavg", "uptime"]) {
+  const read = os[name];
+  os[name] = () => {
+    host.differs(`calls \`os.${name}\``, CHANGES);
+    return read();
+  };
+}
 module.exports = errors.withRefusals(os, "os.", "constants getPriority networkInterfaces setPriority");

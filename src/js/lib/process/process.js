@@ -8,12 +8,27 @@ const VERSIONS = { 10: "10.22.0", 18: "18.16.0", 20: "20.20.0", 22: "22.22.0", 2
 
 const { execPath, pid, arguments: rest } = host.surroundings();
 const calls = () => require("./calls");
-/** @type {object | undefined} */
-let env;
 
 /** @param {[number, number]} [earlier] */
 const hrtime = (earlier) => calls().hrtime(earlier);
 hrtime.bigint = () => BigInt(Math.round(host.now() * 1e6));
+
+/** It holds only strings, and is read when it is first used. In Node it is no proxy, so `util.types` is told of it. */
+function environment() {
+  /** @type {ProxyHandler<object>} */
+  const traps = new Proxy(
+    {},
+    {
+      get(_, trap) {
+        Object.assign(variables, host.variables());
+        Object.setPrototypeOf(handler, calls().environmentTraps);
+        return handler[trap];
+      },
+    },
+  );
+  const [variables, handler] = [{}, Object.create(traps)];
+  return (host.environment = new Proxy(variables, handler));
+}
 
 const process = {
   title: "node",
@@ -26,6 +41,7 @@ const process = {
   argv0: "node",
   argv: [execPath, ...(host.isSnippet ? [] : [host.mainName]), ...rest],
   execArgv: [],
+  env: environment(),
   hrtime,
   cwd: () => host.cwd(),
   uptime: () => host.now() / 1000,
@@ -39,12 +55,6 @@ const process = {
   },
   set exitCode(code) {
     calls().setExitCode(code);
-  },
-  get env() {
-    return (env ??= calls().environment());
-  },
-  set env(value) {
-    env = value;
   },
   get stdout() {
     return require("../console/stdio").stdout;

@@ -11,7 +11,8 @@ module.exports = (prototype, process) => {
   Object.defineProperty(prototype, "constructor", { value: function process() {}, writable: true });
   prototype.constructor.prototype = prototype;
   EventEmitter.prototype.on.call(process, "newListener", (/** @type {unknown} */ event) => {
-    if (/^(SIG[A-Z0-9]+|message|disconnect|multipleResolves)$/.test(String(event))) {
+    // No signal or message ever comes, so their listeners only wait. Node throws for these two signals.
+    if (/^(SIGKILL|SIGSTOP|multipleResolves)$/.test(String(event))) {
       host.refuseWords(`the event \`${String(event)}\` of \`process\``);
     }
   });

@@ -2,8 +2,8 @@
 "use strict";
 
 const host = require("../host");
-const tasks = require("../loop/tasks");
 const errors = require("../errors/errors");
+const tasks = require("../loop/tasks");
 const EventEmitter = require("../events/events");
 
 /** The callback of a transform's write that waits until its output has been read. */
@@ -43,12 +43,6 @@ function combineErrors(inner, outer) {
   if (!inner || !outer || inner === outer) return inner || outer;
   return Object.assign(new AggregateError([outer, inner], outer.message), { code: outer.code });
 }
-
-/**
- * The `await`s of these files do not carry the context of `AsyncLocalStorage`, so what runs after one is bound.
- * @type {<T extends Function>(callback: T) => T}
- */
-const keepContext = (callback) => tasks.bindToContext?.(callback) ?? callback;
 
 /** Queues a tick, with the words for it in a trace. @type {(words: string, callback: Function, ...values: unknown[]) => void} */
 function tick(words, callback, ...values) {
@@ -162,7 +156,6 @@ module.exports = {
   getDefaultHighWaterMark,
   inherit,
   isBytes,
-  keepContext,
   setDefaultHighWaterMark,
   tick,
   tickToEmit,

@@ -3,6 +3,7 @@
 
 const host = require("../host");
 const errors = require("../errors/errors");
+const tasks = require("../loop/tasks");
 const { fault, tick } = require("./base");
 const traits = require("./traits");
 
@@ -22,6 +23,8 @@ function finished(stream, options, callback) {
   const { signal } = options;
   if (signal !== undefined) errors.needSignal(signal, "options.signal");
   needStream(stream, "stream");
+  if (host.profile.finishedKeepsContext)
+    callback = tasks.bindToResource?.(callback, host.profile.finishedKeepsOnlyAFrame) ?? callback;
 
   const [canRead, canWrite] = [traits.hasReadableSide(stream), traits.hasWritableSide(stream)];
   const [reads, writes] = [options.readable ?? canRead, options.writable ?? canWrite];

@@ -4,7 +4,7 @@
 const host = require("../host");
 const errors = require("../errors/errors");
 const { Buffer } = require("../buffer/buffer");
-const { fault, tick } = require("./base");
+const { combineErrors, fault, tick } = require("./base");
 
 const { Promise } = host.engine;
 
@@ -35,7 +35,7 @@ exports.from = (Readable, iterable, options) => {
   const stream = new Readable({ objectMode: true, highWaterMark: 1, ...options });
   let isPulling = false;
 
-  /** As an `await`, but `then` keeps the context of `AsyncLocalStorage`. @type {(value: unknown, step: Function) => false} */
+  /** As an `await`. @type {(value: unknown, step: Function) => false} */
   function after(value, step) {
     Promise.resolve(value).then(
       (result) => pull(() => step(result)),
@@ -77,7 +77,12 @@ exports.from = (Readable, iterable, options) => {
   stream._destroy = (/** @type {unknown} */ error, /** @type {Function} */ callback) => {
     closeIterator(iterator, error).then(
       () => tick("destroying a stream whose iterator has closed", callback, error),
-      (thrown) => tick("destroying a stream whose iterator has closed", callback, thrown || error),
+      (thrown) =>
+        tick(
+          "destroying a stream whose iterator has closed",
+          callback,
+          host.profile.fromCombinesErrors ? combineErrors(error, thrown) : thrown || error,
+        ),
     );
   };
   return stream;

@@ -2,7 +2,7 @@
 "use strict";
 
 const host = require("../host");
-const { combineErrors, keepContext } = require("./base");
+const { combineErrors } = require("./base");
 const { abandon, finished } = require("./finished");
 
 const { Promise } = host.engine;
@@ -22,7 +22,6 @@ class Cursor {
   #failure;
   #onReadable = () => this.#wake?.();
   #stopWatching;
-  #read = keepContext(() => this.#stream.read());
 
   /**
    * @param {any} stream
@@ -38,7 +37,7 @@ class Cursor {
   }
 
   take() {
-    const chunk = this.#stream.destroyed ? null : this.#read();
+    const chunk = this.#stream.destroyed ? null : this.#stream.read();
     if (chunk !== null) return chunk;
     if (this.#failure) throw this.#failure;
     return this.#isOver ? END : NOT_YET;

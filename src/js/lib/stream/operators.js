@@ -3,7 +3,6 @@
 
 const host = require("../host");
 const errors = require("../errors/errors");
-const { keepContext } = require("./base");
 
 const { Promise } = host.engine;
 /** What a function gives in order to leave an item out, and what follows the last item. */
@@ -112,7 +111,7 @@ function map(stream, callback, options) {
   checkOptions(options);
   return mapped(
     stream,
-    keepContext(callback),
+    callback,
     options,
     errors.needInteger(Math.floor(options?.concurrency ?? 1), "concurrency", 1),
   );
@@ -196,7 +195,6 @@ async function forEach(stream, callback, options) {
 /** @type {(stream: any, reducer: Function, ...rest: any[]) => Promise<unknown>} */
 async function reduce(stream, reducer, ...rest) {
   errors.needFunction(reducer, "reducer");
-  reducer = keepContext(reducer);
   const [totals, options] = [rest.slice(0, 1), rest[1]];
   checkOptions(options);
   const { signal } = options?.signal ? options : new (require("../events/abort").AbortController)();

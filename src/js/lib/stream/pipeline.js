@@ -3,7 +3,7 @@
 
 const host = require("../host");
 const errors = require("../errors/errors");
-const { badReturn, combineErrors, fault, keepContext, tick } = require("./base");
+const { badReturn, combineErrors, fault, tick } = require("./base");
 const { abandon, finished } = require("./finished");
 const traits = require("./traits");
 
@@ -42,17 +42,15 @@ async function pump(items, target, ends, done) {
       wake = () => (failure ? reject(failure) : resolve());
       if (failure) wake();
     });
-  const write = keepContext((/** @type {unknown} */ item) => target.write(item));
-  const end = keepContext(() => target.end());
   target.on("drain", onNews);
   const stopWatching = finished(target, { readable: false }, onNews);
   try {
     if (target.writableNeedDrain) await news();
     for await (const item of items) {
-      if (!write(item)) await news();
+      if (!target.write(item)) await news();
     }
     if (ends) {
-      end();
+      target.end();
       await news();
     }
     done();
@@ -83,7 +81,7 @@ class Pipeline {
 
   /** @param {Function} callback */
   constructor(callback) {
-    this.#callback = keepContext(callback);
+    this.#callback = callback;
   }
 
   /** @type {(stages: any[], options?: { end?: boolean, signal?: AbortSignal }) => any} */

@@ -1,6 +1,7 @@
 // `stream` and `stream/promises`.
 "use strict";
 
+const host = require("../host");
 const errors = require("../errors/errors");
 const { Stream, getDefaultHighWaterMark, setDefaultHighWaterMark } = require("./base");
 const { abandon, finished, finishedPromise, needStream } = require("./finished");
@@ -34,4 +35,16 @@ Object.assign(Stream, require("./duplex"), {
   isErrored: (/** @type {any} */ stream) =>
     Boolean((stream?._readableState ?? stream?._writableState)?.errorEmitted),
 });
+// Sockets and the standard streams are only emitters here, and streams in Node.
+for (const Kind of [Stream, Stream.Readable, Stream.Writable, Stream.Duplex]) {
+  const isInstance = Kind[Symbol.hasInstance];
+  /** @this {Function} */
+  function value(/** @type {any} */ object) {
+    if (this !== Kind || !host.actAsStreams?.has(object)) return isInstance.call(this, object);
+    if (object.fd !== undefined && Kind !== Stream && Kind !== Stream.Writable)
+      host.differs("asks whether a standard stream is readable", "that depends on where Node's output goes");
+    return true;
+  }
+  Object.defineProperty(Kind, Symbol.hasInstance, { value });
+}
 module.exports = errors.withRefusals(Stream, "stream.", "compose duplexPair");

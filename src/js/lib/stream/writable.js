@@ -114,5 +114,6 @@ Object.defineProperty(Writable, Symbol.hasInstance, {
     if (Object.prototype.isPrototypeOf.call(this.prototype, object)) return true;
     return this === Writable && object?._writableState instanceof writing.WritableState;
   },
+  configurable: true,
 });
 module.exports = errors.withRefusals(Writable, "Writable.", "fromWeb toWeb");

@@ -5,37 +5,19 @@ const host = require("../host");
 
 /** The built-in that is called, if it is one, and where. @typedef {[callee: string, site: import("../errors/stack").Site]} Maker */
 
-const MOST_CALLS_READ = 32;
 /** These only pass a call on, or are not the name that the program knows. */
 const NAMELESS = /^(apply|call|construct|bound .*|.+Promise)$/;
 
 /** @type {Maker[]} */
 const makers = [];
 
-/** The program may have its own way to make a stack trace, which must not run for this one. */
-function callsInProgress() {
-  const { prepareStackTrace, stackTraceLimit } = /** @type {any} */ (Error);
-  /** @type {any[]} */
-  let found = [];
-  const keep = (/** @type {unknown} */ _, /** @type {any[]} */ calls) => void (found = calls);
-  try {
-    Object.assign(Error, { prepareStackTrace: keep, stackTraceLimit: MOST_CALLS_READ });
-    throw new Error();
-  } catch {
-    // Until something is caught, the engine takes no stack trace for a thrown value that is not an error.
-    return found;
-  } finally {
-    Object.assign(Error, { prepareStackTrace, stackTraceLimit });
-  }
-}
-
 /** Numbers the innermost call in the program. */
 exports.note = () => {
-  const calls = callsInProgress();
+  const calls = require("../errors/stack").currentCalls();
   const at = calls.findIndex((call) => call.getFileName()?.startsWith("evloop:") === false);
   const [call, callee] = [calls[at], calls[at - 1].getFunctionName() ?? ""];
   const [line, column] = [Math.max(1, call.getLineNumber()), Math.max(1, call.getColumnNumber())];
-  return makers.push([NAMELESS.test(callee) ? "" : callee, [call.getFileName(), line, column, ""]]) - 1;
+  return makers.push([NAMELESS.test(callee) ? "" : callee, [call.getFileName(), line, column, "", callee]]) - 1;
 };
 
 /** @type {(promise: object) => Maker | undefined} */

@@ -7,8 +7,7 @@ const tasks = require("../loop/tasks");
 /** The objects whose methods a program gives as callbacks. */
 const OWNERS = { console: "../console/console", process: "../process/process" };
 
-/** @param {any} callback */
-const isInLibrary = (callback) => String(callback.fileName).startsWith("evloop:");
+const isInLibrary = stack.isOwnFunction;
 
 /** As in "console.log". @param {Function} callback */
 function publicName(callback) {
@@ -22,9 +21,7 @@ function publicName(callback) {
   return undefined;
 }
 
-/** @type {(callback: any) => any} */
-const original = (callback) =>
-  tasks.standsFor.has(callback) ? original(tasks.standsFor.get(callback)) : callback;
+const original = tasks.originalOf;
 
 /** @param {unknown} callback */
 exports.siteOf = (callback) => stack.siteOfFunction(original(callback));

@@ -25,6 +25,9 @@ const waits = require("./waits");
 const OWN_JOB = "a promise job of Node's own";
 /** The methods that call `then` on the program's behalf. */
 const METHODS = /^(then|catch|finally|all|allSettled|any|race)$/;
+/** Finding the call outside packages that has led to a promise is slow. Later ones get the innermost call. */
+const MOST_PROMISES_WATCHED = 20_000;
+let promisesMade = 0;
 
 /** The job that is running. @type {Named | undefined} */
 let job;
@@ -41,8 +44,7 @@ let members = [];
 /** The running job makes this promise follow another, and has yet to call that one's `then`. @type {object | undefined} */
 let follower;
 
-/** @type {(offset: number) => Site} */
-const siteAt = (offset) => ["", offset, 0, ""];
+const { siteAt } = stack;
 
 /** @type {(what: string, site: Site | undefined) => Named} */
 const hidden = (what, site) => ({ what, code: site, call: site, isHidden: true });
@@ -61,8 +63,9 @@ function describePromise(promise) {
   return [madeAt(promise), host.isPending(promise), reactions.fulfilledIn(promise)];
 }
 
-/** @type {(handler: any, method: string, call: Site | undefined) => Named} */
-function nameHandler(handler, method, call) {
+/** @type {(given: any, method: string, call: Site | undefined) => Named} */
+function nameHandler(given, method, call) {
+  const handler = tasks.originalOf(given);
   if (typeof handler !== "function") return hidden(`passing over the \`${method}\` callback`, call);
   const code = names.siteOf(handler);
   if (method.startsWith("Promise.")) return hidden(`\`${method}\` taking one of its results`, call);
@@ -88,6 +91,7 @@ const announcing = (handler, reaction, isForError) => (/** @type {unknown} */ va
 /** @type {(object: any, name: string, wrap: (original: Function, self: any, values: any[]) => unknown) => void} */
 function intercept(object, name, wrap) {
   const original = object[name];
+  if (original === undefined) return;
   const named = {
     [name](/** @type {any[]} */ ...values) {
       return wrap(original, this, values);
@@ -204,6 +208,11 @@ exports.start = () => {
   const { retitle, noteOwnCallback } = revision;
   host.tracer = { noteStream, noteListener, noteCall, noteEmit, retitle, noteOwnCallback };
   interceptPromises();
+  require("../loop/promise-hooks").add({
+    init: notePromise,
+    fulfilled: reactions.noteFulfilled,
+    thenable: noteThenable,
+  });
   awaits.watch((offset, promise, value) => {
     const site = siteAt(offset);
     const awaited =
@@ -224,7 +233,7 @@ exports.start = () => {
   host.instrumentation.give = (/** @type {unknown} */ value, /** @type {number} */ offset) =>
     handOver(value, siteAt(offset), "returned");
   host.instrumentation.resume = (/** @type {number} */ offset) =>
-    (job ??= { what: host.resumptionAt(offset), code: siteAt(offset) });
+    offset >= 0 && (job ??= { what: host.resumptionAt(offset), code: siteAt(offset) });
   tasks.onQueued = noteRunningCode;
   for (const name of ["print", "printError"]) {
     intercept(host, name, (native, _, values) => {
@@ -248,17 +257,17 @@ exports.takeJob = () => {
 };
 
 /** @param {string} what */
-exports.nameJob = (what) => (job = { what, code: [host.mainName, 1, 1, ""] });
+exports.nameJob = (what) => (job = { what, code: [host.mainName ?? "", 1, 1, "", undefined] });
 
 /** The job that calls `then` on what `promise` was resolved with. @param {object} promise */
-exports.noteThenable = (promise) => {
+function noteThenable(promise) {
   job = hidden("calling a thenable's `then`", madeAt(promise));
   reactions.noteFollower(promise);
   follower = promise;
-};
+}
 
 /** @param {object} promise */
-exports.notePromise = (promise) => {
-  const site = awaits.isMarking ? undefined : stack.callerSite();
+function notePromise(promise) {
+  const site = awaits.isMarking || promisesMade++ >= MOST_PROMISES_WATCHED ? undefined : stack.callerSite();
   if (site) promises.set(promise, site);
-};
+}

@@ -7,11 +7,15 @@ const { URLSearchParams, attach } = require("./search-params");
 
 host.addUrls(host);
 
+/** A drive letter, or too many slashes. */
+const ODD_FILE = /^file:(?:[/\\]{4}|.*\|)/i;
 const PARTS = "href origin protocol username password host hostname port pathname search hash".split(" ");
 
 /** Gives the parts, or nothing if it is no URL. @type {(input: unknown, base?: unknown) => string[] | undefined} */
 function parse(input, base) {
   const parts = host.parseUrl(`${input}`, base === undefined ? undefined : `${base}`);
+  if (ODD_FILE.test(`${input}`) || (!host.profile.escapesCaretInPath && `${input}`.includes("^")))
+    host.differs("parses an unusual `URL`", "this Node may write it differently");
   return parts?.length === 0 ? host.refuseWords("an international domain name in a `URL`") : parts;
 }
 

@@ -1,6 +1,7 @@
 "use strict";
 // structuredClone.
 
+const stack = require("../errors/stack");
 const types = require("./types");
 
 const ERRORS = { __proto__: null, EvalError, RangeError, ReferenceError, SyntaxError, TypeError, URIError };
@@ -55,7 +56,7 @@ function copyOf(value, copies) {
     for (const item of [...value]) copy.add(clone(item));
   } else if (types.isNativeError(value)) {
     const copy = remember(new (ERRORS[value.name] ?? Error)(value.message));
-    define(copy, "stack", value.stack, false);
+    stack.setStack(copy, stack.stackOf(value));
     if (Object.hasOwn(value, "cause")) define(copy, "cause", clone(value.cause), false);
   } else {
     const copy = remember(Array.isArray(value) ? new Array(value.length) : {});

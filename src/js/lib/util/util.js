@@ -116,10 +116,13 @@ for (const [name, load] of Object.entries({
   Object.defineProperty(util, name, { configurable: true, enumerable: true, get: load, set });
 }
 
+if (require("../host").profile.hasStyleText)
+  util.styleText = (/** @type {[any, any]} */ ...values) => require("./style-text").styleText(...values);
+
 module.exports = errors.withRefusals(
   util,
   "util.",
   "aborted diff getCallSites getSystemErrorMap getSystemErrorMessage getSystemErrorName MIMEParams MIMEType " +
-    "parseArgs parseEnv styleText toUSVString transferableAbortController transferableAbortSignal " +
+    "parseArgs parseEnv toUSVString transferableAbortController transferableAbortSignal " +
     "convertProcessSignalToExitCode debounce debug markPromiseAsHandled setTraceSigInt throttle",
 );

@@ -1,0 +1,175 @@
+// Which stores of `AsyncLocalStorage` the running code sees. Once this is loaded, each callback and job keeps them.
+//
+// From Node 24 they are in a frame, which a callback shares with its caller and which `enterWith` replaces. Before,
+// they are on a resource: each callback and promise gets a copy, `enterWith` changes that, and promises get one only
+// while some storage is enabled.
+"use strict";
+
+const host = require("../host");
+const awaits = require("./awaits");
+const tasks = require("./tasks");
+
+/** A frame or a resource. Its map is replaced, never changed. @typedef {{ stores: Map<object, unknown> }} Context */
+
+host.addContexts(host);
+host.wrapAllCallbacks();
+
+const hasFrames = host.profile.hasAsyncContextFrames;
+const NO_STORES = new Map();
+/** Where a job with no context of its own runs. */
+const OUTSIDE = { stores: NO_STORES };
+
+/** @type {Context} */
+let current = host.startedInJob ? OUTSIDE : { stores: NO_STORES };
+/** The context in which the next job was queued. */
+let ofNextJob = current;
+
+/** @type {Set<object>} */
+const enabled = new Set();
+let watchesPromises = false;
+/** @type {WeakMap<object, Context>} */
+const resources = new WeakMap();
+
+/** @param {Context} context */
+function enter(context) {
+  if (context === current) return;
+  current = context;
+  host.afterWaitingJobs(() => (ofNextJob = context));
+}
+
+/** What a callback that is queued now will see. @returns {Context} */
+function capture() {
+  if (hasFrames) return current;
+  for (const storage of current.stores.keys()) {
+    if (!enabled.has(storage))
+      return { stores: new Map([...current.stores].filter(([one]) => enabled.has(one))) };
+  }
+  return { stores: current.stores };
+}
+
+/** @type {(context: Context, callback: Function, self: unknown, values: unknown[]) => any} */
+function runIn(context, callback, self, values) {
+  const outer = current;
+  enter(context);
+  try {
+    return Reflect.apply(callback, self, values);
+  } finally {
+    enter(outer);
+  }
+}
+
+/**
+ * For what the loop calls. The context outlasts it, for whatever is done with its result or its error.
+ * @type {(callback: any, contextOf: () => Context) => any}
+ */
+function entering(callback, contextOf) {
+  const bound = function (/** @type {unknown[]} */ ...values) {
+    enter(contextOf());
+    return Reflect.apply(callback, this, values);
+  };
+  tasks.standsFor.set(bound, callback);
+  return bound;
+}
+
+/** @type {(callback: any, promise?: object) => any} */
+function bindToCurrent(callback, promise) {
+  const context = promise && !hasFrames ? (resources.get(promise) ?? OUTSIDE) : capture();
+  return entering(callback, () => context);
+}
+
+/** @type {(context: Context | undefined) => Context} */
+const ofPromiseJob = (context) =>
+  hasFrames ? context : watchesPromises ? (context ?? { stores: NO_STORES }) : OUTSIDE;
+
+const captureForPromise = () => (hasFrames || watchesPromises ? capture() : undefined);
+
+/** @type {(callback: any, onlyToFrame?: boolean) => any} */
+function bindToResource(callback, onlyToFrame) {
+  if (onlyToFrame && current.stores === NO_STORES) return callback;
+  const context = capture();
+  const bound = function (/** @type {unknown[]} */ ...values) {
+    return runIn(context, callback, this, values);
+  };
+  tasks.standsFor.set(bound, callback);
+  return bound;
+}
+
+Object.assign(tasks, { bindToContext: bindToCurrent, bindToResource });
+if (!hasFrames) tasks.afterEnginesAwait = () => enter(OUTSIDE);
+awaits.watch(() => {
+  const context = captureForPromise();
+  // An `await` has a promise of its own only if one was wanted when it began.
+  return () => enter(context ? ofPromiseJob(context) : OUTSIDE);
+}, true);
+
+if (!hasFrames) {
+  require("./promise-hooks").add({
+    init: (promise) => watchesPromises && !awaits.isMarking && resources.set(promise, capture()),
+    thenable: (promise) => enter(ofPromiseJob(resources.get(promise))),
+  });
+}
+
+const passValue = (/** @type {unknown} */ value) => value;
+const passError = (/** @type {unknown} */ error) => {
+  throw error;
+};
+const { then } = Promise.prototype;
+Promise.prototype.then = {
+  /** @type {(onValue: unknown, onError: unknown) => any} */
+  then(onValue, onError) {
+    const frame = current;
+    const contextOf = () => ofPromiseJob(hasFrames ? frame : resources.get(derived));
+    const derived = then.call(
+      this,
+      entering(typeof onValue === "function" ? onValue : passValue, contextOf),
+      entering(typeof onError === "function" ? onError : passError, contextOf),
+    );
+    return derived;
+  },
+}.then;
+tasks.standsFor.set(passValue, undefined).set(passError, undefined);
+
+const { queueMicrotask } = globalThis;
+if (queueMicrotask) {
+  globalThis.queueMicrotask = (callback) => {
+    if (typeof callback !== "function") return queueMicrotask(callback);
+    // Only the callback has a resource, and not the job around it.
+    queueMicrotask(hasFrames ? bindToResource(callback) : entering(bindToResource(callback), () => OUTSIDE));
+  };
+}
+
+module.exports = {
+  capture,
+  runIn,
+  /** Jobs of the engine's own, such as the one that calls a thenable's `then`, go on where they were queued. */
+  beforeJob: () => enter(hasFrames ? ofNextJob : ofPromiseJob({ stores: ofNextJob.stores })),
+  leave: () => enter(OUTSIDE),
+
+  /** @type {(storage: object, fallback: unknown) => unknown} */
+  get: (storage, fallback) =>
+    current.stores.has(storage) && (hasFrames || enabled.has(storage))
+      ? current.stores.get(storage)
+      : fallback,
+
+  /** @type {(storage: object, store: unknown) => void} */
+  set(storage, store) {
+    const stores = new Map(current.stores).set(storage, store);
+    if (hasFrames) enter({ stores });
+    else current.stores = stores;
+  },
+
+  /** @param {object} storage */
+  enable(storage) {
+    enabled.add(storage);
+    watchesPromises = true;
+  },
+
+  /** Tells whether it was enabled. @param {object} storage */
+  disable(storage) {
+    if (hasFrames) current.stores = new Map([...current.stores].filter(([one]) => one !== storage));
+    const wasEnabled = enabled.delete(storage);
+    if (!hasFrames && wasEnabled && enabled.size === 0)
+      host.engine.queueMicrotask(() => (watchesPromises = enabled.size > 0));
+    return wasEnabled;
+  },
+};
