@@ -13,7 +13,7 @@ use super::link::{Allowance, Link, Linked};
 use super::world::World;
 use super::{Gap, Outcome, Setup, Uncaught, fingerprint};
 use crate::event_loop::process::{Capture, Inspect, Launch, Runner, Stop, Stream, Transcript};
-use crate::event_loop::{Answer, Loop, SocketEvent, Step, Task};
+use crate::event_loop::{Answer, Loop, Profile, SocketEvent, Step, Task};
 use crate::source::Span;
 use crate::source::error::Error;
 
@@ -284,6 +284,7 @@ impl<G: Inspect> Live<G> {
 
     fn gaps_so_far(&mut self, busy_waits: &mut FxHashMap<Span, Vec<Span>>) -> Vec<Gap> {
         let readers = self.runner.guest.process().clock_readers.take().unwrap_or_default();
+        let habits = self.habits_of_node_10();
         let caveats = self.runner.guest.process().caveats.clone();
         let sources = self.runner.guest.sources();
         let mut only_waits = |reader: Span| {
@@ -306,12 +307,27 @@ impl<G: Inspect> Live<G> {
             only_changes_text: caveat.only_changes_text,
         });
         let mut gaps = self.at.gaps.clone();
-        for gap in user.copied().map(reads).into_iter().chain(of_link).chain(caveats) {
+        for gap in user.copied().map(reads).into_iter().chain(of_link).chain(caveats).chain(habits) {
             if !gaps.contains(&gap) {
                 gaps.push(gap);
             }
         }
         gaps
+    }
+
+    fn habits_of_node_10(&mut self) -> Vec<Gap> {
+        if self.runner.guest.process().profile != Profile::Node10 {
+            return Vec::new();
+        }
+        let met = self.link.0.borrow().habits_of_node_10.met.clone();
+        let gap = |(does, task)| {
+            let own = self.link.0.borrow().own_task(task);
+            let place = self.place_of(own).map(|place| format!(" {place}")).unwrap_or_default();
+            let words =
+                format!("the program {does}{place}, and Node 10 has habits there that evloop does not model");
+            Gap::Caveat { words: words.into(), only_changes_text: false }
+        };
+        met.into_iter().map(gap).collect()
     }
 
     fn name(&mut self, task: Task, noun: &'static str) -> Arc<Name> {

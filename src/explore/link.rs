@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 
 use super::Gap;
 use super::effect::Effect;
+use super::node10::Habits;
 use super::world::{Act, World};
 use crate::event_loop::{
     Activity, Answer, Backlog, Loop, Operation, Phase, Rulings, Scan, Scheduler, SocketCall, Step, Task,
@@ -36,6 +37,7 @@ pub(crate) struct Link {
     /// `None` if nobody will ask.
     pub calls: Option<Vec<(Effect, Answer)>>,
     pub gaps: Vec<Gap>,
+    pub habits_of_node_10: Habits,
     /// Whether it can matter that a timer fires early by the guest's clock.
     pub guest_uses_the_clock: bool,
     /// What a search may use. A step that runs into that ends with a gap, and the loop hears no more of it.
@@ -93,6 +95,7 @@ impl Link {
             recorded_answers,
             calls: None,
             gaps,
+            habits_of_node_10: Habits::default(),
             guest_uses_the_clock: true,
             allowance: None,
             tasks,
@@ -120,6 +123,7 @@ impl Link {
 
     /// Gives a step in the guest's own terms.
     pub fn begin(&mut self, mut step: Step) -> Step {
+        self.habits_of_node_10.notice_step(&step);
         let now = self.wall.ms;
         if let Step::Timer(task) = step
             && let Some(timer) = self.scheduled(task)
@@ -177,6 +181,11 @@ impl Link {
             }
             _ => {}
         }
+        let concerned = match &operation {
+            Operation::RefTimer(id, _) => self.timers.get(id).copied(),
+            _ => subject,
+        };
+        self.habits_of_node_10.notice(&operation, concerned.unwrap_or(Task::NOTHING));
         // A busy wait computes too.
         if !matches!(operation, Operation::Spend(Activity::Compute)) {
             self.end_readings();

@@ -11,6 +11,7 @@ mod dive;
 mod effect;
 mod history;
 mod link;
+mod node10;
 mod orders;
 mod outcome;
 mod parallel;

@@ -22,6 +22,7 @@ const CHANGES: &[(&str, Profile)] = &[
     ("tableAlignsLeft", Node22),
     // engine
     ("hasTimSort", Node18),
+    ("sortsShortArraysByInsertion", Node26),
     // events
     ("onGivesDoneFirst", Node26),
     ("emitterHasShapeMode", Node22),

@@ -115,10 +115,10 @@ impl Js {
         let calls: Vec<(Span, &str)> =
             account.calls.iter().filter_map(|site| Some((self.span_of(site)?, &*site.0.3))).collect();
         let callback = account.callback.as_ref().and_then(|site| self.span_of(site));
-let is_endless = matches!(stop, Stop::OutOfSteps | Stop::Interrupted);
-let running_loop = is_endless.then(|| bundle.running_loop(&account.calls)).flatten();
-let source = running_loop.or(calls.first().map(|call| call.0)).or(import);
-let place = source.or(maker.map(|maker| maker.span)).or(callback);
+        let is_endless = matches!(stop, Stop::OutOfSteps | Stop::Interrupted);
+        let running_loop = is_endless.then(|| bundle.running_loop(&account.calls)).flatten();
+        let source = running_loop.or(calls.first().map(|call| call.0)).or(import);
+        let place = source.or(maker.map(|maker| maker.span)).or(callback);
         let span = place.unwrap_or_default();
         let (process, sources) = (self.shared.process.borrow(), self.shared.bundle.sources());
         // A fence in a file that is imported, or after some code, compiles as a template that is called.

@@ -176,7 +176,7 @@ pub(crate) fn verdict(report: &Report, lines @ [_, second]: [Line; 2]) -> Vec<St
                 format!("  --schedule {}", order.token),
             ]
         }
-        None if report.is_complete() => {
+        None if report.has_every_order() => {
             let within = report
                 .longest_stall_ms
                 .map(|ms| format!(", unless something stalls for more than {ms} ms"))

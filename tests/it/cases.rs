@@ -9,7 +9,7 @@ use crate::support::{Outcome, Scratch, assert_none, files_in, run_in_sandbox, st
 pub const PROFILES: [&str; 6] = ["10", "18", "20", "22", "24", "26"];
 
 /// Cases that show quirks of Node 10 that its profile does not model.
-const UNMODELLED_ON_10: &[&str] = &[
+pub const UNMODELLED_ON_10: &[&str] = &[
     // A throw in the last immediate does not start another batch.
     "errors-caught-in-last-immediate",
     // Every list has a libuv timer of its own.

@@ -23,7 +23,8 @@ function log(label, value) {
 }
 class Own extends Promise {}
 process.on("unhandledRejection", (reason) => log("unhandled", reason));
-process.on("uncaughtException", (error) => log("uncaught", error));
+// After a throw, whether the jobs come before the next timer depends on the clock.
+process.on("uncaughtException", (error) => (log("uncaught", error), TIMED && process.exit()));
 process.on("rejectionHandled", () => log("handled"));
 `;
 
@@ -310,5 +311,5 @@ export function program(seed) {
     const task = `(async () => { ${writer.block(3, { awaits: true }, 3)} })()`;
     return `${writer.within(writer.chance(0.8) ? task : writer.promise(3))}.then((v) => ${writer.log("v")}, (e) => ${writer.log("e")});`;
   });
-  return `const COUNTED = ${writer.one(0, 12, 40, 40)};\n${PRELUDE}${tasks.join("\n")}\n`;
+  return `const [COUNTED, TIMED] = [${writer.one(0, 12, 40, 40)}, ${writer.usesTimers}];\n${PRELUDE}${tasks.join("\n")}\n`;
 }

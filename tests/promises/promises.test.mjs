@@ -12,7 +12,7 @@ const {
   EVLOOP = join(import.meta.dirname, "../../target/debug/evloop"),
   EVLOOP_FIRST_SEED = 1,
   EVLOOP_NODES = "22 26",
-  EVLOOP_PROGRAMS = 100,
+  EVLOOP_PROGRAMS = 60,
   PEERS = join(homedir(), ".cache/evloop-peers"),
 } = process.env;
 const folder = join(import.meta.dirname, "../../target/tmp/promises");

@@ -61,7 +61,10 @@ impl Process {
             _ => 1,
         };
         let was_zero = delay.is_none_or(|ms| ms == 0.0);
-        let id = self.scheduler.set_timer(task, TimerSpec { ms, was_zero, repeats, referenced: true });
+        let had_fraction = delay.is_some_and(|given| given > f64::from(ms));
+        let id = self
+            .scheduler
+            .set_timer(task, TimerSpec { ms, was_zero, had_fraction, repeats, referenced: true });
         TimerHandle { id, ms, repeats, referenced: true, state: State::Armed }
     }
 
@@ -97,7 +100,9 @@ impl Process {
         if timer.state != State::Cleared && !self.scheduler.apply(Operation::RefreshTimer(timer.id)).flag() {
             let task = if timer.state == State::Armed { task } else { Task::NOTHING };
             let TimerHandle { ms, repeats, referenced, .. } = *timer;
-            timer.id = self.scheduler.set_timer(task, TimerSpec { ms, was_zero: false, repeats, referenced });
+            timer.id = self
+                .scheduler
+                .set_timer(task, TimerSpec { ms, was_zero: false, had_fraction: false, repeats, referenced });
         }
     }
 

@@ -1,6 +1,6 @@
 //! A guest's calls to the pool, kept in order with its output and within its limits.
 
-use super::{Flow, Process, Stop};
+use super::{Caveat, Flow, Process, Stop};
 use crate::event_loop::requests::{INTERRUPTED, NO_ROOM};
 use crate::event_loop::{Call, Operation, Reply, SystemError, Task};
 
@@ -33,6 +33,13 @@ impl Process {
         match result {
             _ if self.result_had_no_room => Err(Stop::OutOfMemory),
             Err(error) if error.code == INTERRUPTED => Err(Stop::Interrupted),
+            Err(error) if error.code == "ENOTSUP" => {
+                let path = error.cause.as_ref().and_then(|call| call.path.as_deref()).unwrap_or_default();
+                let (does, but) =
+                    (format!("opens `{path}`"), "a simulated run opens no device or pipe".to_owned());
+                self.note_caveat(Caveat { does, but, span: None, only_changes_text: false });
+                Ok(())
+            }
             _ => Ok(()),
         }
     }

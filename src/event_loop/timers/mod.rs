@@ -36,6 +36,8 @@ pub(crate) struct TimerSpec {
     pub ms: u32,
     /// The program gave a delay of 0, or none.
     pub was_zero: bool,
+    /// The program gave a delay that is not a whole number.
+    pub had_fraction: bool,
     pub repeats: bool,
     pub referenced: bool,
 }

@@ -120,6 +120,7 @@ module.exports = function bootstrap(host) {
     host.instrumentation[name] = host.watched ? hook("./engine/patches", name) : unwatched;
   for (const name of ["loop", "delegate", "passReturn", "endReturn"])
     host.instrumentation[name] = hook("./loop/async-iteration", name);
+  host.instrumentation.mayResolve = hook("./errors/engine-messages", "mayResolve");
   host.instrumentation.import = hook("./modules/dynamic-import", "import");
   return {
     run: hook("./loop/tasks", "run"),

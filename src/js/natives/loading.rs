@@ -7,6 +7,7 @@ use rquickjs::prelude::Func;
 use rquickjs::{Ctx, Exception, IntoJs, Object, Result, Value};
 
 use crate::event_loop::Task;
+use crate::event_loop::process::Caveat;
 use crate::js::bundle::Code;
 use crate::js::{Shared, call_hook, engine, library, modules};
 
@@ -55,6 +56,12 @@ fn load<'js>(ctx: &Ctx<'js>, shared: &Shared, name: &str) -> Result<Value<'js>> 
         Code::Module(text) => List(("module", text)).into_js(ctx),
         Code::Json(text) => List(("json", text)).into_js(ctx),
         Code::Faulty(fault) => {
+            if fault.message.contains("label") {
+                let (does, but) =
+                    ("has a label that the engine cannot find".into(), "Node may find it".into());
+                let caveat = Caveat { does, but, span: Some(fault.span), only_changes_text: false };
+                shared.process.borrow_mut().note_caveat(caveat);
+            }
             let line = shared.bundle.sources().locate(fault.span.start).line;
             let message = fault.message.trim_start_matches("SyntaxError: ");
             _ = Exception::throw_syntax(ctx, &format!("{message} ({name}:{line})"));

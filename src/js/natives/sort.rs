@@ -5,15 +5,21 @@ use rquickjs::{Array, Coerced, Function, Result, Value};
 
 /// Up to this length there is nothing to merge.
 const LONGEST_INSERTION: usize = 64;
+/// From Node 26, an array that is shorter than this is not searched for a run.
+const SHORTEST_WITH_RUNS: usize = 8;
 /// A merge starts to gallop when one run has won this many times in a row.
 const MIN_GALLOP: usize = 7;
 
 /// Sorts a dense array in place.
-pub(super) fn sort<'js>(array: Array<'js>, compare: Function<'js>) -> Result<()> {
+pub(super) fn sort<'js>(array: Array<'js>, compare: Function<'js>, inserts_short: bool) -> Result<()> {
     let values: Vec<Value> = array.iter().collect::<Result<_>>()?;
     let is_less = |a: usize, b: usize| Ok(compare.call::<_, Coerced<f64>>((&values[a], &values[b]))?.0 < 0.0);
     let mut sorter = Sorter { items: (0..values.len()).collect(), is_less, min_gallop: MIN_GALLOP };
-    sorter.sort()?;
+    if inserts_short && values.len() < SHORTEST_WITH_RUNS {
+        (1..values.len()).try_for_each(|next| sorter.insert(0, next))?;
+    } else {
+        sorter.sort()?;
+    }
     sorter.items.iter().enumerate().try_for_each(|(to, &from)| array.set(to, &values[from]))
 }
 

@@ -1,10 +1,11 @@
 //! Passes what the engine does unlike Node, and does not tell of, through calls of evloop's own: `import()`,
-//! code that is made from text, and whatever may replace a built-in function.
+//! code that is made from text, whatever may replace a built-in function, and what may resolve a promise with itself.
 
 use oxc_ast::AstKind;
 use oxc_ast::ast::{Argument, AssignmentTarget, CallExpression, Expression, MemberExpression, Program};
 use oxc_ast_visit::Visit;
 use oxc_span::{GetSpan, Span as Range};
+use rustc_hash::FxHashSet;
 
 use super::edits::Edits;
 
@@ -34,7 +35,7 @@ const DEFINERS: [&str; 4] = ["assign", "defineProperties", "defineProperty", "se
 
 /// `base` is the offset of the text.
 pub(super) fn instrument(program: &Program<'_>, base: u32, edits: &mut Edits) {
-    Finder { base, edits, only_read: None }.visit_program(program);
+    Finder { base, edits, only_read: None, promises: FxHashSet::default() }.visit_program(program);
 }
 
 struct Finder<'e> {
@@ -42,6 +43,8 @@ struct Finder<'e> {
     edits: &'e mut Edits,
     /// The object of the member expression that was entered last.
     only_read: Option<Range>,
+    /// The variables that have been given a `new Promise`.
+    promises: FxHashSet<String>,
 }
 
 fn is_built_in(expression: &Expression<'_>) -> bool {
@@ -87,7 +90,18 @@ impl Finder<'_> {
         {
             self.wrap("mayPatch", owner.span());
         }
+        if let (Expression::Identifier(_), Some(Expression::Identifier(given))) = (&call.callee, first)
+            && self.promises.contains(&*given.name)
+        {
+            self.edits.surround(call.span, "$evloop$.mayResolve(", &format!(",{})", given.name));
+        }
         self.watch_text(&call.callee, &call.arguments);
+    }
+
+    fn note_variable(&mut self, name: Option<&str>, value: Option<&Expression<'_>>) {
+        if matches!(value, Some(Expression::NewExpression(made)) if made.callee.is_specific_id("Promise")) {
+            self.promises.extend(name.map(String::from));
+        }
     }
 
     fn watch_text(&mut self, callee: &Expression<'_>, arguments: &[Argument<'_>]) {
@@ -106,8 +120,12 @@ impl<'a> Visit<'a> for Finder<'_> {
             }
             AstKind::AssignmentExpression(assignment) => {
                 self.watch_assignment(&assignment.left, assignment.right.span());
+                self.note_variable(assignment.left.get_identifier_name(), Some(&assignment.right));
                 // It cannot be put in a call.
                 self.only_read = Some(assignment.left.span());
+            }
+            AstKind::VariableDeclarator(it) => {
+                self.note_variable(it.id.get_identifier_name().map(|name| name.as_str()), it.init.as_ref())
             }
             AstKind::CallExpression(call) => self.watch_call(call),
             AstKind::NewExpression(call) => self.watch_text(&call.callee, &call.arguments),

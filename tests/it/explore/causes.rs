@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::Listing;
 use crate::generator::{self, racy};
-use crate::support::{Scratch, assert_none, evloop, folder_of, outcome_of};
+use crate::support::{Scratch, assert_none, evloop, folder_of, outcome_of, text_of};
 
 /// Up to this many orders, each is compared with each other.
 const MOST_COMPARED: usize = 200;
@@ -30,8 +30,9 @@ pub(super) fn assert_distinct(listing: &Listing, program: &Path) {
             all.len() <= MOST_COMPARED && all.iter().filter(|other| causes.is_subset(other)).count() > 1;
         assert!(
             !causes.is_empty() && seen.insert(causes) && !is_within_another,
-            "{}: {causes:?}",
-            program.display()
+            "{causes:?} on Node {}:\n{}",
+            listing.0["node"],
+            text_of(program)
         );
     }
 }

@@ -1,6 +1,7 @@
 //! `evloop explore`, and `evloop run --schedule`.
 
 mod causes;
+mod caveats;
 mod clock;
 mod effort;
 mod orders;

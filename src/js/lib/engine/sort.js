@@ -29,7 +29,7 @@ function sortList(list, compare) {
     if (item !== undefined) items[items.length] = item;
     filled++;
   }
-  host.sort(items, compare);
+  host.sort(items, compare, host.profile.sortsShortArraysByInsertion);
   for (let at = 0; at < filled; at++) list[at] = items[at];
   for (let at = filled; at < length; at++) delete list[at];
   return list;

@@ -82,9 +82,9 @@ exports.reword = (error, calls, site) => {
   const given = Object.getOwnPropertyDescriptor(error, "message")?.value;
   if (typeof given !== "string" || !KINDS.includes(Object.getPrototypeOf(error))) return undefined;
   if (given.startsWith("too many arguments"))
-    host.differs("makes a call with more than 65,535 arguments", "Node takes more");
+    host.differs("makes a call with more than 65,535 arguments", "Node takes more", site);
   if (given === "not a constructor")
-    host.differs("uses `new` on what is no constructor here", "more of Node's functions are");
+    host.differs("uses `new` on what is no constructor here", "more of Node's functions are", site);
   const [message, isSure] = wordsFor(error.name, given, calls, site);
   error.message = message;
   if (!host.watched || (isSure && host.profile.hasModelledApi)) return undefined;
@@ -96,6 +96,17 @@ exports.reword = (error, calls, site) => {
   const set = (/** @type {unknown} */ value) =>
     Reflect.defineProperty(error, "message", { value, writable: true, configurable: true });
   return () => Object.defineProperty(error, "message", { get, set });
+};
+
+/**
+ * If a call has resolved a promise with itself, the engine has made an error without asking for its stack.
+ * @type {<T>(result: T, given: unknown) => T}
+ */
+exports.mayResolve = (result, given) => {
+  const [state, error] = require("../util/types").isPromise(given) ? host.inspectPromise(given) : [];
+  const isUnworded = state === "rejected" && host.engine.isError(error) && !Object.hasOwn(error, "stack");
+  if (isUnworded) require("./stack").prepare(error, require("./stack").currentCalls(), false);
+  return result;
 };
 
 /**

@@ -49,8 +49,6 @@ class File {
     const flag = options.flags ?? Object.keys(flags)[0];
     if (typeof options.fd === "number") host.refuseWords("a file descriptor in place of a path");
     errors.refuseOptions(`fs.${call}`, options, "fd fs");
-    if (options.flush)
-      host.differs("gives a file stream the option `flush`", "Node then takes one more round trip");
     if (!Object.hasOwn(flags, flag)) host.refuseWords(`the flag \`${flag}\` of \`fs.${call}\``);
     if (options.start !== undefined) errors.needInteger(options.start, "start");
     [this.#stream, this.#path, this.#purpose] = [stream, pathOf(path), flags[flag]];

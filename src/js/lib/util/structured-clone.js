@@ -3,6 +3,7 @@
 
 const stack = require("../errors/stack");
 const types = require("./types");
+const { DOMException } = require("../host").engine;
 
 const ERRORS = { __proto__: null, EvalError, RangeError, ReferenceError, SyntaxError, TypeError, URIError };
 const UNCLONEABLE = [

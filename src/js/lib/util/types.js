@@ -52,7 +52,7 @@ const types = {
   isMap: branded(Map, "size"),
   isMapIterator: tagged("Map Iterator"),
   isModuleNamespaceObject: tagged("Module"),
-  isNativeError: Error.isError ?? tagged("Error"),
+  isNativeError: require("../host").engine.isError,
   isNumberObject: branded(Number, "valueOf"),
   isPromise: (value) => value instanceof require("../host").engine.Promise,
   isProxy: (value) => require("../host").isProxy(value) && value !== require("../host").environment,
