@@ -79,5 +79,8 @@ fn telling_luck(course: &Course, usual: Option<&Course>) -> Vec<Luck> {
 fn ruled_out_by(luck: &[Luck], own: &Course, courses: &[Course]) -> Orders {
     // The same words can fit two stretches of one run, and then they prove nothing.
     let luck: Vec<&Luck> = luck.iter().filter(|luck| !own.belies(luck)).collect();
-    courses.iter().map(|other| luck.iter().any(|luck| other.belies(luck))).collect()
+    courses
+        .iter()
+        .map(|other| luck.iter().any(|luck| other.belies(luck) && !other.luck.contains(luck)))
+        .collect()
 }
