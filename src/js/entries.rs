@@ -22,10 +22,7 @@ impl Js {
     pub(super) fn run_entry(&mut self) -> Flow {
         let Some((file, awaits)) = self.entry.take() else { return Ok(()) };
         let Code::Global(compiled) = &file.code else { return Ok(()) };
-        self.echo = self.enter(|ctx| {
-            super::modules::hide_instrumentation(ctx, &file)?;
-            call_hook(ctx, "echo", (engine::run(ctx, compiled)?, awaits))
-        })?;
+        self.echo = self.enter(|ctx| call_hook(ctx, "echo", (engine::run(ctx, compiled)?, awaits)))?;
         Ok(())
     }
 

@@ -9,7 +9,7 @@ use rquickjs::convert::List;
 use rquickjs::loader::{ImportAttributes, Loader, Resolver};
 use rquickjs::{Ctx, Exception, Module, Result, Value};
 
-use super::bundle::{Bundle, Code, File};
+use super::bundle::{Bundle, Code};
 use super::{Shared, call_hook, syntax};
 use crate::source::script::Language;
 use crate::system;
@@ -68,11 +68,6 @@ pub(super) fn declared_kind(file: &Path) -> Language {
     }
 }
 
-/// From `Function.prototype.toString`.
-pub(super) fn hide_instrumentation(ctx: &Ctx<'_>, file: &File) -> Result<()> {
-    if file.insertions.is_empty() { Ok(()) } else { call_hook(ctx, "hideInstrumentation", ()) }
-}
-
 /// Loads a module and what it imports, and runs none of them.
 pub(super) fn link<'js>(ctx: &Ctx<'js>, shared: &Shared, name: &str, text: &str) -> Result<Module<'js>> {
     let was_linking = shared.linking.replace(true);
@@ -117,16 +112,16 @@ impl Loader for Importer {
         &mut self,
         ctx: &Ctx<'js>,
         name: &str,
-        _: Option<ImportAttributes<'js>>,
+        attributes: Option<ImportAttributes<'js>>,
     ) -> Result<Module<'js>> {
+        let kind = attributes.map(|attributes| attributes.get_type()).transpose()?.flatten();
         let file = (!name.starts_with("node:")).then(|| self.0.bundle.file(name)).transpose();
         let file = file.map_err(|error| Exception::throw_message(ctx, &error.to_string()))?;
-        file.iter().try_for_each(|file| hide_instrumentation(ctx, file))?;
         match file.as_deref().map(|file| &file.code) {
             Some(Code::Module(text)) => declare(ctx, name, text),
             _ => {
                 let (text, exports): (String, Value) =
-                    call_hook::<_, List<_>>(ctx, "wrapAsModule", (name,))?.0;
+                    call_hook::<_, List<_>>(ctx, "wrapAsModule", (name, kind))?.0;
                 let module = Module::declare(ctx.clone(), name, text)?;
                 module.meta()?.set("exports", exports)?;
                 Ok(module)

@@ -46,6 +46,7 @@ const CHANGES: &[(&str, Profile)] = &[
     // modules
     ("exportsModuleExports", Node24),
     ("readsModulesAtOnce", Node22),
+    ("namesImportAttributes", Node22),
     ("metaHasFilename", Node20),
     ("metaHasMain", Node22),
     ("requiresModules", Node20),

@@ -3,6 +3,7 @@
 use rquickjs::convert::List;
 
 use super::bundle::Bundle;
+use super::syntax::Call;
 use crate::source::Span;
 
 /// As `lib/errors/stack.js` gives it: file, line, column, the name of the function, and the name of the function
@@ -19,12 +20,15 @@ impl Bundle {
         Some(name.unwrap_or(place))
     }
 
-    /// The text of the callee of each call that can be at a site, from the innermost.
+    /// The text of the callee, with its `new`, of each call that can be at a site, from the innermost.
     pub(super) fn callees_at(&self, List((file, line, column, ..)): &Site) -> Vec<String> {
         let Some((place, outline)) = self.span(file, *line, *column).zip(self.outline_of(file)) else {
             return Vec::new();
         };
-        outline.calls_at(place.start).map(|call| self.sources().text(call.callee).to_owned()).collect()
+        let text = |call: &Call| {
+            format!("{}{}", if call.is_new { "new " } else { "" }, self.sources().text(call.callee))
+        };
+        outline.calls_at(place.start).map(text).collect()
     }
 
     /// The head of the loop that is likeliest to keep these calls from returning. They are listed from the innermost.

@@ -86,7 +86,7 @@ test("a limit is called a limit, and what kept the program going is above the ou
     const waits =
       'let isDone = false;\nsetTimeout(() => (isDone = true), 10);\nconsole.log("waiting");\n\nwhile (!isDone) {}';
     const cases = [
-      [waits.replaceAll("\n", " "), {}, "the code at line 1 is still running, while 1 timer waits", 1],
+      [waits, {}, "the code at line 5 is still running, while 1 timer waits", 5],
       [
         "// Ticks.\nfunction f() { process.nextTick(f) } f()",
         {},
@@ -146,6 +146,12 @@ test("a search with no proof gives each reason, and a way to its line", () =>
       /^The program reads the clock at line 2.*\nThe program uses random numbers.*$/,
     );
     assert.equal(await lineBehind(tools, "#reasons ::-p-text(line 2)"), 2);
+    assert.match(
+      await headlineOf(tools, "// Differs.\n\nconsole.log((1000).toLocaleString());"),
+      /^No proof/,
+    );
+    assert.match(await tools.text("#reasons"), /calls .?toLocaleString.? at line 3/);
+    assert.equal(await lineBehind(tools, "#reasons ::-p-text(line 3)"), 3);
   }));
 
 test("advice names what the page has", () =>

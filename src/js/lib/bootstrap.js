@@ -75,6 +75,7 @@ module.exports = function bootstrap(host) {
       host.isLogging = outer;
     }
   };
+  host.textOfFunction = Function.prototype.call.bind(Function.prototype.toString);
   require("./engine/built-ins");
   host.EngineDate = Date;
   const OwnPromise = Promise;
@@ -116,7 +117,7 @@ module.exports = function bootstrap(host) {
     (...values) =>
       require(file)[name](...values);
   const unwatched = (/** @type {unknown} */ value) => value;
-  for (const name of ["mayPatch", "replaceGlobal", "compile"])
+  for (const name of ["mayPatch", "replaceGlobal", "compile", "awaitUsing"])
     host.instrumentation[name] = host.watched ? hook("./engine/patches", name) : unwatched;
   for (const name of ["loop", "delegate", "passReturn", "endReturn"])
     host.instrumentation[name] = hook("./loop/async-iteration", name);
@@ -158,7 +159,6 @@ module.exports = function bootstrap(host) {
     beforeJob: hook("./loop/context", "beforeJob"),
     leaveContext: hook("./loop/context", "leave"),
     onPromise: hook("./loop/promise-hooks", "emit"),
-    hideInstrumentation: () => void require("./modules/function-text"),
     takeJob: hook("./trace/tracing", "takeJob"),
     noteMaker: hook("./trace/makers", "note"),
     takeRevision: hook("./trace/revision", "take"),

@@ -48,7 +48,6 @@ pub(super) fn install<'js>(host: &Object<'js>, shared: &Rc<Shared>) -> Result<()
 /// Gives the kind of a file, and its function or its text.
 fn load<'js>(ctx: &Ctx<'js>, shared: &Shared, name: &str) -> Result<Value<'js>> {
     let file = shared.bundle.file(name).map_err(|error| Exception::throw_message(ctx, &error.to_string()))?;
-    modules::hide_instrumentation(ctx, &file)?;
     match &file.code {
         Code::CommonJs(compiled) | Code::Global(compiled) => {
             List(("commonjs", engine::run(ctx, compiled)?)).into_js(ctx)

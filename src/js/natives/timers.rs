@@ -233,9 +233,11 @@ impl Timers {
         result
     }
 
-    fn refresh(&self, shared: &Shared, process: &mut Process, object: &Held) -> Option<()> {
+    /// Tells whether it has revived a timer that had fired.
+    fn refresh(&self, shared: &Shared, process: &mut Process, object: &Held) -> Option<bool> {
         let timeout = self.timeouts.contents(object)?;
-        if timeout.task.get().is_none() && !timeout.handle.get()?.is_cleared() {
+        let is_revived = timeout.task.get().is_none() && !timeout.handle.get()?.is_cleared();
+        if is_revived {
             let callback = Callback {
                 queue: Queue::Timeout,
                 function: timeout.function.clone(),
@@ -244,7 +246,9 @@ impl Timers {
             timeout.task.set(Some(shared.callbacks.borrow_mut().add(callback)));
         }
         timeout.is_refreshed.set(true);
-        timeout.change(|handle| process.refresh_timer(handle, timeout.task.get().unwrap_or(Task::NOTHING)))
+        timeout
+            .change(|handle| process.refresh_timer(handle, timeout.task.get().unwrap_or(Task::NOTHING)))?;
+        Some(is_revived)
     }
 
     fn number_of(&self, _: &Shared, _: &mut Process, object: &Held) -> Option<u32> {

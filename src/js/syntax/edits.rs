@@ -38,7 +38,7 @@ impl Edits {
         self.insertions.push((offset, text.replace(['\r', '\n'], " ")));
     }
 
-    /// Inserts code of evloop's own, between the marks by which `lib/modules/function-text.js` takes it out again.
+    /// Inserts code of evloop's own, between the marks by which `lib/engine/function-text.js` takes it out again.
     pub fn add(&mut self, offset: u32, code: &str) {
         self.insertions.push((offset, marked(code)));
     }

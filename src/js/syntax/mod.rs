@@ -22,7 +22,7 @@ pub(super) use awaits::{Awaits, DECLARATION};
 pub(super) use busy_wait::busy_waits;
 pub(super) use edits::Insertions;
 pub(super) use exports::exports_of;
-pub(super) use outline::Outline;
+pub(super) use outline::{Call, Outline};
 
 use crate::event_loop::Profile;
 use crate::limits::Size;

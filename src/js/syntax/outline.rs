@@ -22,6 +22,7 @@ pub(in crate::js) struct Call {
     pub callee: Span,
     /// The last word of the callee, or all of it.
     pub name: Span,
+    pub is_new: bool,
     /// Where the engine may place it.
     reach: Span,
 }
@@ -30,8 +31,8 @@ pub(in crate::js) struct Loop {
     pub head: Span,
     pub bound: Bound,
     whole: Span,
-    /// The last name before it in its function, or the start of that.
-    lead: u32,
+    /// Where the engine may place the jump to its head.
+    lead: Span,
 }
 
 /// What ends a loop. The first is the likeliest never to.
@@ -46,7 +47,8 @@ impl Outline {
     /// `base` is the offset of the text.
     pub fn of(text: &str, base: u32) -> Self {
         super::parse_any(text, |parsed| {
-            let mut finder = Finder { base, outline: Self::default(), latest_names: vec![0] };
+            let mut finder =
+                Finder { base, outline: Self::default(), latest_positions: vec![Range::new(0, u32::MAX)] };
             finder.visit_program(&parsed.program);
             finder.outline.calls.sort_by_key(|call| call.reach.start);
             finder.outline
@@ -65,9 +67,8 @@ impl Outline {
     pub fn loops_at(&self, offset: u32, may_be_jumping: bool) -> impl Iterator<Item = &Loop> {
         let function = self.function_at(offset);
         self.loops.iter().rev().filter(move |each| {
-            let start = if may_be_jumping { each.lead } else { each.whole.start };
-            (start..each.whole.end).contains(&offset)
-                && (offset < each.whole.start || self.function_at(each.whole.start) == function)
+            (may_be_jumping && each.lead.contains(offset))
+                || (each.whole.contains(offset) && self.function_at(each.whole.start) == function)
         })
     }
 
@@ -81,8 +82,8 @@ impl Outline {
 struct Finder {
     base: u32,
     outline: Outline,
-    /// For each function that has been entered, where its latest name starts.
-    latest_names: Vec<u32>,
+    /// For each function that has been entered, the part of the text that has the engine's latest position.
+    latest_positions: Vec<Range>,
 }
 
 impl Finder {
@@ -90,19 +91,33 @@ impl Finder {
         Span::new(self.base + range.start, self.base + range.end)
     }
 
-    fn add_call(&mut self, callee: &Expression<'_>, reach: Range) {
+    fn note_position(&mut self, range: Range) {
+        self.latest_positions.last_mut().into_iter().for_each(|latest| *latest = range);
+    }
+
+    fn add_call(&mut self, callee: &Expression<'_>, whole: Range, is_new: bool) {
         let name = match callee {
             Expression::StaticMemberExpression(member) => member.property.span,
             Expression::PrivateFieldExpression(member) => member.field.span,
             _ => callee.span(),
         };
+        let is_named = name != callee.span() || callee.is_identifier_reference();
+        let start = if is_new {
+            whole.start
+        } else if is_named {
+            name.start
+        } else {
+            name.end
+        };
+        let reach = Range::new(start, whole.end);
         let [callee, name, reach] = [callee.span(), name, reach].map(|range| self.span(range));
-        self.outline.calls.push(Call { callee, name, reach });
+        self.outline.calls.push(Call { callee, name, is_new, reach });
     }
 
     fn add_loop(&mut self, whole: Range, keyword: &str, bound: Bound) {
-        let (head, lead) = (Range::sized(whole.start, keyword.len() as u32), self.latest_names.last());
-        let lead = self.base + lead.copied().unwrap_or_default();
+        let (head, lead) = (Range::sized(whole.start, keyword.len() as u32), self.latest_positions.last());
+        let lead = lead.copied().unwrap_or_default();
+        let lead = self.span(Range::new(lead.start, lead.end.min(whole.start)));
         self.outline.loops.push(Loop { head: self.span(head), bound, whole: self.span(whole), lead });
     }
 }
@@ -111,16 +126,14 @@ impl<'a> Visit<'a> for Finder {
     fn enter_node(&mut self, kind: AstKind<'a>) {
         match kind {
             AstKind::IdentifierReference(_) | AstKind::ExpressionStatement(_) => {
-                self.latest_names.last_mut().into_iter().for_each(|latest| *latest = kind.span().start)
+                self.note_position(Range::new(kind.span().start, u32::MAX))
             }
             AstKind::Function(_) | AstKind::ArrowFunctionExpression(_) => {
-                self.latest_names.push(kind.span().start);
+                self.latest_positions.push(Range::new(kind.span().start, u32::MAX));
                 self.outline.functions.push(self.span(kind.span()));
             }
-            AstKind::CallExpression(call) => {
-                self.add_call(&call.callee, Range::new(call.callee.span().end, call.span.end))
-            }
-            AstKind::NewExpression(call) => self.add_call(&call.callee, call.span),
+            AstKind::CallExpression(call) => self.add_call(&call.callee, call.span, false),
+            AstKind::NewExpression(call) => self.add_call(&call.callee, call.span, true),
             AstKind::WhileStatement(it) => self.add_loop(it.span, "while", Bound::Condition),
             AstKind::DoWhileStatement(it) => self.add_loop(it.span, "do", Bound::Condition),
             AstKind::ForStatement(it) if it.test.is_some() && it.update.is_some() => {
@@ -135,8 +148,17 @@ impl<'a> Visit<'a> for Finder {
     }
 
     fn leave_node(&mut self, kind: AstKind<'a>) {
-        if matches!(kind, AstKind::Function(_) | AstKind::ArrowFunctionExpression(_)) {
-            self.latest_names.pop();
-        }
+        let body = match kind {
+            AstKind::Function(_) | AstKind::ArrowFunctionExpression(_) => {
+                self.latest_positions.pop();
+                return;
+            }
+            AstKind::ForStatement(it) if it.update.is_some() => &it.body,
+            AstKind::ForInStatement(it) => &it.body,
+            AstKind::ForOfStatement(it) => &it.body,
+            _ => return,
+        };
+        // The code for the next round of these loops comes after their body.
+        self.note_position(Range::new(kind.span().start, body.span().start));
     }
 }

@@ -1,7 +1,8 @@
 //! Passes what the engine does unlike Node, and does not tell of, through calls of evloop's own: `import()`,
-//! code that is made from text, whatever may replace a built-in function, and what may resolve a promise with itself.
+//! `await using`, code that is made from text, whatever may replace a built-in function, and what may resolve a promise with itself.
 
 use oxc_ast::AstKind;
+use oxc_ast::ast::VariableDeclarationKind::AwaitUsing;
 use oxc_ast::ast::{Argument, AssignmentTarget, CallExpression, Expression, MemberExpression, Program};
 use oxc_ast_visit::Visit;
 use oxc_span::{GetSpan, Span as Range};
@@ -52,13 +53,22 @@ fn is_built_in(expression: &Expression<'_>) -> bool {
 }
 
 fn is_prototype(member: &MemberExpression<'_>) -> bool {
-    member.static_property_name() == Some("prototype") && is_built_in(member.object())
+    let is_constructor = |owner: &MemberExpression<'_>| owner.static_property_name() == Some("constructor");
+    match member.static_property_name() {
+        Some("prototype") => {
+            is_built_in(member.object()) || member.object().as_member_expression().is_some_and(is_constructor)
+        }
+        name => name == Some("__proto__"),
+    }
 }
 
 fn compiles_text(callee: &Expression<'_>) -> bool {
     match callee.without_parentheses() {
         Expression::Identifier(name) => COMPILERS.contains(&&*name.name),
-        Expression::StaticMemberExpression(member) => COMPILERS.contains(&&*member.property.name),
+        Expression::StaticMemberExpression(member) => match &*member.property.name {
+            "call" | "apply" => compiles_text(&member.object),
+            name => COMPILERS.contains(&name),
+        },
         Expression::SequenceExpression(sequence) => sequence.expressions.last().is_some_and(compiles_text),
         _ => false,
     }
@@ -76,9 +86,13 @@ impl Finder<'_> {
         });
         if names_global && target.get_identifier_name().is_some_and(|name| BUILT_INS.contains(&name)) {
             self.wrap("replaceGlobal", value);
-        } else if let Some(owner) = member.map(MemberExpression::object)
-            && (is_built_in(owner) || owner.as_member_expression().is_some_and(is_prototype))
-        {
+        } else if let Some(member) = member {
+            self.watch_owner(member.object());
+        }
+    }
+
+    fn watch_owner(&mut self, owner: &Expression<'_>) {
+        if is_built_in(owner) || owner.as_member_expression().is_some_and(is_prototype) {
             self.wrap("mayPatch", owner.span());
         }
     }
@@ -89,6 +103,9 @@ impl Finder<'_> {
             && call.callee_name().is_some_and(|name| DEFINERS.contains(&name))
         {
             self.wrap("mayPatch", owner.span());
+        }
+        if call.callee.is_specific_member_access("Object", "getPrototypeOf") && !call.optional {
+            self.wrap("mayPatch", call.span);
         }
         if let (Expression::Identifier(_), Some(Expression::Identifier(given))) = (&call.callee, first)
             && self.promises.contains(&*given.name)
@@ -125,7 +142,19 @@ impl<'a> Visit<'a> for Finder<'_> {
                 self.only_read = Some(assignment.left.span());
             }
             AstKind::VariableDeclarator(it) => {
+                match &it.init {
+                    Some(value) if it.kind == AwaitUsing => self.wrap("awaitUsing", value.span()),
+                    Some(value) if value.is_specific_id("eval") => self.wrap("compile", value.span()),
+                    _ => {}
+                }
                 self.note_variable(it.id.get_identifier_name().map(|name| name.as_str()), it.init.as_ref())
+            }
+            AstKind::UnaryExpression(it) if it.operator.is_delete() => {
+                it.argument
+                    .as_member_expression()
+                    .into_iter()
+                    .for_each(|member| self.watch_owner(member.object()));
+                self.only_read = Some(it.argument.span());
             }
             AstKind::CallExpression(call) => self.watch_call(call),
             AstKind::NewExpression(call) => self.watch_text(&call.callee, &call.arguments),

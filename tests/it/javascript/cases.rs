@@ -123,8 +123,8 @@ fn removing_a_folder_follows_no_link_and_a_simulated_run_leaves_it() {
 }
 
 #[test]
-fn await_follows_node_10_on_its_profile() {
-    for name in ["async1-async2", "await-costs-on-each-version"] {
+fn await_and_the_built_ins_follow_node_10_on_its_profile() {
+    for name in ["async1-async2", "await-costs-on-each-version", "names-of-built-ins"] {
         let case = project_path(&format!("tests/cases/api/{name}.js"));
         let outcome = run_in_sandbox(&case, &["--virtual", "--node", "10"]);
         assert!(is_among(&outcome, &recorded(&case.with_extension("json"), "10")), "{name}: {outcome:?}");

@@ -4,6 +4,7 @@ mod cases;
 mod jobs;
 mod limits;
 mod pipes;
+mod places;
 mod repl;
 mod reports;
 mod scripts;

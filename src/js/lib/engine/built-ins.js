@@ -24,12 +24,15 @@ for (const { prototype } of [Number, BigInt, Date]) replace(prototype, "toLocale
 for (const name of ["toLocaleDateString", "toLocaleTimeString"]) replace(Date.prototype, name, 0, "./locale");
 for (const name of ["toLocaleLowerCase", "toLocaleUpperCase"]) replace(String.prototype, name, 0, "./locale");
 replace(String.prototype, "localeCompare", 1, "./locale");
+for (const name of ["toString", "toTimeString"]) replace(Date.prototype, name, 0, "./locale");
+replace(Function.prototype, "toString", 0, "./function-text");
 const AsyncGenerator = Object.getPrototypeOf(async function* () {});
 for (const name of ["next", "return", "throw"])
   replace(AsyncGenerator.prototype, name, 1, "./async-generator");
 replace(Array, "fromAsync", 1, "./waiting");
 replace(Atomics, "wait", 4, "./waiting");
 replace(Atomics, "waitAsync", 4, "./waiting");
+replace(Reflect.get(globalThis, "AsyncDisposableStack").prototype, "disposeAsync", 0, "./waiting");
 replace(Promise, "any", 1, "../errors/engine-messages");
 replace(Error, "captureStackTrace", 2, "../errors/stack");
 

@@ -42,3 +42,12 @@ for (const kind of ["String", "DateString", "TimeString", "LowerCase", "UpperCas
     return (original === Object.prototype.toLocaleString ? BigInt.prototype.toString : original).call(self);
   };
 }
+
+for (const name of ["toString", "toTimeString"]) {
+  /** @type {Method} */
+  exports[name] = (date, _, original) => {
+    const text = original.call(date);
+    if (text !== "Invalid Date") host.differs("makes text of a date", "Node adds the name of the time zone");
+    return text;
+  };
+}

@@ -1,5 +1,5 @@
 // Notices when the program replaces a built-in function. This library would then call the replacement, and most of
-// Node keeps the original. It also notices code that is made from text, which evloop cannot mend.
+// Node keeps the original. It also notices code that evloop cannot mend.
 "use strict";
 
 const host = require("../host");
@@ -16,7 +16,7 @@ const isProgramsOwn = (value) => stack.siteOfFunction(value) !== undefined;
 /** @type {(owner: any) => string | undefined} */
 function nameOf(owner) {
   const maker = typeof owner === "function" && owner !== Function.prototype ? owner : owner?.constructor;
-  if (typeof maker !== "function" || isProgramsOwn(maker)) return undefined;
+  if (typeof maker !== "function" || isProgramsOwn(maker) || stack.isOwnFunction(maker)) return undefined;
   return owner === maker
     ? maker.name
     : owner === maker.prototype
@@ -57,9 +57,25 @@ exports.replaceGlobal = (value, offset) => {
 /** @type {<T>(code: T, offset: number) => T} */
 exports.compile = (code, offset) => {
   const needsMending = /\b(await|continue|import|prototype|using|yield)\b/;
-  if (typeof code === "string" && (needsMending.test(code) || !host.profile.hasModelledApi)) {
+  const text = Array.isArray(code) ? code.at(-1) : code;
+  const isUnsure =
+    typeof text === "string"
+      ? needsMending.test(text) || !host.profile.hasModelledApi
+      : code === globalThis.eval;
+  if (isUnsure) {
     const but = "evloop cannot mend the engine's differences from Node in such code";
     host.noteCaveat("makes code from text", but, stack.siteAt(offset), false);
   }
   return code;
+};
+
+/** @type {<T>(resource: T, offset: number) => T} */
+exports.awaitUsing = (resource, offset) => {
+  host.noteCaveat(
+    "has an `await using`",
+    "Node may take other promise jobs to dispose",
+    stack.siteAt(offset),
+    false,
+  );
+  return resource;
 };

@@ -5,6 +5,12 @@ const host = require("../host");
 
 /** @typedef {(a: any, b: any) => any} Comparator */
 
+/** @type {Comparator} */
+function byText(a, b) {
+  const [one, other] = [`${a}`, `${b}`];
+  return one < other ? -1 : +(one > other);
+}
+
 /** V8 sorts a typed array by plain merges. @type {(items: any[], compare: Comparator) => any[]} */
 function mergeSorted(items, compare) {
   if (items.length < 2) return items;
@@ -36,8 +42,10 @@ function sortList(list, compare) {
 }
 
 /** @type {(list: any, values: any[], original: Function, owner: object) => any} */
-exports.sort = (list, [compare], original, owner) => {
+exports.sort = (list, [given], original, owner) => {
   const isTyped = owner !== Array.prototype;
+  // The engine makes text of each item once, and V8 for each comparison.
+  const compare = given === undefined && Array.isArray(list) && list[0]?.toString?.fileName ? byText : given;
   if (typeof compare !== "function" || (isTyped ? !ArrayBuffer.isView(list) : Object(list) !== list))
     return original.call(list, compare);
   if (!isTyped) return sortList(list, compare);

@@ -66,3 +66,9 @@ exports.wait = (_, [array, index, expected, timeout], original) => {
 };
 
 exports.waitAsync = () => host.refuse("Atomics.waitAsync");
+
+/** @type {(stack: unknown, values: unknown[], original: Function) => Promise<void>} */
+exports.disposeAsync = (stack, _, original) => {
+  host.differs("calls `disposeAsync`", "Node takes fewer promise jobs for that");
+  return original.call(stack);
+};

@@ -49,7 +49,7 @@ function assignsVariable(name, code) {
  */
 function wordsFor(name, message, calls, site) {
   const wording = WORDINGS.find(([kind, engine]) => kind === name && engine.test(message));
-  if (wording) return [message.replace(wording[1], wording[2]), true];
+  if (wording) return [message.replace(wording[1], wording[2]), !message.includes("'Symbol.")];
   if (message === "circular reference") return ["Converting circular structure to JSON", false];
   if (/^not a (function|constructor)$/.test(message) && site && site[4] === undefined) {
     site[4] = "";
@@ -57,13 +57,16 @@ function wordsFor(name, message, calls, site) {
     const callees = host
       .calleesAt(site)
       .filter((/** @type {string} */ each) => !/^console\.(log|error)$/.test(each));
-    const callee = callees[0]?.replace(/\s+/g, "");
-    if (/^[\w$]+(\??\.[\w$]+)*$/.test(callee ?? "")) return [`${callee} is ${message}`, callees.length === 1];
+    const callee = callees[0]?.replace(/^new |\s+/g, "");
+    if (/^[\w$]+(\??\.[\w$]+)*$/.test(callee ?? ""))
+      return [
+        `${callee} is not a ${callees[0].startsWith("new ") ? "constructor" : "function"}`,
+        callees.length === 1,
+      ];
   }
   const variable = /^'([\w$]+)' is read-only$/.exec(message)?.[1];
   const thrower = variable && calls[0]?.getFunction();
-  const isConstant =
-    typeof thrower === "function" && assignsVariable(variable, Function.prototype.toString.call(thrower));
+  const isConstant = typeof thrower === "function" && assignsVariable(variable, host.textOfFunction(thrower));
   return isConstant ? ["Assignment to constant variable.", true] : [message, false];
 }
 
@@ -72,7 +75,9 @@ const isDeliberate = (error, site) =>
   Object.hasOwn(error, "code") ||
   (site !== undefined &&
     site[4] === undefined &&
-    host.calleesAt(site).some((/** @type {string} */ callee) => callee === error.constructor.name));
+    host
+      .calleesAt(site)
+      .some((/** @type {string} */ callee) => callee.replace("new ", "") === error.constructor.name));
 
 /**
  * Gives what is left to do once the error has its stack.

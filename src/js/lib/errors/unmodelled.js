@@ -4,6 +4,13 @@
 const host = require("../host");
 const errors = require("./errors");
 
+/** @param {string} name */
+const namespace = (name) =>
+  new Proxy(
+    {},
+    { get: (_, key) => (typeof key === "symbol" || key === "then" ? undefined : host.refuse(name)) },
+  );
+
 const partial = {
   __proto__: null,
   crypto: () =>
@@ -12,6 +19,10 @@ const partial = {
       "crypto.",
       "getRandomValues subtle",
     ),
+  Intl: () => namespace("Intl"),
+  WebAssembly: () => namespace("WebAssembly"),
+  // Node has it only with a flag.
+  localStorage: () => undefined,
   navigator: () =>
     errors.withRefusedValues(
       { userAgent: `Node.js/${host.profile.major}` },
@@ -21,4 +32,4 @@ const partial = {
 };
 
 /** @type {(name: string) => unknown} */
-exports.globalNamed = (name) => partial[name]?.() ?? errors.standIn(name);
+exports.globalNamed = (name) => (name in partial ? partial[name]() : errors.standIn(name));

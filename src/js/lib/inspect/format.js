@@ -1,6 +1,8 @@
 "use strict";
 // util.format: the % directives of console.log.
 
+const { textOfFunction } = require("../host");
+
 /** @type {(value: unknown, options?: object) => string} */
 function show(value, options) {
   const isPlain = typeof value === "number" && value !== 0 && !options?.numericSeparator;
@@ -15,7 +17,7 @@ function hasOwnConversion(value) {
   for (let object = value; object !== null; object = Object.getPrototypeOf(object)) {
     const key = [Symbol.toPrimitive, "toString"].find((name) => Object.hasOwn(object, name));
     if (key === undefined || typeof object[key] !== "function") continue;
-    return !Function.prototype.toString.call(object[key]).includes("[native code]");
+    return !textOfFunction(object[key]).includes("[native code]");
   }
   return false;
 }

@@ -1,7 +1,7 @@
 "use strict";
 // What util.inspect shows of each kind of object.
 
-const { inspectPromise, profile } = require("../host");
+const { inspectPromise, profile, textOfFunction } = require("../host");
 const { counted, showPrimitive } = require("./primitive");
 const { enumerableKeys, isEnumerable, isIndex, withoutIndices } = require("./own-keys");
 const types = require("../util/types");
@@ -65,7 +65,7 @@ function bufferContents(buffer, limit) {
 
 /** @type {(value: Function, className: string | null) => string} */
 function functionLabel(value, className) {
-  if (/^class\b(?!\s*\()/.test(Function.prototype.toString.call(value))) {
+  if (/^class\b(?!\s*\()/.test(textOfFunction(value))) {
     const parent = Object.getPrototypeOf(value)?.name;
     const name = (Object.hasOwn(value, "name") && value.name) || "(anonymous)";
     return `[class ${String(name)}${parent ? ` extends ${String(parent)}` : ""}]`;

@@ -34,12 +34,12 @@ class AsyncLocalStorage {
   }
 
   getStore() {
-    return context.get(this, this.#defaultValue);
+    return context.reveal(context.get(this, this.#defaultValue), this.#defaultValue);
   }
 
   /** @type {(store: unknown, callback: Function, ...values: unknown[]) => unknown} */
   run(store, callback, ...values) {
-    if (Object.is(store, this.getStore())) return Reflect.apply(callback, null, values);
+    if (Object.is(store, context.get(this, this.#defaultValue))) return Reflect.apply(callback, null, values);
     const restore = this.#enter(store);
     try {
       return Reflect.apply(callback, null, values);

@@ -15,6 +15,8 @@ host.addContexts(host);
 host.wrapAllCallbacks();
 
 const hasFrames = host.profile.hasAsyncContextFrames;
+if (hasFrames && host.hasMainRun)
+  host.differs("loads `async_hooks` late", "evloop has not followed the promises that were waiting by then");
 const NO_STORES = new Map();
 /** Where a job with no context of its own runs. */
 const OUTSIDE = { stores: NO_STORES };
@@ -94,7 +96,31 @@ function bindToResource(callback, onlyToFrame) {
   return bound;
 }
 
-Object.assign(tasks, { bindToContext: bindToCurrent, bindToResource });
+/** Stands for a store that Node may not have here. */
+class Doubtful {
+  /** @param {unknown} store */
+  constructor(store) {
+    this.store = store;
+  }
+}
+
+/** @param {boolean} mayKeepStores */
+function doubtContext(mayKeepStores) {
+  const doubt = (/** @type {object} */ storage) => {
+    const store = mayKeepStores ? current.stores.get(storage) : undefined;
+    return store instanceof Doubtful ? store : new Doubtful(store);
+  };
+  enter({ stores: new Map([...enabled].map((storage) => [storage, doubt(storage)])) });
+}
+
+/** A store as the program may see it. @type {(store: unknown, fallback: unknown) => unknown} */
+function reveal(store, fallback) {
+  if (!(store instanceof Doubtful)) return store;
+  host.differs("reads a store after an event of a socket", "Node may have another store there");
+  return store.store ?? fallback;
+}
+
+Object.assign(tasks, { bindToContext: bindToCurrent, bindToResource, doubtContext });
 if (!hasFrames) tasks.afterEnginesAwait = () => enter(OUTSIDE);
 awaits.watch(() => {
   const context = captureForPromise();
@@ -140,6 +166,7 @@ if (queueMicrotask) {
 
 module.exports = {
   capture,
+  reveal,
   runIn,
   /** Jobs of the engine's own, such as the one that calls a thenable's `then`, go on where they were queued. */
   beforeJob: () => enter(hasFrames ? ofNextJob : ofPromiseJob({ stores: ofNextJob.stores })),

@@ -68,6 +68,8 @@ exports.bindToContext =
 /** The same, for a callback that is called from within another. */
 exports.bindToResource =
   /** @type {((callback: Function, onlyToFrame?: boolean) => Function) | undefined} */ (undefined);
+/** For an event whose stores depend on more of Node's insides than is modelled. */
+exports.doubtContext = /** @type {((mayKeepStores: boolean) => void) | undefined} */ (undefined);
 exports.afterEnginesAwait = /** @type {(() => void) | undefined} */ (undefined);
 /** The program's function behind each that these or `titled` have made. @type {WeakMap<Function, Function>} */
 exports.standsFor = new WeakMap();

@@ -19,7 +19,8 @@ class Timeout {
   }
 
   refresh() {
-    host.refreshTimer(this);
+    if (host.refreshTimer(this) && require("./tasks").bindToContext)
+      host.differs("refreshes a timer that has fired", "Node then gives it the stores of that call");
     return this;
   }
 
@@ -33,6 +34,7 @@ class Timeout {
   }
 
   [Symbol.toPrimitive]() {
+    host.differs("asks for the number of a timer", "Node counts other things along with timers");
     return host.numberOfTimer(this);
   }
 }

@@ -107,12 +107,32 @@ function requireFrom(file) {
   function require(/** @type {string} */ specifier) {
     return load(find(specifier));
   }
-  return Object.assign(require, { resolve: find, cache, main });
+  return Object.assign(require, {
+    resolve: (/** @type {string} */ specifier) =>
+      find(specifier).startsWith("node:") ? specifier : find(specifier),
+    cache,
+    main,
+  });
+}
+
+const named = new WeakSet();
+
+/** A call is placed by the name of its callee, so each function of a module needs its own. @param {any} members */
+function withNames(members) {
+  if (named.has(members)) return members;
+  named.add(members);
+  for (const key of Object.keys(members)) {
+    const { value } = Object.getOwnPropertyDescriptor(members, key);
+    if (typeof value === "function" && value.name === "")
+      Object.defineProperty(value, "name", { value: key });
+    else if (key === "promises" && value) withNames(value);
+  }
+  return members;
 }
 
 /** @param {string} name */
 function load(name) {
-  if (name.startsWith("node:")) return BUILT_IN[name.slice("node:".length)]();
+  if (name.startsWith("node:")) return withNames(BUILT_IN[name.slice("node:".length)]());
   return (cache[name] ?? run(name, .../** @type {[string, any]} */ (host.loadFile(name)))).exports;
 }
 
@@ -151,7 +171,10 @@ function run(file, kind, code) {
 function runMain(name) {
   const [kind, code] = host.loadFile(name);
   if (kind === "module") require("./imports").runMain(name, code);
-  else run(name, kind, code);
+  else {
+    run(name, kind, code);
+    host.hasMainRun = true;
+  }
 }
 
 /** For a prompt and for `-e`. */

@@ -37,14 +37,15 @@ function depthOf(name, known, visited = new Set()) {
 const differs = (what) =>
   host.differs(`imports ${what} with \`import()\``, "evloop does not know how long Node takes for that");
 
-/** @type {(from: string, specifier: unknown, resolve: Function, reject: (error: unknown) => void) => void} */
-function load(from, specifier, resolve, reject) {
+/** @type {(from: string, specifier: unknown, options: any, resolve: Function, reject: (error: unknown) => void) => void} */
+function load(from, specifier, options, resolve, reject) {
   const known = new Set(imports.dependencies.keys());
   const bridge = `${from}?import`;
   let name, text;
   try {
     name = imports.resolveImport(from, `${specifier}`);
-    text = `export * as all from ${JSON.stringify(name)};`;
+    const attributes = (options?.with ?? options?.assert)?.type === "json" ? ' with { type: "json" }' : "";
+    text = `export * as all from ${JSON.stringify(name)}${attributes};`;
     host.linkModule(bridge, text);
   } catch (error) {
     for (const each of imports.dependencies.keys()) if (!known.has(each)) imports.dependencies.delete(each);
@@ -55,6 +56,7 @@ function load(from, specifier, resolve, reject) {
   const depth = known.has(name) ? 0 : depthOf(name, known);
   if (!host.profile.readsModulesAtOnce) differs("a module");
   else if (Number.isNaN(depth)) differs("a module whose imports are shared or form a cycle");
+  else if (graph.some((each) => imports.required.has(each))) differs("a module that `require` has loaded");
   else if (graph.some((each) => loading.has(each) || imports.isRunning(each)))
     differs("a module that is still loading");
   graph.forEach((each) => known.has(each) || loading.add(each));
@@ -88,9 +90,9 @@ function load(from, specifier, resolve, reject) {
   else require("../fs/fs").readFile(name, () => after(jobs, evaluate));
 }
 
-/** @param {unknown} specifier */
-exports.import = (specifier) =>
+/** @type {(specifier: unknown, options?: unknown) => Promise<unknown>} */
+exports.import = (specifier, options) =>
   new OwnPromise((/** @type {Function} */ resolve, /** @type {any} */ reject) => {
     if (!host.profile.hasModelledApi) throw new Error("Not supported");
-    load(stack.innermostSite()?.[0] ?? host.mainName ?? "<eval>", specifier, resolve, reject);
+    load(stack.innermostSite()?.[0] ?? host.mainName ?? "<eval>", specifier, options, resolve, reject);
   });

@@ -10,6 +10,8 @@ const { queueMicrotask } = host.engine;
 const dependencies = (exports.dependencies = new Map());
 /** The modules that are written as such. */
 const written = new Set();
+/** Those that `require` has loaded. */
+exports.required = new Set();
 /** The promise of the main module's end. @type {Promise<unknown> | undefined} */
 let mainEnd;
 
@@ -20,6 +22,8 @@ let mainEnd;
 exports.resolveImport = (from, specifier, isLinking) => {
   if (isLinking === false)
     host.differs("imports a module from code that it has made", "Node takes longer for that");
+  if (/^data:|^(\.|\/|file:).*[?#]/s.test(specifier))
+    host.refuseWords("importing a `data:` URL, or one with a query");
   host.unresolvedImport = [from, specifier];
   const name = modules.resolve(from, specifier, true);
   host.unresolvedImport = undefined;
@@ -76,9 +80,16 @@ function builtInNames(name) {
 /**
  * Gives the text of a module that exports what a CommonJS or built-in one does, and the function that
  * the text calls to load it. So a file runs in its place among the imports.
- * @param {string} name
+ * @type {(name: string, type?: string) => [string, Function]}
  */
-exports.wrapAsModule = (name) => {
+exports.wrapAsModule = (name, type) => {
+  if (name.endsWith(".json") && type !== "json") {
+    const code = host.profile.namesImportAttributes
+      ? "ERR_IMPORT_ATTRIBUTE_MISSING"
+      : "ERR_IMPORT_ASSERTION_TYPE_MISSING";
+    const message = `Module "file://${name}" needs an import attribute of "type: json"`;
+    throw require("../errors/errors").coded(TypeError, code, message);
+  }
   const isBuiltIn = name.startsWith("node:");
   const [names, isDoubtful] = isBuiltIn ? [builtInNames(name), false] : host.exportNames(name);
   if (isDoubtful) {
@@ -99,6 +110,15 @@ exports.wrapAsModule = (name) => {
   ];
 };
 
+/** What `require` gives for a module that has run. @type {(file: string, namespace: any) => unknown} */
+function exportsOf(file, namespace) {
+  if ("module.exports" in namespace) return namespace["module.exports"];
+  if (!("default" in namespace) || "__esModule" in namespace) return namespace;
+  const from = `from ${JSON.stringify(file)};`;
+  const text = `export * ${from} export { default } ${from} export const __esModule = true;`;
+  return host.evaluateModule(`${file}?exports`, text)[1];
+}
+
 /** @param {string} file */
 exports.requireModule = (file) => {
   const { coded } = require("../errors/errors");
@@ -106,13 +126,14 @@ exports.requireModule = (file) => {
     throw coded(Error, "ERR_REQUIRE_ESM", `require() of ES Module ${file} not supported.`);
   const [name, text] = [`${file}?require`, `export * as all from ${JSON.stringify(file)};`];
   host.linkModule(name, text);
+  exports.graphOf(file).forEach((/** @type {string} */ each) => exports.required.add(each));
   if (exports.graphOf(file).some((/** @type {string} */ each) => host.hasTopLevelAwait(each))) {
     const message = "require() cannot be used on an ESM graph with top-level await.";
     throw coded(Error, "ERR_REQUIRE_ASYNC_MODULE", message);
   }
   const [promise, bridge] = host.evaluateModule(name, text);
   const [state, result] = host.inspectPromise(promise);
-  if (state !== "rejected") return bridge.all;
+  if (state !== "rejected") return exportsOf(file, bridge.all);
   promise.catch(() => {});
   throw result;
 };
@@ -132,7 +153,7 @@ exports.runMain = (name, text) => {
   const evaluate = () => {
     nameJob("the module's body");
     const [promise] = host.evaluateModule(name, text);
-    mainEnd = promise;
+    [mainEnd, host.hasMainRun] = [promise, true];
     const settle = () => {
       nameJob("Node noting the module's end");
       return host.settleModule();

@@ -56,6 +56,7 @@ class Server extends EventEmitter {
     const run = (event, detail) => {
       if (event === "connection")
         return void this.emit(event, tune(Socket.accept(detail, this, this.#halfOpen), this.#options));
+      if (event === "close") tasks.doubtContext?.(false);
       if (event === "close" && this.#id === undefined) tasks.table.delete(task);
       if (event === "error") this.emit(event, detail);
       else this.emit(event);

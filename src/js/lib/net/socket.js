@@ -174,6 +174,7 @@ class Socket extends EventEmitter {
 
   /** @type {(event: string, detail: any) => unknown} */
   #emitFromLoop(event, detail) {
+    if (event !== "connect") tasks.doubtContext?.(!("server" in this));
     switch (event) {
       case "data": {
         this.#timer?.refresh();
@@ -217,7 +218,10 @@ class Socket extends EventEmitter {
   /** @type {(call: string, callback: unknown) => number} */
   #taskFor(call, callback) {
     if (typeof callback !== "function") return 0;
-    const run = (/** @type {any} */ error) => callback(error?.code === "" ? this.#cause : (error ?? null));
+    const run = (/** @type {any} */ error) => {
+      tasks.doubtContext?.(true);
+      callback(error?.code === "" ? this.#cause : (error ?? null));
+    };
     return tasks.add({ queue: `socket.${call}`, callback, run });
   }
 

@@ -90,7 +90,8 @@ const announcing = (handler, reaction, isForError) => (/** @type {unknown} */ va
 
 /** @type {(object: any, name: string, wrap: (original: Function, self: any, values: any[]) => unknown) => void} */
 function intercept(object, name, wrap) {
-  const original = object[name];
+  // What the profile lacks is missing, or behind a getter.
+  const original = Object.getOwnPropertyDescriptor(object, name)?.value;
   if (original === undefined) return;
   const named = {
     [name](/** @type {any[]} */ ...values) {
