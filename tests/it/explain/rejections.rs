@@ -64,7 +64,7 @@ fn in_javascript() {
             ("user.finally(() => {});", "`finally` handles nothing"),
             ("Promise.any([user]);", "`any` makes a new promise"),
             ("try { load() } catch {}", "A `try` without `await`"),
-            ("require('fs').promises.readFile('absent');", "the promise that this call returns"),
+            ("require('fs').promises.readFile('absent');", "the promise that this `readFile` makes"),
             ("[1].forEach(async () => { await user });", "`forEach` ignores that promise"),
             ("new Promise(async () => { await user }).catch(() => {});", "an async executor"),
             (

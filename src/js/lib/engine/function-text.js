@@ -11,7 +11,8 @@ const ADDED = /\v\/\*\$evloop\$\*\/.*?\/\*\*\//g;
 exports.toString = (value, _, original) => {
   const text = original.call(value);
   if (value.fileName === "evloop:engine/built-ins") return `function ${value.name}() { [native code] }`;
-  if (stack.isOwnFunction(value)) host.differs("reads the text of one of Node's functions", "evloop's has another");
+  if (stack.isOwnFunction(value))
+    host.differs("reads the text of one of Node's functions", "evloop's has another");
   if (value.fileName === undefined) return text.replace("{\n    [native code]\n}", "{ [native code] }");
   return text.includes("$evloop$") ? text.replace(ADDED, "") : text;
 };

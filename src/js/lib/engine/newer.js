@@ -37,7 +37,7 @@ for (const line of host.profile.missingBuiltIns) {
   const owner = ownerNamed(ownerName) ?? {};
   for (const name of names) {
     const isUsed = USED_HERE.test(name) || (ownerName !== "" && !host.profile.hasModelledApi);
- if (isUsed && name in owner) hideFromProgram(owner, name);
+    if (isUsed && name in owner) hideFromProgram(owner, name);
     else delete owner[name];
   }
 }

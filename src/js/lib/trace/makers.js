@@ -17,7 +17,9 @@ exports.note = () => {
   const at = calls.findIndex((call) => call.getFileName()?.startsWith("evloop:") === false);
   const [call, callee] = [calls[at], calls[at - 1].getFunctionName() ?? ""];
   const [line, column] = [Math.max(1, call.getLineNumber()), Math.max(1, call.getColumnNumber())];
-  return makers.push([NAMELESS.test(callee) ? "" : callee, [call.getFileName(), line, column, "", callee]]) - 1;
+  return (
+    makers.push([NAMELESS.test(callee) ? "" : callee, [call.getFileName(), line, column, "", callee]]) - 1
+  );
 };
 
 /** @type {(promise: object) => Maker | undefined} */
