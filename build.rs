@@ -1,16 +1,35 @@
-//! Generates the parser from `grammar/`, and compiles the library that `evloop steer` preloads.
+//! Generates the parser from `grammar/`, prepares the JavaScript that is embedded, and compiles the library that `evloop steer` preloads.
 
-use std::env;
 use std::error::Error;
 use std::path::Path;
 use std::process::Command;
+use std::{env, fs, io};
 
 fn main() -> Result<(), Box<dyn Error>> {
-    // The files there are embedded, and cargo would not notice a new one.
     println!("cargo::rerun-if-changed=src/js/lib");
+    let library = Path::new(&env::var("OUT_DIR")?).join("lib");
+    _ = fs::remove_dir_all(&library);
+    copy_without_comments(Path::new("src/js/lib"), &library)?;
     allow_tail_calls()?;
     lalrpop::Configuration::new().emit_rerun_directives(true).set_in_dir("grammar").process()?;
     if env::var("CARGO_CFG_TARGET_OS")? == "linux" { compile_preload() } else { Ok(()) }
+}
+
+/// Comments are a fifth of what the playground downloads of these files, and each run would parse them.
+fn copy_without_comments(from: &Path, to: &Path) -> io::Result<()> {
+    if from.is_dir() {
+        fs::create_dir(to)?;
+        return fs::read_dir(from)?.try_for_each(|entry| {
+            let name = entry?.file_name();
+            copy_without_comments(&from.join(&name), &to.join(&name))
+        });
+    }
+    let text = fs::read_to_string(from)?;
+    let mut parts = text.split("/**");
+    let start = parts.next().unwrap_or_default().to_owned();
+    let code = parts.fold(start, |code, part| code + part.split_once("*/").expect("a comment ends").1);
+    let lines = code.lines().filter(|line| !line.trim().is_empty() && !line.trim_start().starts_with("//"));
+    fs::write(to, lines.collect::<Vec<_>>().join("\n"))
 }
 
 /// Rust cannot yet demand a tail call. LLVM makes one of each of the VM's where it optimises for these processors.

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::engine::{self, Compiled};
 
-static FILES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/src/js/lib");
+static FILES: Dir<'_> = include_dir!("$OUT_DIR/lib");
 
 type Entry = (&'static str, OnceLock<Compiled>);
 

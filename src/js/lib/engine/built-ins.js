@@ -30,6 +30,12 @@ const AsyncGenerator = Object.getPrototypeOf(async function* () {});
 for (const name of ["next", "return", "throw"])
   replace(AsyncGenerator.prototype, name, 1, "./async-generator");
 replace(Array, "fromAsync", 1, "./waiting");
+// The engine has none in WebAssembly.
+globalThis.Atomics ??= require("../errors/errors").withRefusals(
+  /** @type {any} */ ({}),
+  "Atomics.",
+  "add and compareExchange exchange isLockFree load notify or pause store sub wait xor",
+);
 replace(Atomics, "wait", 4, "./waiting");
 replace(Atomics, "waitAsync", 4, "./waiting");
 replace(Reflect.get(globalThis, "AsyncDisposableStack").prototype, "disposeAsync", 0, "./waiting");

@@ -57,9 +57,9 @@ exports.wait = (_, [array, index, expected, timeout], original) => {
   const isShared =
     (array instanceof Int32Array || array instanceof BigInt64Array) &&
     array.buffer instanceof SharedArrayBuffer;
-  if (!isShared) return original(array, index, expected, timeout);
+  if (!isShared || !(index in array)) return original(array, index, expected, timeout);
   const wanted = array instanceof Int32Array ? expected | 0 : BigInt.asIntN(64, expected);
-  if (Atomics.load(/** @type {any} */ (array), index) !== wanted) return "not-equal";
+  if (array[index] !== wanted) return "not-equal";
   if (!(+timeout < Infinity)) host.refuseWords("`Atomics.wait` with no timeout");
   host.busy(Math.max(0, timeout));
   return "timed-out";
