@@ -11,7 +11,7 @@ use std::time::Duration;
 use fastrand::Rng;
 
 use super::world::MOST_EARLY_WAKES;
-use super::{Setup, explore};
+use super::{Gap, Setup, explore};
 use crate::el::vm::Bytecode;
 use crate::event_loop::process::{Capture, Launch, Output, Process, Runner};
 use crate::event_loop::{
@@ -150,7 +150,9 @@ fn by_search(program: &Bytecode, profile: Profile) -> BTreeSet<String> {
         interrupt: Interrupt::default(),
     };
     let report = explore(program, &setup, &|_| {}).unwrap();
-    assert!(report.is_complete());
+    // What profile 10 leaves out is missing from the brute force too.
+    let is_a_habit = |gap: &Gap| profile == Profile::Node10 && matches!(gap, Gap::Caveat { .. });
+    assert!(report.gaps.iter().all(is_a_habit));
     report.orders.into_iter().map(|order| order.outcome.stdout()).collect()
 }
 

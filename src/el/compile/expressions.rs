@@ -199,7 +199,13 @@ impl<'a> Compiler<'a> {
                     if let Some(builtin) = this.builtin(head).filter(|builtin| builtin.calls_back()) {
                         return this.iteration(builtin, arguments, result, span);
                     }
-                    if this.optimises() && this.call_known(head, arguments, scratch, result, span) {
+                    // A report names a promise after the instruction that made it, so that is no mere shortcut.
+                    let makes_a_promise = this
+                        .builtin(head)
+                        .is_some_and(|builtin| builtin.gives_a_promise() || builtin == Builtin::Deferred);
+                    if (this.optimises() || makes_a_promise)
+                        && this.call_known(head, arguments, scratch, result, span)
+                    {
                         return;
                     }
                 }
