@@ -42,6 +42,8 @@ export interface Fault {
 export interface Failure {
   kind: "crash" | "wait" | "refusal" | "limit";
   message: string;
+  /** Which promise has no handler. `place` is then that promise's. */
+  remark?: string | null;
   place?: [file: string, line: number] | null;
   report: string;
 }
@@ -91,7 +93,7 @@ export interface Reason {
 export interface Study {
   faults?: Fault[];
   /** The usual order, which is known before the search. */
-  run?: Outcome;
+  run?: Outcome & { neverRan: string[] };
   report?: Report;
   why?: Reason;
   /** For the viewer. */

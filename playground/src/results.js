@@ -117,6 +117,9 @@ export function drawOrders(study, state, most = ORDERS_AT_ONCE) {
     drawOrders(study, state, shown + 4 * ORDERS_AT_ONCE);
     byId("orders").children[shown].querySelector("button").focus();
   };
+  const neverRan = (/** @type {string} */ line) =>
+    element("p", { className: "aside never-ran" }, ...prose(`Never ran: ${line}.`));
+  cards[0].append(...run.neverRan.map(neverRan));
   const rest = counted(count - cards.length, "more order");
   if (orders.length > shown)
     cards.push(element("button", { id: "more", onclick: showMore }, `Show more: there are ${rest}`));

@@ -55,7 +55,8 @@ function verdictOfFailure(report, isJavaScript) {
   const { node, count, gaps, failing, failure } = report;
   const [tone, badge] = BADGES[failure.kind];
   const excuse = EXCUSES.find(([cue]) => isJavaScript && failure.message.includes(cue))?.[1];
-  const what = `${sentence(opening(failure.message))}${excuse ? ` ${excuse}` : ""}`;
+  const remark = failure.remark && sentence(capitalised(failure.remark.replaceAll("`", "")));
+  const what = [sentence(opening(failure.message)), remark, excuse].filter(Boolean).join(" ");
   if (count === 1) {
     const extent = gaps.length > 0 ? extentOf(report) : `There is no other order on Node ${node}.`;
     return { tone, badge, words: `${what} ${extent}`, failure, gaps };

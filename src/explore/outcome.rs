@@ -2,7 +2,7 @@
 
 use std::hash::{Hash, Hasher};
 
-use crate::event_loop::process::{Capture, Failure, Inspect, Runner, Stream, Transcript};
+use crate::event_loop::process::{Capture, Failure, Inspect, Remark, Runner, Stream, Transcript};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Outcome {
@@ -23,7 +23,7 @@ pub(crate) struct Uncaught {
     /// It also tells how the run got there, which makes no difference to an order.
     pub report: String,
     /// The gist of that, if it is more than `summary` says.
-    pub remark: Option<String>,
+    pub remark: Option<Remark>,
 }
 
 impl PartialEq for Uncaught {

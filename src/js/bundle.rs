@@ -144,9 +144,15 @@ impl Bundle {
         let file = lock(&self.0.files).get(name).cloned()?;
         let shift =
             if line == 1 && matches!(file.code, Code::CommonJs(_)) { WRAPPER.len() as u32 } else { 0 };
-        // Once a program runs, the engine counts from 0 in the first line and from 1 in the others.
-        let column = (column + u32::from(line == 1)).saturating_sub(shift);
-        Some(self.sources().word_at(file.text.start, line, file.insertions.original_column(line, column)))
+        let sources = self.sources();
+        let word_at = |column: u32| {
+            let column = file.insertions.original_column(line, column.saturating_sub(shift));
+            sources.word_at(file.text.start, line, column)
+        };
+        // Once a program runs, the engine counts from 1, but in the first line it does so only for a variable.
+        let word = word_at(column);
+        let is_name = sources.text(word).starts_with(|c: char| c.is_alphabetic() || c == '_' || c == '$');
+        Some(if line > 1 || is_name { word } else { word_at(column + 1) })
     }
 
     pub(super) fn outline_of(&self, name: &str) -> Option<Arc<Outline>> {

@@ -27,6 +27,17 @@ impl Trace {
         Some(format!("{}, for {total:.1} ms", self.name(&item.subject)))
     }
 
+    /// What waits for something that never came.
+    pub fn left_waiting(&self) -> Vec<String> {
+        tallied(self.endless_waits())
+    }
+
+    fn endless_waits(&self) -> impl Iterator<Item = String> {
+        self.stuck.iter().map(|Stuck { waiter, obstacle, fate }| {
+            format!("{}: {} {fate}", self.name(waiter), self.name(obstacle))
+        })
+    }
+
     pub(super) fn never_ran(&self) -> Vec<String> {
         let fate = |item: &Item| match item.fate {
             Fate::Cancelled(step) => {
@@ -52,21 +63,7 @@ impl Trace {
                 self.name(&item.subject)
             ))
         });
-        let stuck = self.stuck.iter().map(|Stuck { waiter, obstacle, fate }| {
-            format!("{}: {} {fate}", self.name(waiter), self.name(obstacle))
-        });
-        let (mut lines, mut unlisted): (Vec<(String, usize)>, usize) = Default::default();
-        for line in dropped.chain(stuck) {
-            match lines.iter().position(|(other, _)| *other == line) {
-                Some(place) => lines[place].1 += 1,
-                None if lines.len() < MOST_LISTED => lines.push((line, 1)),
-                None => unlisted += 1,
-            }
-        }
-        let counted = lines
-            .into_iter()
-            .map(|(line, count)| if count > 1 { format!("{line} ({count} times)") } else { line });
-        counted.chain((unlisted > 0).then(|| format!("and {unlisted} more"))).collect()
+        tallied(dropped.chain(self.endless_waits()))
     }
 
     pub(super) fn ending(&self) -> String {
@@ -82,4 +79,20 @@ impl Trace {
             ),
         }
     }
+}
+
+/// The first few distinct lines, each with its count.
+fn tallied(all: impl Iterator<Item = String>) -> Vec<String> {
+    let (mut lines, mut unlisted): (Vec<(String, usize)>, usize) = Default::default();
+    for line in all {
+        match lines.iter().position(|(other, _)| *other == line) {
+            Some(place) => lines[place].1 += 1,
+            None if lines.len() < MOST_LISTED => lines.push((line, 1)),
+            None => unlisted += 1,
+        }
+    }
+    let counted = lines
+        .into_iter()
+        .map(|(line, count)| if count > 1 { format!("{line} ({count} times)") } else { line });
+    counted.chain((unlisted > 0).then(|| format!("and {unlisted} more"))).collect()
 }

@@ -34,6 +34,8 @@ require("fs").readFile("example.txt", () => (value = 1));
 setTimeout(() => {
   if (value !== 1) throw new Error("not loaded");
 }, 20);`;
+    const branch =
+      'const user = Promise.reject(new Error("lost"));\nuser.then(() => {});\nuser.catch(() => {});';
     const cases = [
       [
         'console.log("a");\nsetTimeout(() => consle.log("b"));',
@@ -42,6 +44,12 @@ setTimeout(() => {
         2,
       ],
       ['// Rejects.\nPromise.reject(new Error("lost"));', {}, /^Crash Unhandled rejection: Error: lost/, 2],
+      [
+        branch,
+        {},
+        /^Crash Unhandled rejection: Error: lost\. The promise of the then at line 2 has no handler/,
+        2,
+      ],
       ['log 1\ntick { throw "boom" }', { lang: "el" }, /^Crash Uncaught "boom"/, 2],
       ['require("lodash");', {}, /^Crash .*Cannot find module.*no packages/, 1],
       [racing, {}, /^Race and crash It fails in 1 of 2 orders on Node 26\. Uncaught Error: not loaded/, 4],
@@ -52,6 +60,22 @@ setTimeout(() => {
       assert.ok(await tools.page.$("#verdict .bad"));
       assert.equal(await lineBehind(tools, "#verdict button"), line);
     }
+  }));
+
+test("a run that ends early says under its output what was left waiting", () =>
+  visit("", async ({ open, texts }) => {
+    const program = (
+      body,
+    ) => `const sink = new (require("stream").Writable)({ write(chunk, _, done) { ${body} } });
+sink.on("finish", () => console.log("finished"));
+clearTimeout(setTimeout(() => {}, 5));
+sink.end("a");`;
+    await open(link(program("")));
+    assert.deepEqual(await texts(".never-ran"), [
+      "Never ran: the finish listener at line 2: the stream's write at line 1 never called back.",
+    ]);
+    await open(link(program("done()")));
+    assert.deepEqual(await texts(".never-ran"), []);
   }));
 
 test("no other bad end is green either", () =>

@@ -98,7 +98,7 @@ fn ending(outcome: &Outcome) -> String {
     let place = error.place.as_ref().map(|(file, line)| format!(" at {file}:{line}")).unwrap_or_default();
     let heading = format!("fails{place}, with exit code {}", outcome.exit);
     let summary = error.summary.trim_end().lines().take(MOST_LINES_SHOWN).map(|line| format!("  {line}"));
-    let summary = summary.chain(error.remark.iter().map(|remark| format!("  {remark}")));
+    let summary = summary.chain(error.remark.iter().map(|remark| format!("  {}", remark.words)));
     [heading].into_iter().chain(summary).map(|line| aside(harmless(line.trim_end()).to_string())).collect()
 }
 

@@ -34,8 +34,10 @@ pub(super) fn faults(error: &Error, meant: Option<&str>) -> Value {
     diagnostics.iter().take(MOST_SHOWN).map(fault).collect()
 }
 
-pub(super) fn run(usual: &Outcome) -> Value {
-    outcome(usual, MOST_LINES)
+pub(super) fn run(usual: &Outcome, never_ran: Vec<String>) -> Value {
+    let mut run = outcome(usual, MOST_LINES);
+    run["neverRan"] = never_ran.into();
+    run
 }
 
 pub(super) fn without_a_search(profile: Profile) -> Value {
@@ -95,7 +97,12 @@ fn failure(outcome: &Outcome) -> Option<Value> {
         Failure::Refusal => ("refusal", headline_of(&error.report)),
         Failure::Limit => ("limit", headline_of(&error.report)),
     };
-    Some(json!({ "kind": kind, "message": message, "place": error.place, "report": error.report }))
+    // A handler is missing where the promise is made, and not where the error is.
+    let (remark, place) = error.remark.as_ref().map(|remark| (&remark.words, &remark.place)).unzip();
+    let place = place.or(error.place.as_ref());
+    Some(
+        json!({ "kind": kind, "message": message, "remark": remark, "place": place, "report": error.report }),
+    )
 }
 
 /// The report of a run that waits for the outside. To a search it is only output.

@@ -53,7 +53,10 @@ fn study(script: &Script, runtime: &Runtime, setup: &Setup) -> Result<(), Error>
     let mut outcome =
         if is_whole { trace.outcome.clone() } else { run_within(setup.time_limit, script, runtime)? };
     place_limit(&mut outcome, &trace);
-    print("run", json::run(&outcome));
+    print(
+        "run",
+        json::run(&outcome, if is_whole && !outcome.fails() { trace.left_waiting() } else { Vec::new() }),
+    );
     // A search starts with this same run, and would be stopped as it was.
     if outcome.was_stopped() {
         print("report", json::without_a_search(runtime.profile));

@@ -83,8 +83,8 @@ pub(crate) struct Description {
     /// For an uncaught error, the error alone, as in "TypeError: not a function".
     pub summary: String,
     pub span: Option<Span>,
-    /// For an unhandled rejection, which promise has no handler.
-    pub remark: Option<String>,
+    /// For an unhandled rejection.
+    pub remark: Option<super::Remark>,
 }
 
 /// A callback in the program's own terms.

@@ -29,6 +29,14 @@ pub(crate) struct Maker {
     pub span: Span,
 }
 
+/// Which promise has no handler.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Remark {
+    pub words: String,
+    /// The file and the line.
+    pub place: (String, u32),
+}
+
 impl Maker {
     /// The program is given the promise's resolving functions.
     fn leaves_settling_to_the_program(&self) -> bool {
@@ -56,8 +64,12 @@ impl Maker {
         EndlessWait { waiter, obstacle, fate: fate.to_owned() }
     }
 
-    pub fn remark(&self, sources: &Sources) -> String {
-        format!("{} at {} has no handler", self.promise(), sources.place(self.span.start))
+    pub fn remark(&self, sources: &Sources) -> Remark {
+        let at = sources.locate(self.span.start);
+        Remark {
+            words: format!("{} at {} has no handler", self.promise(), sources.place(self.span.start)),
+            place: (sources.name(at.file).to_owned(), at.line),
+        }
     }
 
     /// Points at this call, and at where the reason comes from.

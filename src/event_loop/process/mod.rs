@@ -28,7 +28,7 @@ pub(crate) use guest::{
     Stop, Warning,
 };
 pub(crate) use handles::TimerHandle;
-pub(crate) use maker::Maker;
+pub(crate) use maker::{Maker, Remark};
 pub(crate) use output::Output;
 pub(crate) use overrun::{Scene, Suspect, Trigger};
 pub(crate) use runner::{Failure, Runner};

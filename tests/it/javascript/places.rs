@@ -48,6 +48,25 @@ fn a_call_over_several_lines_is_placed_where_it_starts() {
 }
 
 #[test]
+fn a_place_in_the_first_line_has_the_column_that_it_has_in_any_other() {
+    for code in [
+        "consle.log(1)",
+        "setTimeout(() => x)",
+        "0;throw new Error()",
+        "const a = {}; a.b.c",
+        "[0].map(n=>n())",
+    ] {
+        for name in ["a.js", "a.mjs"] {
+            let [first, second] = [("", ":1:"), ("\n", ":2:")].map(|(lead, line)| {
+                let report = run(&Scratch::named(name, &format!("{lead}{code}")).program, &[]).stderr;
+                report.split_once(line).expect(&report).1.lines().next().map(str::to_owned)
+            });
+            assert_eq!(first, second, "{code} in {name}");
+        }
+    }
+}
+
+#[test]
 fn syntax_that_a_profile_lacks_is_an_error_at_its_line() {
     for (code, lacks, has) in [
         ("null?.a", "10", "18"),
