@@ -87,7 +87,12 @@ impl Guest for Js {
         self.begin_task_of_lib(emitter);
         self.enter(|ctx| {
             let nothing = || Undefined.into_js(ctx);
+            let (emitted, stops_at_write) = match emitted {
+                NetEvent::AheadOfWrite(event) => (*event, true),
+                event => (event, false),
+            };
             let (event, detail) = match emitted {
+                NetEvent::AheadOfWrite(_) | NetEvent::BehindWrite => ("", nothing()),
                 NetEvent::Listening(_) => ("listening", nothing()),
                 NetEvent::Connection(id, peer) => (
                     "connection",
@@ -104,7 +109,7 @@ impl Guest for Js {
                 NetEvent::Error(error) => ("error", error_to_js(ctx, &error)),
                 NetEvent::Close { had_error } => ("close", had_error.into_js(ctx)),
             };
-            call_hook(ctx, "run", (emitter, event, detail?))
+            call_hook(ctx, "run", (emitter, event, detail?, stops_at_write))
         })
     }
 

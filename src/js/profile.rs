@@ -24,6 +24,7 @@ const CHANGES: &[(&str, Profile)] = &[
     ("hasTimSort", Node18),
     ("sortsShortArraysByInsertion", Node26),
     // events
+    ("clearsCurrentTarget", Node22),
     ("onGivesDoneFirst", Node26),
     ("emitterHasShapeMode", Node22),
     ("checksTypeOfMaxListeners", Node20),

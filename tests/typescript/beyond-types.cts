@@ -1,4 +1,4 @@
-enum Color { Red, Green = 5, Blue, Both = Green | Blue }
+enum Color { Red, Green = 2 ** 2 + 1, Blue, Both = Green | Blue }
 const enum Word { Yes = "yes", "not quite" = "no" }
 class Base { constructor(protected x: number, public readonly y = 2) {} }
 class Derived extends Base {

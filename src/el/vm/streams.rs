@@ -1,6 +1,7 @@
 //! Servers and sockets: their objects, their listeners, and the built-ins that act on them.
 
 use std::net::{IpAddr, Ipv4Addr};
+use std::ops::Range;
 
 use super::Vm;
 use super::heap::{Kind, Object};
@@ -18,8 +19,10 @@ const ID: usize = 0;
 const PORT: usize = 1;
 /// Of a socket that has closed: the number of its `Refusal`.
 const REFUSAL: usize = 2;
-/// A list of listeners, or nil, for each event.
-const LISTENERS: usize = 3;
+/// The argument of an event that a write has interrupted, and the listeners that are left.
+const INTERRUPTED: usize = 3;
+/// A list of listeners, or nil, for each event. A nil in a list is the place of a write made while connecting.
+const LISTENERS: usize = 4;
 
 impl Value {
     fn stream(self) -> Option<Object> {
@@ -104,20 +107,26 @@ impl Vm {
         };
         let stream =
             found.ok_or_else(|| self.needs(&format!("the event {}", event.name()), wanted, emitter))?;
-        let slot = LISTENERS + event as usize;
-        let listeners = stream.get(slot).list().unwrap_or_else(|| List::new(&mut self.heap, 1));
-        listeners.push(&mut self.heap, listener);
-        self.heap.set(stream, slot, listeners.into());
-        match event {
-            StreamEventName::Data => self.process.note_data_listener(id_of(stream)),
-            StreamEventName::Close => self.process.note_close_listener(id_of(stream)),
-            _ => {}
+        self.add_listener(stream, event, listener);
+        if event == StreamEventName::Data {
+            self.process.note_data_listener(id_of(stream));
         }
         Ok(())
     }
 
+    fn add_listener(&mut self, stream: Object, event: StreamEventName, listener: Value) {
+        let slot = LISTENERS + event as usize;
+        let listeners = stream.get(slot).list().unwrap_or_else(|| List::new(&mut self.heap, 1));
+        listeners.push(&mut self.heap, listener);
+        self.heap.set(stream, slot, listeners.into());
+    }
+
     pub(super) fn write_to_socket(&mut self, socket: Value, data: Value, task: Task) -> Flow<Value> {
         let (id, refusal) = (id_of(socket.pointee()), socket.pointee().get(REFUSAL).number());
+        if self.process.state_of(id).is_some_and(|state| state.connecting) {
+            self.add_listener(socket.pointee(), StreamEventName::Connect, Value::NIL);
+            self.add_listener(socket.pointee(), StreamEventName::Close, Value::NIL);
+        }
         self.with_data("write", data, |vm, data| match refusal {
             Some(number) => {
                 vm.process.refuse_write(id, Refusal::ALL[number as usize], task);
@@ -145,7 +154,15 @@ impl Vm {
     }
 
     pub(super) fn emit_on_stream(&mut self, stream: Object, emitted: NetEvent) -> Flow {
+        let (emitted, stops_at_write) = match emitted {
+            NetEvent::AheadOfWrite(event) => (*event, true),
+            event => (event, false),
+        };
         let (event, argument) = match emitted {
+            NetEvent::AheadOfWrite(_) | NetEvent::BehindWrite => {
+                let Some(left) = stream.get(INTERRUPTED).list() else { return Ok(()) };
+                return self.call_listeners(left, 1..left.len(), left.get(0).unwrap_or(Value::NIL));
+            }
             NetEvent::Listening(port) => {
                 stream.init(PORT, f64::from(port).into());
                 (StreamEventName::Listening, Value::NIL)
@@ -177,9 +194,23 @@ impl Vm {
                 _ => self.collect_if_idle_and_due(),
             };
         };
+        let write = listeners.items().position(|listener| stops_at_write && listener == Value::NIL);
+        if let Some(write) = write {
+            let left: Vec<Value> =
+                [argument].into_iter().chain(listeners.part(write..listeners.len())).collect();
+            let left = List::of(&mut self.heap, left.into_iter());
+            self.heap.set(stream, INTERRUPTED, left.into());
+        }
+        self.call_listeners(listeners, 0..write.unwrap_or(listeners.len()), argument)
+    }
+
+    fn call_listeners(&mut self, listeners: List, range: Range<usize>, argument: Value) -> Flow {
         // The collector must see both from one listener to the next.
         let held = List::of(&mut self.heap, [listeners.into(), argument].into_iter());
         self.stack.prelude(prelude::HALT).set(SUBJECT, held);
-        listeners.items().try_for_each(|listener| self.call_block(listener, argument))
+        listeners
+            .part(range)
+            .filter(|&listener| listener != Value::NIL)
+            .try_for_each(|listener| self.call_block(listener, argument))
     }
 }

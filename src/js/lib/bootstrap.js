@@ -57,13 +57,15 @@ module.exports = function bootstrap(host) {
   };
   host.refuse = (/** @type {string} */ name) => host.refuseWords(`\`${name}\``);
   host.isLogging = false;
+  // A listener gives this to put off the rest of its event, which `resume` then runs.
+  host.interruption = { resume: undefined };
   /** @type {(does: string, but: string, place?: unknown) => void} */
   host.differs = (does, but, place) => {
     if (host.watched) require("./engine/caveats").note(does, but, place);
   };
-  /** @type {(object: object, key: string, does: string, but: string) => void} */
-  host.differsOnReading = (object, key, does, but) => {
-    if (host.watched) require("./engine/caveats").noteReading(object, key, does, but);
+  /** @type {(object: object, key: string, does: string, but: string, onlyByProgram?: boolean) => void} */
+  host.differsOnReading = (object, key, does, but, onlyByProgram) => {
+    if (host.watched) require("./engine/caveats").noteReading(object, key, does, but, onlyByProgram);
   };
   /** For work whose only result is text that the program never sees. @type {<T>(work: () => T) => T} */
   host.logging = (work) => {
@@ -119,6 +121,8 @@ module.exports = function bootstrap(host) {
   const unwatched = (/** @type {unknown} */ value) => value;
   for (const name of ["mayPatch", "replaceGlobal", "compile", "awaitUsing"])
     host.instrumentation[name] = host.watched ? hook("./engine/patches", name) : unwatched;
+  for (const name of ["exponent", "power"])
+    host.instrumentation[name] = host.watched ? hook("./engine/numbers", name) : unwatched;
   for (const name of ["loop", "delegate", "passReturn", "endReturn"])
     host.instrumentation[name] = hook("./loop/async-iteration", name);
   host.instrumentation.mayResolve = hook("./errors/engine-messages", "mayResolve");

@@ -80,7 +80,6 @@ pub(super) fn install<'js>(host: &Object<'js>, shared: &Rc<Shared>) -> Result<()
     });
     action!(host, shared, "closeServer", |process, id: u64, task: u64| process
         .close_server(SocketId(id), Task(task)));
-    action!(host, shared, "noteCloseListener", |process, id: u64| process.note_close_listener(SocketId(id)));
     action!(host, shared, "refusalOf", |process, id: u64| {
         process.refusal_of(SocketId(id)).map(|refusal| refusal as u8)
     });

@@ -1,11 +1,12 @@
 //! Passes what the engine does unlike Node, and does not tell of, through calls of evloop's own: `import()`,
-//! `await using`, code that is made from text, whatever may replace a built-in function, and what may resolve a promise with itself.
+//! `await using`, `**`, code that is made from text, whatever may replace a built-in function, and what may resolve a promise with itself.
 
 use oxc_ast::AstKind;
 use oxc_ast::ast::VariableDeclarationKind::AwaitUsing;
 use oxc_ast::ast::{Argument, AssignmentTarget, CallExpression, Expression, MemberExpression, Program};
 use oxc_ast_visit::Visit;
 use oxc_span::{GetSpan, Span as Range};
+use oxc_syntax::operator::{AssignmentOperator, BinaryOperator};
 use rustc_hash::FxHashSet;
 
 use super::edits::Edits;
@@ -91,6 +92,11 @@ impl Finder<'_> {
         }
     }
 
+    fn watch_power(&mut self, whole: Range, exponent: &Expression<'_>) {
+        self.wrap("power", whole);
+        self.wrap("exponent", exponent.span());
+    }
+
     fn watch_owner(&mut self, owner: &Expression<'_>) {
         if is_built_in(owner) || owner.as_member_expression().is_some_and(is_prototype) {
             self.wrap("mayPatch", owner.span());
@@ -130,12 +136,21 @@ impl Finder<'_> {
 }
 
 impl<'a> Visit<'a> for Finder<'_> {
+    /// Its text is blanked, and written out anew.
+    fn visit_ts_enum_declaration(&mut self, _: &oxc_ast::ast::TSEnumDeclaration<'a>) {}
+
     fn enter_node(&mut self, kind: AstKind<'a>) {
         match kind {
             AstKind::ImportExpression(call) if call.phase.is_none() => {
                 self.edits.add(call.span.start, "$evloop$.")
             }
+            AstKind::BinaryExpression(it) if it.operator == BinaryOperator::Exponential => {
+                self.watch_power(it.span, &it.right)
+            }
             AstKind::AssignmentExpression(assignment) => {
+                if assignment.operator == AssignmentOperator::Exponential {
+                    self.watch_power(assignment.span, &assignment.right);
+                }
                 self.watch_assignment(&assignment.left, assignment.right.span());
                 self.note_variable(assignment.left.get_identifier_name(), Some(&assignment.right));
                 // It cannot be put in a call.

@@ -57,6 +57,7 @@ const ROWS: &[(&str, &str, &str)] = &[
         "{ const it = Promise.withResolvers(); it.resolve(it.promise); it.promise.catch((error) => console.log(error.message)) }",
     ),
     ("The messages", "26", "try { const [first] = null } catch (error) { error.message }"),
+    ("The messages", "26", "try { require('assert')(1 > 2) } catch (error) { console.log(error.message) }"),
     ("Stack traces", "26", "new Error().stack"),
     ("Stack traces", "26", "console.log(new Error())"),
     ("Stack traces", "26", "Error.prepareStackTrace = () => ''"),
@@ -73,6 +74,12 @@ const ROWS: &[(&str, &str, &str)] = &[
     ("A date as text", "26", "`${new Date(0)}`"),
     ("`localeCompare`", "26", "'é'.localeCompare('f')"),
     ("`localeCompare`", "26", "'a2'.localeCompare('a10', 'en', { numeric: true })"),
+    ("`Math.sin`", "26", "Math.acosh(3)"),
+    ("`Math.sin`", "26", "{ const { hypot } = Math; hypot(5, 12) }"),
+    ("`Math.sin`", "22", "10 ** -5"),
+    ("`Math.sin`", "22", "{ let root = 125; root **= 1 / 3 }"),
+    ("`Math.sin`", "22", "Math.pow(7, 23)"),
+    ("`Math.sin`", "26", "(0.5).toString(3)"),
     ("`RegExp.$1`", "26", "/(a)/.test('a') && RegExp.$1"),
     ("`WeakRef`", "26", "{ const weak = new WeakRef({}); setTimeout(() => weak.deref()) }"),
     ("`WeakRef`", "26", "new FinalizationRegistry(() => {}).register({}, 1)"),
@@ -86,6 +93,8 @@ const ROWS: &[(&str, &str, &str)] = &[
     ("Patching", "26", "Object.getPrototypeOf(new Set()).clear = () => {}"),
     ("Patching", "26", "[].__proto__.copyWithin = () => {}"),
     ("Patching", "26", "delete Array.prototype.copyWithin"),
+    ("A small `Buffer`", "26", "new Uint8Array(Buffer.from('a').buffer)"),
+    ("Printing", "26", "console.log(new Set([1]).values())"),
     ("Printing", "26", "+setTimeout(() => {})"),
     ("Printing", "26", "`${require('fs').readFile}`"),
     ("Printing", "26", "console.log(setImmediate(() => {}))"),
@@ -97,6 +106,7 @@ const ROWS: &[(&str, &str, &str)] = &[
         "26",
         "{ const server = require('net').createServer().listen(0, 'localhost', () => server.close()) }",
     ),
+    ("A socket's events", "26", "new (require('net').Socket)().once('pause', () => {})"),
     ("`URL`", "18", "new URL('http://a/^|').href"),
     ("`process.stdout`", "26", "process.stdout.end()"),
     ("`process.stdout`", "26", "process.stdout instanceof require('stream').Readable"),
@@ -126,6 +136,9 @@ const NEAR_MISSES: &[(&str, &str)] = &[
         "22",
         "{ const storage = new (require('async_hooks').AsyncLocalStorage)(); storage.enterWith(0); require('net').connect(1, '127.0.0.1').on('error', () => storage.run(1, () => storage.getStore())) }",
     ),
+    ("22", "2 ** 1000 + 10 ** 15 + 1.5 ** 4 + Math.pow(-3, 3) + 9 ** 0.5 + 2 ** 3 ** 2, 3n ** 99n"),
+    ("26", "Math.log2(8) + Math.cos(0) + Math.sqrt(2) + (255).toString(36) + (0.5).toString(2)"),
+    ("26", "console.log(Buffer.from('abcd').subarray(1).readUInt16BE(), Buffer.from('a'))"),
     ("26", "console.log(new WeakRef({}).deref())"),
     ("26", "Array.prototype.last = function () {}, Array.prototype.slice.call([])"),
     ("26", "console.log(new URL('http://a/b?c').href, require('os').cpus().length > 0)"),
@@ -171,6 +184,12 @@ fn a_program_that_meets_none_keeps_its_proof() {
         let listing = Listing::of(&second_line(code).program, &["--node", profile]);
         assert!(listing.is_complete() && listing.orders()[0]["exit"] == 0, "{code}: {}", listing.0);
     }
+}
+
+#[test]
+fn an_assertion_that_ends_the_program_keeps_the_proof() {
+    let listing = Listing::of(&second_line("require('assert')(1 > 2)").program, &[]);
+    assert!(listing.is_complete() && listing.orders()[0]["exit"] == 1, "{}", listing.0);
 }
 
 #[test]

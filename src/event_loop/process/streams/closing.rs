@@ -43,13 +43,6 @@ impl Process {
         self.finish_server_if_drained(id);
     }
 
-    /// A write that waits for a connection listens for `Close` too, and so takes its turn.
-    pub fn note_close_listener(&mut self, id: SocketId) {
-        if let Some(stream) = self.streams.open.get_mut(&id) {
-            stream.has_close_listener = true;
-        }
-    }
-
     fn finish_server_if_drained(&mut self, id: SocketId) {
         if self.streams.open.get(&id).is_some_and(|server| server.destroyed && server.connections == 0) {
             self.queue_event(id, NetEvent::Close { had_error: false });
@@ -65,11 +58,9 @@ impl<G: Guest> Runner<G> {
         else {
             return Ok(());
         };
-        let emitted = self
-            .fail_early_write(id, false)
-            .and_then(|()| self.fail_buffered(id))
-            .and_then(|()| self.emit_on_stream(id, NetEvent::Close { had_error }))
-            .and_then(|()| self.fail_early_write(id, true));
+        let emitted = self.fail_buffered(id).and_then(|()| {
+            self.emit_around_early_write(id, NetEvent::Close { had_error }, Self::fail_early_write)
+        });
         let streams = &mut self.guest.process().streams;
         if let Some(stream) = streams.open.remove(&id) {
             streams.buffered_bytes -= stream.reader.length + stream.writer.waiting.len();

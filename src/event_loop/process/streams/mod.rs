@@ -40,6 +40,11 @@ pub(crate) enum NetEvent {
     Close {
         had_error: bool,
     },
+    /// The first write made while connecting waits among the listeners of `Connect` and `Close`. The guest
+    /// marks its place, and calls only the listeners ahead of it.
+    AheadOfWrite(Box<NetEvent>),
+    /// The guest calls the listeners that are left.
+    BehindWrite,
 }
 
 /// A tick that Node queues for a stream.
@@ -83,7 +88,6 @@ struct Stream {
     stays_half_open: bool,
     destroyed: bool,
     destroyed_by_error: bool,
-    has_close_listener: bool,
     error: Option<SystemError>,
     reader: Reader,
     writer: Writer,

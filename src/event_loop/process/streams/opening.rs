@@ -134,8 +134,8 @@ impl Process {
 impl<G: Guest> Runner<G> {
     pub(super) fn after_connect(&mut self, id: SocketId) -> Flow {
         self.with(id, |stream| stream.opening = false);
-        let emitted = self.emit_on_stream(id, NetEvent::Connect);
+        let emitted = self.emit_around_early_write(id, NetEvent::Connect, Self::write_after_connect);
         self.guest.process().read_after_connect(id);
-        emitted.and_then(|()| self.write_after_connect(id))
+        emitted
     }
 }

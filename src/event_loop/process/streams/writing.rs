@@ -17,7 +17,8 @@ pub(super) struct Writer {
     /// The writes that have yet to start.
     pub waiting: Vec<u8>,
     waiting_count: usize,
-    early: Option<EarlyWrite>,
+    /// The length of the first write made while connecting. It heads `waiting`, but Node counts it as started.
+    early: Option<usize>,
     needs_drain: bool,
     pub ending: bool,
     shutting_down: bool,
@@ -29,13 +30,6 @@ pub(super) struct Writer {
 struct Batch {
     count: usize,
     length: usize,
-}
-
-/// The first write made while connecting. It heads `waiting`, but Node counts it as started.
-#[derive(Clone, Copy)]
-struct EarlyWrite {
-    length: usize,
-    follows_close_listeners: bool,
 }
 
 /// Why a socket takes no more writes.
@@ -105,9 +99,8 @@ impl Process {
         let Some(stream) = self.live(id) else { return };
         let writer = &mut stream.writer;
         writer.callbacks.push_back(callback);
-        if stream.opening && writer.early.is_none() {
-            let follows_close_listeners = stream.has_close_listener;
-            writer.early = Some(EarlyWrite { length: data.len(), follows_close_listeners });
+        if stream.opening {
+            writer.early.get_or_insert(data.len());
         }
         if stream.opening
             || stream.error.is_some()
@@ -138,7 +131,7 @@ impl Process {
 
     fn start_early_write(&mut self, id: SocketId) -> Option<StreamTick> {
         let Stream { writer, destroyed, .. } = self.streams.open.get_mut(&id)?;
-        let length = writer.early.take()?.length;
+        let length = writer.early.take()?;
         if *destroyed {
             writer.over.push_back(1);
             return Some(StreamTick::FailWrite(SystemError::of_node(
@@ -193,6 +186,22 @@ impl Process {
 }
 
 impl<G: Guest> Runner<G> {
+    /// `settle` takes the turn of the first write made while connecting, or else follows all the listeners.
+    pub(super) fn emit_around_early_write(
+        &mut self,
+        id: SocketId,
+        event: NetEvent,
+        settle: fn(&mut Self, SocketId) -> Flow,
+    ) -> Flow {
+        if self.with(id, |stream| stream.writer.early).flatten().is_none() {
+            self.emit_on_stream(id, event)?;
+            return settle(self, id);
+        }
+        self.emit_on_stream(id, NetEvent::AheadOfWrite(Box::new(event)))?;
+        settle(self, id)?;
+        self.emit_on_stream(id, NetEvent::BehindWrite)
+    }
+
     /// The first write made while connecting goes out now, and is told without a tick.
     pub(super) fn write_after_connect(&mut self, id: SocketId) -> Flow {
         let tick = self.guest.process().start_early_write(id);
@@ -206,9 +215,8 @@ impl<G: Guest> Runner<G> {
         }
     }
 
-    pub(super) fn fail_early_write(&mut self, id: SocketId, listeners_have_run: bool) -> Flow {
-        let is_due = |early: &mut EarlyWrite| listeners_have_run || !early.follows_close_listeners;
-        if self.with(id, |stream| stream.writer.early.take_if(is_due)).flatten().is_none() {
+    pub(super) fn fail_early_write(&mut self, id: SocketId) -> Flow {
+        if self.with(id, |stream| stream.writer.early.take()).flatten().is_none() {
             return Ok(());
         }
         self.with(id, |stream| stream.writer.over.push_back(1));

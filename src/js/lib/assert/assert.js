@@ -13,6 +13,8 @@ const show = (value) => require("../inspect/inspect").inspect(value);
 /** @type {(left: unknown, right: unknown, strict: boolean) => boolean} */
 const isDeepEqual = (left, right, strict) => require("./deep-equal").isDeepEqual(left, right, strict);
 
+const FALSY = "The expression evaluated to a falsy value";
+
 class AssertionError extends Error {
   /** @param {{ message?: string, actual?: unknown, expected?: unknown, operator?: string }} options */
   constructor({ message, actual, expected, operator }) {
@@ -37,16 +39,21 @@ function raise(operator, actual, expected, message, fallback) {
   if (message instanceof Error) throw message;
   const error = new AssertionError({ message: message ?? fallback, actual, expected, operator });
   error.generatedMessage = !message;
+  if (!message && fallback === FALSY)
+    require("../host").differsOnReading(
+      error,
+      "message",
+      "reads the message of a failed `assert.ok`",
+      "Node quotes the code in it",
+      true,
+    );
   throw error;
 }
 
 /** @type {(...values: [value?: unknown, message?: Message]) => void} */
 function ok(...values) {
   if (values[0]) return;
-  const fallback =
-    values.length > 0
-      ? "The expression evaluated to a falsy value"
-      : "No value argument passed to `assert.ok()`";
+  const fallback = values.length > 0 ? FALSY : "No value argument passed to `assert.ok()`";
   raise("==", values[0], true, values[1], fallback);
 }
 

@@ -2,7 +2,7 @@
 // Buffer.
 
 const { codecs, codecFor } = require("./encodings");
-const { profile } = require("../host");
+const host = require("../host");
 const numbers = require("./numbers");
 const errors = require("../errors/errors");
 
@@ -98,7 +98,7 @@ class Bytes extends Uint8Array {
   copy(target, targetStart, start, end) {
     const room = part(needBytes(target, "target"), targetStart);
     if (targetStart < 0) throw errors.outOfRange("targetStart", ">= 0", targetStart);
-    if (start < 0 || (start > this.length && profile.copyChecksSourceStart))
+    if (start < 0 || (start > this.length && host.profile.copyChecksSourceStart))
       throw errors.outOfRange("sourceStart", `>= 0 && <= ${this.length}`, start);
     if (end < 0) throw errors.outOfRange("sourceEnd", ">= 0", end);
     const source = part(this, start, end).subarray(0, room.length);
@@ -169,6 +169,16 @@ Object.defineProperty(Bytes.prototype, "constructor", { value: Buffer });
 Object.setPrototypeOf(Buffer, Uint8Array);
 Object.defineProperty(Buffer, Symbol.species, { value: Bytes });
 Object.assign(Bytes.prototype, numbers.methods);
+for (const name of host.watched ? ["buffer", "byteOffset"] : []) {
+  Object.defineProperty(Bytes.prototype, name, {
+    get() {
+      if (this.length < Buffer.poolSize / 2 && require("../errors/stack").isCalledByProgram())
+        host.differs(`reads the \`${name}\` of a small Buffer`, "Node may cut that from a larger pool");
+      return Reflect.get(Uint8Array.prototype, name, this);
+    },
+    configurable: true,
+  });
+}
 errors.withRefusals(
   Bytes.prototype,
   "buffer.",
@@ -200,7 +210,7 @@ Object.assign(Buffer, {
   alloc(size, fill, encoding) {
     if (typeof size !== "number") throw errors.invalidType("size", "of type number", size);
     if (!(size >= 0 && size <= MAX_LENGTH)) {
-      throw profile.badSizeIsOutOfRange
+      throw host.profile.badSizeIsOutOfRange
         ? errors.outOfRange("size", `>= 0 && <= ${MAX_LENGTH}`, size)
         : errors.invalidValue("size", size, "is invalid", RangeError);
     }

@@ -42,6 +42,15 @@ replace(Reflect.get(globalThis, "AsyncDisposableStack").prototype, "disposeAsync
 replace(Promise, "any", 1, "../errors/engine-messages");
 replace(Error, "captureStackTrace", 2, "../errors/stack");
 
+exports.APPROXIMATED =
+  "acos acosh asin asinh atan atan2 atanh cbrt cos cosh exp expm1 hypot log log10 log1p log2 pow sin sinh tan tanh".split(
+    " ",
+  );
+if (host.watched) {
+  for (const name of exports.APPROXIMATED) replace(Math, name, Reflect.get(Math, name).length, "./numbers");
+  replace(Number.prototype, "toString", 1, "./numbers");
+}
+
 const lastMatch = {
   get: () => host.differs("reads the last match from `RegExp`", "evloop keeps none"),
   configurable: true,

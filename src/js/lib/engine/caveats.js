@@ -21,11 +21,14 @@ exports.note = (does, but, place) => {
 /** For each getter that stands for a plain property, so that it is printed as one. @type {WeakSet<Function>} */
 exports.plainGetters = new WeakSet();
 
-/** @type {(object: object, key: string, does: string, but: string, place?: import("../errors/stack").Site) => void} */
-exports.noteReading = (object, key, does, but, place) => {
+/**
+ * With `onlyByProgram`, evloop's report of an uncaught error may read it freely.
+ * @type {(object: object, key: string, does: string, but: string, onlyByProgram?: boolean) => void}
+ */
+exports.noteReading = (object, key, does, but, onlyByProgram) => {
   const value = object[key];
   const get = () => {
-    exports.note(does, but, place);
+    if (!onlyByProgram || stack.callerSite()) exports.note(does, but);
     return value;
   };
   exports.plainGetters.add(get);

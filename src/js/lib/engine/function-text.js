@@ -4,8 +4,8 @@
 const host = require("../host");
 const stack = require("../errors/stack");
 
-/** As `js/syntax/edits.rs` marks it. */
-const ADDED = /\v\/\*\$evloop\$\*\/.*?\/\*\*\//g;
+/** As `js/syntax/edits.rs` marks it. The text of an arrow function can end before the last mark. */
+const ADDED = /\v\/\*\$evloop\$\*\/.*?(\/\*\*\/|$)/g;
 
 /** @type {(value: any, values: unknown[], original: Function) => string} */
 exports.toString = (value, _, original) => {

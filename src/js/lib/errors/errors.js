@@ -91,20 +91,30 @@ exports.systemError = (message, fields) => {
 /** Of a write to a standard stream whose reader has gone. */
 exports.EPIPE = { errno: -32, code: "EPIPE", syscall: "write" };
 
+/** The last names of what is refused and is no function. */
+const OBJECTS =
+  `allowedNodeEnvironmentFlags asyncWrapProviders builtinModules config constants features finalization
+  globalPaths locks moduleLoadList report sessionStorage subtle webcrypto win32`.split(/\s+/);
+
 /**
  * Stands for a function, class or object. A program may find that it exists, but any use is refused.
  * @type {(name: string) => any}
  */
-exports.standIn = (name) =>
-  new Proxy(
+exports.standIn = (name) => {
+  function refuse() {
+    return host.refuse(name);
+  }
+  /** @type {(target: any, key: string | symbol) => unknown} */
+  const get = (target, key) =>
+    typeof key === "symbol" || key in target || key === "then" ? target[key] : refuse();
+  if (OBJECTS.includes(name.split(".").at(-1))) return new Proxy({}, { get, has: refuse, ownKeys: refuse });
+  return new Proxy(
     function () {
-      host.refuse(name);
+      refuse();
     },
-    {
-      get: (target, key) =>
-        typeof key === "symbol" || key in target || key === "then" ? target[key] : host.refuse(name),
-    },
+    { get },
   );
+};
 
 /** @type {<T extends object>(object: T, prefix: string, names: string) => T} */
 exports.withRefusals = (object, prefix, names) => {

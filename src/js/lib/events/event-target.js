@@ -1,6 +1,7 @@
 "use strict";
 // EventTarget and its events. As in Node there is no tree, so nothing bubbles.
 
+const host = require("../host");
 const errors = require("../errors/errors");
 
 /** @typedef {{ callback: any, capture: boolean, once: boolean, removed: boolean }} Registration */
@@ -60,7 +61,7 @@ class Event {
   }
 
   get currentTarget() {
-    return this.#state.dispatching ? this.#state.target : null;
+    return this.#state.dispatching || !host.profile.clearsCurrentTarget ? this.#state.target : null;
   }
 
   get eventPhase() {
@@ -175,6 +176,8 @@ class EventTarget {
       try {
         const result =
           typeof callback === "function" ? callback.call(this, event) : callback.handleEvent?.(event);
+        // Node thinks the event over once its first listener has returned.
+        state.dispatching = false;
         if (typeof result?.then === "function") result.then(undefined, throwLater);
       } catch (error) {
         throwLater(error);

@@ -2,7 +2,7 @@
 // EventEmitter. Libraries read `_events`, so it holds what Node's does: a listener, or an array of them.
 
 const errors = require("../errors/errors");
-const { tracer } = require("../host");
+const { tracer, interruption } = require("../host");
 
 /** @typedef {string | symbol} Name */
 
@@ -124,6 +124,26 @@ function reportRejection(emitter, error, name, values) {
   }
 }
 
+/**
+ * Tells whether the listener has put off the others.
+ * @type {(emitter: any, result: any, name: Name, values: unknown[], listeners: Function[], at: number) => boolean}
+ */
+function heedResult(emitter, result, name, values, listeners, at) {
+  if (result === interruption) {
+    const left = listeners.slice(at + 1);
+    interruption.resume = () =>
+      left.forEach((listener) => heedResult(emitter, listener.apply(emitter, values), name, values, [], 0));
+    return true;
+  }
+  if (emitter[CAPTURE] && typeof result?.then === "function") {
+    const report = require("../loop/tasks").titled("passing on a listener's rejection", reportRejection);
+    result.then(undefined, (error) =>
+      require("../process/process").nextTick(report, emitter, error, name, values),
+    );
+  }
+  return false;
+}
+
 /** @type {(value: unknown) => Error} */
 function unhandledError(value) {
   if (value instanceof Error) return value;
@@ -151,12 +171,7 @@ Object.assign(EventEmitter.prototype, {
     if (name === "error" && listeners.length === 0) throw unhandledError(values[0]);
     for (let at = 0; at < listeners.length; at++) {
       const result = listeners[at].apply(this, values);
-      if (this[CAPTURE] && typeof result?.then === "function") {
-        const report = require("../loop/tasks").titled("passing on a listener's rejection", reportRejection);
-        result.then(undefined, (error) =>
-          require("../process/process").nextTick(report, this, error, name, values),
-        );
-      }
+      if (result !== undefined && heedResult(this, result, name, values, listeners, at)) break;
     }
     return listeners.length > 0;
   },

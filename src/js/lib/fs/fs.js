@@ -7,7 +7,7 @@ const errors = require("../errors/errors");
 const { optionsOf, pathOf } = require("./arguments");
 
 const UNMODELLED = `chmod chown copyFile cp glob lchown link lstat lutimes open opendir readlink
-  lchmod mkdtempDisposable realpath statfs symlink truncate utimes`;
+  mkdtempDisposable realpath statfs symlink truncate utimes`;
 const ON_DESCRIPTORS = "close fchmod fchown fdatasync fstat fsync ftruncate futimes read readv write writev";
 const KIND = 0o170000;
 
@@ -215,5 +215,5 @@ errors.withRefusals(
   `exists watch watchFile unwatchFile openAsBlob openAsBlobSync
   Dir Dirent FileReadStream FileWriteStream Utf8Stream`,
 );
-errors.withRefusals(fs.promises, "fs.promises.", `${UNMODELLED} watch`);
+errors.withRefusals(fs.promises, "fs.promises.", `${UNMODELLED} lchmod watch`);
 module.exports = fs;

@@ -98,6 +98,7 @@ function kindShape(context, value, className, title, keys) {
     if (types.isArgumentsObject(value)) return { open: "[Arguments] {" };
     if (types.isMapIterator(value) || types.isSetIterator(value)) {
       // JavaScript cannot look into an iterator without using it up.
+      require("../host").differs("prints an iterator of a `Map` or a `Set`", "Node shows its items");
       return { open: `[${value[Symbol.toStringTag]}] {`, items: () => ["<items unknown>"] };
     }
     return title("Object") === "Object" ? {} : braced("Object");

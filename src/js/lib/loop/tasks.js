@@ -9,7 +9,7 @@ const host = require("../host");
  * @property {string} queue What it waits in, or the call that it belongs to.
  * @property {Function} [callback] The program's own function, if it has one.
  * @property {string} [words] What a trace calls it, if it is no callback of the program's.
- * @property {(first?: any, second?: any) => void} run
+ * @property {(first?: any, second?: any, third?: any) => void} run
  * @property {boolean} [stays] It runs more than once, and whoever added it removes it.
  * @property {import("../errors/stack").Site} [site] The call that queued it, if someone is watching.
  * @property {import("../errors/stack").Site} [caller] The call of the named function that holds that call.
@@ -37,13 +37,13 @@ exports.add = (task) => {
   return nextId++;
 };
 
-/** @type {(id: number, first: unknown, second: unknown) => void} */
-exports.run = (id, first, second) => {
+/** @type {(id: number, first: unknown, second: unknown, third?: unknown) => void} */
+exports.run = (id, first, second, third) => {
   const task = table.get(id);
   if (task === undefined) return;
   if (!task.stays) table.delete(id);
   exports.latest = task;
-  task.run(first, second);
+  task.run(first, second, third);
 };
 
 /** @type {WeakMap<Function, Pick<Task, "callback" | "site" | "caller">>} */

@@ -12,6 +12,15 @@ const EventEmitter = require("../events/events");
 if (!host.listen) host.addSockets(host);
 
 const LOCALHOST = "Node may find `::1` for it, where evloop always takes `127.0.0.1`";
+/** @type {unknown[]} */
+const NEVER_EMITTED = [
+  "connectionAttempt",
+  "connectionAttemptFailed",
+  "lookup",
+  "pause",
+  "prefinish",
+  "resume",
+];
 let [usesLocalhost, hasServerOnOneAddress] = [false, false];
 
 /** @typedef {{ port: number, host?: string, callback?: () => void }} Target */
@@ -102,6 +111,13 @@ class Socket extends EventEmitter {
   /** Counts the time without traffic. @type {any} */
   #timer;
   #needsDrain = false;
+  #awaitsFirstWrite = false;
+  /** A listener that stands for a write made while connecting. @type {(() => unknown) | undefined} */
+  #placeOfWrite;
+  /** The event that this write interrupts, and what is left of it. @type {string | undefined} */
+  #interrupted;
+  /** @type {(() => void) | undefined} */
+  #resume;
   #isToLocalhost = false;
   /** The options that wait for a connection. @type {(() => void)[]} */
   #tunings = [];
@@ -136,6 +152,7 @@ class Socket extends EventEmitter {
     const target = parseTarget("net.connect", values);
     target.host ??= "localhost";
     this.#timer?.refresh();
+    this.#awaitsFirstWrite = true;
     if (target.callback) this.once("connect", target.callback);
     Object.assign(this, {
       remoteAddress: target.host === "localhost" ? "127.0.0.1" : target.host,
@@ -167,9 +184,33 @@ class Socket extends EventEmitter {
   #register() {
     return (this.#task = tasks.add({
       queue: "net.Socket",
-      run: (event, detail) => this.#emitFromLoop(event, detail),
+      run: (event, detail, stopsAtWrite) => this.#emitAroundWrite(event, detail, stopsAtWrite),
       stays: true,
     }));
+  }
+
+  /**
+   * The loop sends or fails the first write made while connecting between two parts of an event. The second has no name.
+   * @type {(event: string, detail: any, stopsAtWrite: boolean) => void}
+   */
+  #emitAroundWrite(event, detail, stopsAtWrite) {
+    if (event === "") {
+      const resume = this.#resume;
+      event = this.#interrupted;
+      this.#interrupted = this.#resume = undefined;
+      if (event === "connect") this.off("close", this.#placeOfWrite);
+      else tasks.doubtContext?.(true);
+      if (event === "close") tasks.table.delete(this.#task);
+      resume?.();
+    } else if (stopsAtWrite) {
+      [this.#interrupted, host.interruption.resume] = [event, undefined];
+      this.#emitFromLoop(event, detail);
+      [this.#resume, host.interruption.resume] = [host.interruption.resume, undefined];
+      return;
+    } else {
+      this.#emitFromLoop(event, detail);
+    }
+    if (event === "connect") this.emit("ready");
   }
 
   /** @type {(event: string, detail: any) => unknown} */
@@ -185,8 +226,7 @@ class Socket extends EventEmitter {
       case "connect":
         this.#timer?.refresh();
         for (const apply of this.#tunings.splice(0)) apply();
-        this.emit(event);
-        return this.emit("ready");
+        return this.emit(event);
       case "end": {
         const rest = this.#decoder?.end();
         if (rest) this.emit("data", rest);
@@ -203,7 +243,7 @@ class Socket extends EventEmitter {
       case "close":
         this.#timer?.close();
         this.#closed = { ...this.#state, refusal: host.refusalOf(this.#id) };
-        tasks.table.delete(this.#task);
+        if (!this.#interrupted) tasks.table.delete(this.#task);
         return this.#closed.lacksHandle ? this.emit(event) : this.emit(event, detail);
       default:
         return this.emit(event);
@@ -282,7 +322,8 @@ class Socket extends EventEmitter {
   /** @type {(event: string | symbol, listener: (...values: any[]) => void) => this} */
   on(event, listener) {
     if (event === "readable") host.refuseWords("the event `readable` of a socket");
-    if (event === "close") host.noteCloseListener(this.#id);
+    if (NEVER_EMITTED.includes(event))
+      host.differs(`listens for a socket's \`${String(event)}\``, "evloop never emits that");
     if (event === "data") host.noteDataListener(this.#id);
     return super.on(event, listener);
   }
@@ -303,6 +344,11 @@ class Socket extends EventEmitter {
     this.#timer?.refresh();
     const hasRoom = host.write(this.#opened("write"), bytes, this.#taskFor("write", rest.at(-1)));
     this.#needsDrain ||= !hasRoom;
+    if (this.#awaitsFirstWrite && this.connecting) {
+      this.#placeOfWrite = () => (this.#interrupted ? host.interruption : undefined);
+      this.once("connect", this.#placeOfWrite).once("close", this.#placeOfWrite);
+    }
+    this.#awaitsFirstWrite = false;
     return hasRoom;
   }
 
