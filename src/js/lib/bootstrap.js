@@ -57,6 +57,8 @@ module.exports = function bootstrap(host) {
   };
   host.refuse = (/** @type {string} */ name) => host.refuseWords(`\`${name}\``);
   host.isLogging = false;
+  // The names of the plain objects that have fewer fields than Node's.
+  host.abridged = new WeakMap([[globalThis, "globalThis"]]);
   // A listener gives this to put off the rest of its event, which `resume` then runs.
   host.interruption = { resume: undefined };
   /** @type {(does: string, but: string, place?: unknown) => void} */

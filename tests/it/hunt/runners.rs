@@ -9,7 +9,7 @@ use crate::against_node::VERSIONS;
 #[track_caller]
 fn check(packages: &str, script: &str, flaky: &[&str], retried: &[&str], seen: u32) {
     let project = Project::new("tests/hunt/runners", packages);
-    let (code, report) = project.hunt(&["--runs", "4"], script);
+    let (code, report) = project.hunt(&["--runs", "4", "--causes", "timing"], script);
     let of = format!("{script} in {packages}: {report:#}");
     assert_eq!((code, tests_in(&report["findings"])), (1, flaky.to_vec()), "{of}");
     assert_eq!(

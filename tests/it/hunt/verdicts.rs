@@ -169,7 +169,8 @@ fn against_node_a_hang_a_signal_and_other_output_are_failures() {
 fn against_node_a_race_with_a_worker_has_a_token_that_always_fails() {
     let folder = project_path("benches/races/worker-dies-before-hello");
     for version in VERSIONS {
-        let report = report_of(&on_node(version, &mut hunt(&["--json"]), &["node", "racy.js"], &folder));
+        let report =
+            report_of(&on_node(version, &mut hunt(&["--json", "--first"]), &["node", "racy.js"], &folder));
         assert_eq!(
             (&report["failure"]["verdict"], &report["failure"]["outside"]),
             (&json!("race"), &json!([])),

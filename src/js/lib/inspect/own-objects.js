@@ -24,6 +24,8 @@ function ownClassOf(object) {
 exports.check = (object) => {
   const name = ownClassOf(object);
   if (name !== undefined) host.differs(`prints an instance of \`${name}\``, "Node shows other fields for it");
+  else if (host.abridged.has(object))
+    host.differs(`prints \`${host.abridged.get(object)}\``, "Node's has more fields");
   else if (isOwnFunction(object) && !FAITHFUL.includes(object.name))
     host.differs("prints one of Node's functions", "Node may show another name for it");
 };

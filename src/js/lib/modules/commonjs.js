@@ -152,6 +152,7 @@ function run(file, kind, code) {
     children: { get: () => host.refuse("module.children") },
     paths: { get: () => host.refuse("module.paths") },
   });
+  host.abridged.set(module, "module");
   const outer = running;
   running = module;
   if (file === host.mainName) main = Object.assign(module, { id: "." });

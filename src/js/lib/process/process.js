@@ -64,6 +64,7 @@ const process = {
   },
 };
 Object.defineProperty(process, Symbol.toStringTag, { value: "process", writable: true });
+host.abridged.set(process.versions, "process.versions").set(process.release, "process.release");
 
 /** What `process` inherits. Until some of that is wanted, a proxy stands in for `EventEmitter.prototype`. */
 const prototype = Object.create(
