@@ -131,6 +131,8 @@ pub(crate) struct Loop<H: Host> {
     sockets: Sockets,
     /// Passes made over the pending queue in this phase.
     pending_passes: u8,
+    /// Drains made as this check phase begins.
+    late_drains: u8,
     /// What is left of poll's snapshot.
     ready: VecDeque<Event<H::File>>,
 }
@@ -163,6 +165,7 @@ impl<H: Host> Loop<H> {
             open_files: OpenFiles::new(),
             sockets: Sockets::default(),
             pending_passes: 0,
+            late_drains: 0,
             ready: VecDeque::new(),
         }
     }
@@ -274,7 +277,7 @@ impl<H: Host<Queue = SortedQueue<<H as Clock>::Time>, File: Hash>> Loop<H> {
     /// Hashes all that can differ between two loops that have run the same steps, except for the host
     /// and for times, which it lists.
     pub fn summarise(&self, state: &mut impl Hasher, times: &mut Vec<H::Time>) {
-        (self.phase, self.progress, self.turn.min(2), self.pending_passes).hash(state);
+        (self.phase, self.progress, self.turn.min(2), self.pending_passes, self.late_drains).hash(state);
         [self.just_entered, self.threw, self.drain_due].hash(state);
         self.timers.summarise(state, times);
         self.immediates.hash(state);

@@ -172,8 +172,13 @@ impl<H: Host> Loop<H> {
             Rule::FirstImmediate
         };
         if self.progress == Progress::Starting {
-            self.progress = Progress::Prepared;
-            self.drain_if(self.profile.drains_as_check_begins(self.turn == 1))?;
+            if self.microtasks_waiting
+                && self.late_drains < self.profile.drains_as_check_begins(self.turn == 1)
+            {
+                self.late_drains += 1;
+                return Break(Step::Drain);
+            }
+            (self.progress, self.late_drains) = (Progress::Prepared, 0);
         }
         if self.progress == Progress::Prepared {
             self.progress = Progress::Running;
@@ -230,8 +235,9 @@ impl<H: Host> Loop<H> {
         }
     }
 
-    /// Does what Node's `finally` clauses do as an uncaught exception leaves the running step.
-    pub(super) fn unwind_step(&mut self) {
+    /// Does what Node's `finally` clauses do as an uncaught exception leaves the running step. Tells whether that
+    /// was a drain as check begins.
+    pub(super) fn unwind_step(&mut self) -> bool {
         self.threw = true;
         self.timers.finish_running(&mut self.host);
         // `drain_due` is still set only if an immediate threw, and not the drain after it.
@@ -242,6 +248,14 @@ impl<H: Host> Loop<H> {
         {
             self.progress = Progress::Prepared;
         }
+        self.late_drains > 0
+    }
+
+    /// Whether Node's pass over its timers or immediates goes on after the running drain.
+    pub(super) fn is_between_callbacks(&self) -> bool {
+        self.progress == Progress::Running
+            && (self.phase == Phase::Timers
+                || (self.phase == Phase::Check && !self.immediates.batch_is_over()))
     }
 
     /// `rule` is told whether the callback is that of a closed handle.

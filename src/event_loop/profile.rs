@@ -38,12 +38,15 @@ impl Profile {
         self >= Node18
     }
 
-    /// This drain finds work only when a throw made the loop skip an earlier one.
-    pub(crate) fn drains_as_check_begins(self, first_turn: bool) -> bool {
-        match self {
-            Node10 => false,
-            Node26 => first_turn,
-            _ => true,
+    /// These drains find work only when a throw made the loop skip an earlier one. In the first turn they also
+    /// stand for those after the tasks that V8 and Node leave from starting up, of which there can be more.
+    pub(crate) fn drains_as_check_begins(self, first_turn: bool) -> u8 {
+        match (self, first_turn) {
+            (Node10, _) | (Node26, false) => 0,
+            (_, false) => 1,
+            (Node18 | Node20, true) => 2,
+            (Node22 | Node24, true) => 4,
+            (Node26, true) => 3,
         }
     }
 

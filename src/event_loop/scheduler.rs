@@ -12,8 +12,10 @@ use super::{
 
 #[derive(Debug, Clone)]
 pub(crate) enum Operation {
-    /// An uncaught exception is leaving the running step.
+    /// An uncaught exception is leaving the running step. Answers whether that is a drain as check begins.
     Unwind,
+    /// Answers whether the running drain lies between two timers or two immediates of one pass.
+    IsBetweenCallbacks,
     SetTimer(Task, TimerSpec),
     /// These two answer whether the timer was still waiting.
     ClearTimer(TimerId),
@@ -101,12 +103,13 @@ impl Operation {
         match self {
             Self::SetTimer(..) => Answer::Timer(TimerId::from_bits(0)),
             Self::SetImmediate(_) => Answer::Immediate(ImmediateId(0)),
-            Self::ClearTimer(_) | Self::RefreshTimer(_) => Answer::Flag(false),
+            Self::ClearTimer(_) | Self::RefreshTimer(_) | Self::Unwind | Self::IsBetweenCallbacks => {
+                Answer::Flag(false)
+            }
             Self::Perform(_) => Answer::Reply(Box::new(Ok(Reply::Done))),
             Self::Socket(..) => Answer::Count(Ok(0)),
             Self::ElapsedMs | Self::ReadWallClock | Self::Random => Answer::of_float(0.0),
-            Self::Unwind
-            | Self::RefTimer(..)
+            Self::RefTimer(..)
             | Self::ClearImmediate(_)
             | Self::RefImmediate(..)
             | Self::Request(..)
@@ -133,7 +136,8 @@ impl<H: Host + 'static> Scheduler for Loop<H> {
     #[inline(always)]
     fn apply(&mut self, operation: Operation) -> Answer {
         match operation {
-            Operation::Unwind => self.unwind_step(),
+            Operation::Unwind => return Answer::Flag(self.unwind_step()),
+            Operation::IsBetweenCallbacks => return Answer::Flag(self.is_between_callbacks()),
             Operation::SetTimer(task, spec) => {
                 let id = self.timers.set(&mut self.host, task, spec);
                 self.host.spend(Activity::SetTimer);

@@ -22,13 +22,19 @@ function log(label, value) {
   return value;
 }
 class Own extends Promise {}
+// evloop does not know Node's timing for a module that is still loading, and gives no proof for it.
+const loads = new Map();
+const load = (name, start) =>
+  loads.get(name) ?? loads.set(name, start().finally(() => loads.delete(name))).get(name);
 process.on("unhandledRejection", (reason) => log("unhandled", reason));
-// After a throw, whether the jobs come before the next timer depends on the clock.
-process.on("uncaughtException", (error) => (log("uncaught", error), TIMED && process.exit()));
+// After a throw, whether the jobs come before the next timer depends on the clock. After four in a row, the
+// next drain depends on how many tasks V8 has left.
+let throws = 0;
+process.on("uncaughtException", (error) => (log("uncaught", error), (TIMED || ++throws > 3) && process.exit()));
 process.on("rejectionHandled", () => log("handled"));
 `;
 
-/** The modules that a program may import, each once, and which must lie beside it. */
+/** The modules that a program may import, each at one place, and which must lie beside it. */
 export const MODULES = {
   "alone.mjs": 'console.log("alone");\nexport default 1;',
   "common.cjs": 'console.log("common");\nexports.value = 1;',
@@ -126,7 +132,10 @@ class Writer {
       () => this.fromEvents(depth),
       this.#modules.length > 0 &&
         this.chance(0.3) &&
-        (() => `import("./${this.#modules.splice(this.below(this.#modules.length), 1)}").then(() => 0)`),
+        (() => {
+          const name = `"./${this.#modules.splice(this.below(this.#modules.length), 1)}"`;
+          return `load(${name}, () => import(${name}).then(() => 0))`;
+        }),
       this.hasStreams && (() => this.ofStream(depth)),
       this.hasStreams && (() => this.ofStream(depth)),
       this.hasStores && (() => `${this.store()}.run(${this.label()}, () => ${this.promise(depth - 1)})`),

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use super::drain::Last;
-use super::{CALLBACK_STEPS, Description, Flow, Guest, Pace, ProcessEvent, Stop};
+use super::{CALLBACK_STEPS, Caveat, Description, Flow, Guest, Pace, ProcessEvent, Stop};
 use crate::event_loop::{Operation, Rulings, Step, Task};
 
 /// Node's exit code when the listener for uncaught exceptions throws too.
@@ -131,7 +131,10 @@ impl<G: Guest> Runner<G> {
                     Ok(())
                 }
                 Stop::Threw => {
-                    self.guest.process().scheduler.apply(Operation::Unwind);
+                    let is_late_drain = self.guest.process().scheduler.apply(Operation::Unwind).flag();
+                    if is_late_drain && self.guest.process().watched && self.has_microtasks() {
+                        self.doubt_the_next_drain();
+                    }
                     self.handle_uncaught()
                 }
                 Stop::Exit if !self.guest.process().exiting => self.emit_exit().and(Err(Stop::Exit)),
@@ -143,6 +146,17 @@ impl<G: Guest> Runner<G> {
                 Err(next) => stop = next,
             }
         }
+    }
+
+    /// Node also drains after each of V8's own tasks, and how many there are is left to chance.
+    fn doubt_the_next_drain(&mut self) {
+        let span = self.guest.describe(Stop::Threw).span;
+        self.guest.process().note_caveat(Caveat {
+            does: "throws a second uncaught error in a row".to_owned(),
+            but: "it is left to chance when Node runs the ticks and promise jobs that are left".to_owned(),
+            span,
+            only_changes_text: false,
+        });
     }
 
     /// Gives the current error to its listeners, or ends the process. It never gives `Stop::Threw`.

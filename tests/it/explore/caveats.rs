@@ -41,6 +41,11 @@ const ROWS: &[(&str, &str, &str)] = &[
         "22",
         "{ const storage = new (require('async_hooks').AsyncLocalStorage)(); storage.run(1, () => require('net').connect(1, '127.0.0.1').on('error', () => setImmediate(() => storage.getStore()))) }",
     ),
+    (
+        "Uncaught errors",
+        "26",
+        "{ process.on('uncaughtException', () => {}); for (const n of [1, 2, 3]) process.nextTick(() => { throw new Error() }) }",
+    ),
     ("Profile 10", "10", "require('stream')"),
     ("Profile 10", "10", "console.log({ a: [{}] })"),
     ("Profile 10", "10", "[2, 1].sort((a, b) => a - b)"),

@@ -27,9 +27,8 @@ function send(generator, call) {
   return promise;
 }
 
-/** @type {(generator: any, values: unknown[], original: Function) => Promise<unknown>} */
-function request(generator, [value], original) {
-  const call = () => original.call(generator, value);
+/** @type {(generator: any, call: () => Promise<unknown>) => Promise<unknown>} */
+function request(generator, call) {
   if (Object(generator) !== generator) return call();
   const earlier = latest.get(generator);
   if (earlier !== true && !host.isPending(earlier) && !queues.has(generator)) return send(generator, call);
@@ -56,4 +55,16 @@ function afterJob() {
   host.callAfterJobs(queues.size > 0);
 }
 
-module.exports = { next: request, return: request, throw: request, afterJob };
+/** @type {(generator: any, values: unknown[], original: Function) => Promise<unknown>} */
+const next = (generator, [value], original) => request(generator, () => original.call(generator, value));
+
+/** The generator awaits the value, and goes on with the stores of that moment. @type {typeof next} */
+const finish = (generator, [value], original) =>
+  request(generator, () =>
+    original.call(
+      generator,
+      generator?.[Symbol.toStringTag] === "AsyncGenerator" ? host.instrumentation.wait(value, -1) : value,
+    ),
+  );
+
+module.exports = { next, return: finish, throw: next, afterJob };

@@ -20,6 +20,13 @@ if (hasFrames && host.hasMainRun)
 const NO_STORES = new Map();
 /** Where a job with no context of its own runs. */
 const OUTSIDE = { stores: NO_STORES };
+/** Before Node 24, such a job has another resource if it runs between two timers or two immediates. */
+const BETWEEN = { stores: NO_STORES };
+/** The two differ only once a store has been set in either, and asking the loop is not free. */
+let hasSetOutside = false;
+const outside = () => (hasSetOutside && host.isBetweenCallbacks() ? BETWEEN : OUTSIDE);
+/** After a job has thrown, V8 leaves its frame to the next job, if that has none. @type {Context | undefined} */
+let [ofThrower, inherited] = [];
 
 /** @type {Context} */
 let current = host.startedInJob ? OUTSIDE : { stores: NO_STORES };
@@ -36,6 +43,11 @@ const resources = new WeakMap();
 function enter(context) {
   if (context === current) return;
   current = context;
+  markJobs();
+}
+
+function markJobs() {
+  const context = hasFrames ? current : { stores: current.stores };
   host.afterWaitingJobs(() => (ofNextJob = context));
 }
 
@@ -79,9 +91,17 @@ function bindToCurrent(callback, promise) {
   return entering(callback, () => context);
 }
 
-/** @type {(context: Context | undefined) => Context} */
-const ofPromiseJob = (context) =>
-  hasFrames ? context : watchesPromises ? (context ?? { stores: NO_STORES }) : OUTSIDE;
+/** @type {(context: Context) => Context} */
+function ofPromiseJob(context) {
+  if (hasFrames) return context.stores === NO_STORES ? (inherited ?? context) : context;
+  return watchesPromises ? context : outside();
+}
+
+/** A promise that is older than the first storage gets a resource when it is first wanted. @param {object} promise */
+function resourceOf(promise) {
+  if (!resources.has(promise)) resources.set(promise, { stores: NO_STORES });
+  return resources.get(promise);
+}
 
 const captureForPromise = () => (hasFrames || watchesPromises ? capture() : undefined);
 
@@ -121,17 +141,17 @@ function reveal(store, fallback) {
 }
 
 Object.assign(tasks, { bindToContext: bindToCurrent, bindToResource, doubtContext });
-if (!hasFrames) tasks.afterEnginesAwait = () => enter(OUTSIDE);
+if (!hasFrames) tasks.afterEnginesAwait = () => enter(outside());
 awaits.watch(() => {
   const context = captureForPromise();
   // An `await` has a promise of its own only if one was wanted when it began.
-  return () => enter(context ? ofPromiseJob(context) : OUTSIDE);
+  return () => enter(context ? ofPromiseJob(context) : outside());
 }, true);
 
 if (!hasFrames) {
   require("./promise-hooks").add({
     init: (promise) => watchesPromises && !awaits.isMarking && resources.set(promise, capture()),
-    thenable: (promise) => enter(ofPromiseJob(resources.get(promise))),
+    thenable: (promise) => enter(ofPromiseJob(resourceOf(promise))),
   });
 }
 
@@ -144,7 +164,7 @@ Promise.prototype.then = {
   /** @type {(onValue: unknown, onError: unknown) => any} */
   then(onValue, onError) {
     const frame = current;
-    const contextOf = () => ofPromiseJob(hasFrames ? frame : resources.get(derived));
+    const contextOf = () => ofPromiseJob(hasFrames ? frame : resourceOf(derived));
     const derived = then.call(
       this,
       entering(typeof onValue === "function" ? onValue : passValue, contextOf),
@@ -155,12 +175,32 @@ Promise.prototype.then = {
 }.then;
 tasks.standsFor.set(passValue, undefined).set(passError, undefined);
 
+/** @param {Function} callback */
+function leavingFrame(callback) {
+  const job = () => {
+    let hasThrown = true;
+    try {
+      callback();
+      hasThrown = false;
+    } finally {
+      if (hasThrown) {
+        ofThrower = current;
+        host.afterWaitingJobs(() => (ofThrower = undefined));
+      }
+    }
+  };
+  tasks.standsFor.set(job, callback);
+  return job;
+}
+
 const { queueMicrotask } = globalThis;
 if (queueMicrotask) {
   globalThis.queueMicrotask = (callback) => {
     if (typeof callback !== "function") return queueMicrotask(callback);
     // Only the callback has a resource, and not the job around it.
-    queueMicrotask(hasFrames ? bindToResource(callback) : entering(bindToResource(callback), () => OUTSIDE));
+    queueMicrotask(
+      hasFrames ? leavingFrame(bindToResource(callback, true)) : entering(bindToResource(callback), outside),
+    );
   };
 }
 
@@ -169,7 +209,11 @@ module.exports = {
   reveal,
   runIn,
   /** Jobs of the engine's own, such as the one that calls a thenable's `then`, go on where they were queued. */
-  beforeJob: () => enter(hasFrames ? ofNextJob : ofPromiseJob({ stores: ofNextJob.stores })),
+  beforeJob() {
+    inherited = ofThrower;
+    ofThrower = undefined;
+    enter(ofPromiseJob(hasFrames ? ofNextJob : { stores: ofNextJob.stores }));
+  },
   leave: () => enter(OUTSIDE),
 
   /** @type {(storage: object, fallback: unknown) => unknown} */
@@ -180,9 +224,13 @@ module.exports = {
 
   /** @type {(storage: object, store: unknown) => void} */
   set(storage, store) {
-    const stores = new Map(current.stores).set(storage, store);
-    if (hasFrames) enter({ stores });
-    else current.stores = stores;
+    if (hasFrames) return enter({ stores: new Map(current.stores).set(storage, store) });
+    if (current === OUTSIDE && !hasSetOutside) {
+      hasSetOutside = true;
+      current = outside();
+    }
+    current.stores = new Map(current.stores).set(storage, store);
+    markJobs();
   },
 
   /** @param {object} storage */
@@ -193,7 +241,8 @@ module.exports = {
 
   /** Tells whether it was enabled. @param {object} storage */
   disable(storage) {
-    if (hasFrames) current.stores = new Map([...current.stores].filter(([one]) => one !== storage));
+    if (hasFrames && current.stores !== NO_STORES)
+      current.stores = new Map([...current.stores].filter(([one]) => one !== storage));
     const wasEnabled = enabled.delete(storage);
     if (!hasFrames && wasEnabled && enabled.size === 0)
       host.engine.queueMicrotask(() => (watchesPromises = enabled.size > 0));

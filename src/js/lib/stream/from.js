@@ -6,8 +6,6 @@ const errors = require("../errors/errors");
 const { Buffer } = require("../buffer/buffer");
 const { combineErrors, fault, tick } = require("./base");
 
-const { Promise } = host.engine;
-
 /** @type {(value: any) => boolean} */
 const isThenable = (value) => typeof value?.then === "function";
 
@@ -35,12 +33,16 @@ exports.from = (Readable, iterable, options) => {
   const stream = new Readable({ objectMode: true, highWaterMark: 1, ...options });
   let isPulling = false;
 
-  /** As an `await`. @type {(value: unknown, step: Function) => false} */
+  /** @type {(value: unknown, step: Function) => false} */
   function after(value, step) {
-    Promise.resolve(value).then(
-      (result) => pull(() => step(result)),
-      (error) => stream.destroy(error),
-    );
+    (async () => {
+      try {
+        const result = await value;
+        pull(() => step(result));
+      } catch (error) {
+        stream.destroy(error);
+      }
+    })();
     return false;
   }
 
