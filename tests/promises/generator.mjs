@@ -158,13 +158,17 @@ class Writer {
 
   /** Calls an async generator's methods without waiting for each. */
   driven(depth) {
-    const call = () => `g.${this.one("next", "next", "next", "return", "throw")}(${this.value(depth - 2)})`;
+    const generator = this.generator(depth - 1);
+    // V8 takes a `return` of a rejected promise within `yield*` for a `next`. evloop gives no proof for that.
+    const depthFor = (method) => (method === "return" && generator.includes("yield*") ? 0 : depth - 2);
+    const call = (method = this.one("next", "next", "next", "return", "throw")) =>
+      `g.${method}(${this.value(depthFor(method))})`;
     const calls = this.some(
       1,
       4,
       () => `${this.within(call())}.then((v) => ${this.log("v")}, (e) => ${this.log("e")})`,
     );
-    return `(async (g) => { ${calls.map((each) => `${this.one("", "await ")}${each};`).join(" ")} })(${this.generator(depth - 1)})`;
+    return `(async (g) => { ${calls.map((each) => `${this.one("", "await ")}${each};`).join(" ")} })(${generator})`;
   }
 
   iterable(depth) {
@@ -303,7 +307,8 @@ class Writer {
   ofStores(callback) {
     const store = this.store();
     return this.pick(
-      () => `${store}.enterWith(${this.label()});`,
+      // Before Node 24, who sees this store can depend on whether two timers fire in one pass.
+      !this.usesTimers && (() => `${store}.enterWith(${this.label()});`),
       () => `${store}.run(${this.label()}, ${callback()});`,
       () => `${store}.run(${this.label()}, ${callback()});`,
       () => `${store}.exit(${callback()});`,

@@ -28,6 +28,11 @@ const ROWS: &[(&str, &str, &str)] = &[
     ("`import()`", "26", "require('./leaf.mjs'), import('./leaf.mjs')"),
     ("Importing CommonJS", "26", "import('./doubtful.cjs')"),
     ("`yield*`", "18", "(async function* () { yield* [1] })().next()"),
+    (
+        "`yield*`",
+        "26",
+        "{ const g = (async function* () { yield* [1, 2] })(); g.next().then(() => g.return(Promise.reject()).catch(() => {})) }",
+    ),
     ("`await using`", "26", "(async () => { await using nothing = null })()"),
     ("`await using`", "26", "new AsyncDisposableStack().disposeAsync()"),
     ("`AsyncLocalStorage`", "26", "setImmediate(() => require('async_hooks'))"),

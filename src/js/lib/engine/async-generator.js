@@ -58,13 +58,22 @@ function afterJob() {
 /** @type {(generator: any, values: unknown[], original: Function) => Promise<unknown>} */
 const next = (generator, [value], original) => request(generator, () => original.call(generator, value));
 
-/** The generator awaits the value, and goes on with the stores of that moment. @type {typeof next} */
+/** The generator awaits what `return` is given, and goes on with the stores of that moment. @param {unknown} value */
+function awaited(value) {
+  if (!host.watched || !host.hasDelegated) return host.instrumentation.wait(value, -1);
+  const [awaits, site] = [require("../loop/awaits"), require("../errors/stack").callerSite()];
+  const promise = awaits.promiseFor(value);
+  const but = "Node takes that for a `next` if the generator is within `yield*`";
+  awaits.beforeResuming(promise, ignore, () =>
+    host.differs("gives a generator's `return` a rejected promise", but, site),
+  );
+  return host.instrumentation.wait(promise, -1);
+}
+
+/** @type {typeof next} */
 const finish = (generator, [value], original) =>
   request(generator, () =>
-    original.call(
-      generator,
-      generator?.[Symbol.toStringTag] === "AsyncGenerator" ? host.instrumentation.wait(value, -1) : value,
-    ),
+    original.call(generator, generator?.[Symbol.toStringTag] === "AsyncGenerator" ? awaited(value) : value),
   );
 
 module.exports = { next, return: finish, throw: next, afterJob };

@@ -190,6 +190,7 @@ exports.endReturn = (caught) => {
 
 /** @type {(iterable: any, offset: number) => unknown} */
 exports.delegate = (iterable, offset) => {
+  host.hasDelegated = true;
   if (!host.profile.delegatesWithoutAwait)
     host.differs(
       "uses `yield*` in an async generator",
