@@ -26,7 +26,9 @@ const BETWEEN = { stores: NO_STORES };
 let hasSetOutside = false;
 const outside = () => (hasSetOutside && host.isBetweenCallbacks() ? BETWEEN : OUTSIDE);
 /** After a job has thrown, V8 leaves its frame to the next job, if that has none. @type {Context | undefined} */
-let [ofThrower, inherited] = [];
+let ofThrower;
+/** @type {Context | undefined} */
+let inherited;
 
 /** @type {Context} */
 let current = host.startedInJob ? OUTSIDE : { stores: NO_STORES };
