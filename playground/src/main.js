@@ -259,12 +259,14 @@ function ask() {
 
 /** @type {(schedule: string, line: number) => void} */
 function pickLine(schedule, line) {
+  const before = state.order;
   chooseOrder(schedule);
   const others = state.asked.filter((other) => other !== line);
   state.asked =
     others.length < state.asked.length ? others : [...others.slice(others.length === 2 ? 2 : 0), line];
   writeAddress(state);
-  showSteps();
+  // Told of the same order again, the viewer would undo a step that is on its way here.
+  if (state.order !== before) showSteps();
   ask();
 }
 
