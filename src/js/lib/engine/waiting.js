@@ -22,7 +22,7 @@ exports.fromAsync = (Kind, [items, map, self], original) =>
 
 /** Before Node 24, V8's own `await`s lose the stores of `AsyncLocalStorage`. @type {<T>(value: T) => T} */
 function resumed(value) {
-  tasks.afterEnginesAwait?.();
+  tasks.enterOutside?.();
   return value;
 }
 

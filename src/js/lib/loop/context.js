@@ -89,8 +89,8 @@ function entering(callback, contextOf) {
 
 /** @type {(callback: any, promise?: object) => any} */
 function bindToCurrent(callback, promise) {
-  const context = promise && !hasFrames ? (resources.get(promise) ?? OUTSIDE) : capture();
-  return entering(callback, () => context);
+  const context = promise && !hasFrames ? resources.get(promise) : capture();
+  return entering(callback, () => context ?? outside());
 }
 
 /** @type {(context: Context) => Context} */
@@ -99,8 +99,9 @@ function ofPromiseJob(context) {
   return watchesPromises ? context : outside();
 }
 
-/** A promise that is older than the first storage gets a resource when it is first wanted. @param {object} promise */
+/** For its job. A promise that is older than the first storage gets one when it is wanted. @param {object} promise */
 function resourceOf(promise) {
+  if (!watchesPromises) return outside();
   if (!resources.has(promise)) resources.set(promise, { stores: NO_STORES });
   return resources.get(promise);
 }
@@ -143,7 +144,7 @@ function reveal(store, fallback) {
 }
 
 Object.assign(tasks, { bindToContext: bindToCurrent, bindToResource, doubtContext });
-if (!hasFrames) tasks.afterEnginesAwait = () => enter(outside());
+if (!hasFrames) tasks.enterOutside = () => enter(outside());
 awaits.watch(() => {
   const context = captureForPromise();
   // An `await` has a promise of its own only if one was wanted when it began.
@@ -153,7 +154,7 @@ awaits.watch(() => {
 if (!hasFrames) {
   require("./promise-hooks").add({
     init: (promise) => watchesPromises && !awaits.isMarking && resources.set(promise, capture()),
-    thenable: (promise) => enter(ofPromiseJob(resourceOf(promise))),
+    thenable: (promise) => enter(resourceOf(promise)),
   });
 }
 
@@ -166,7 +167,7 @@ Promise.prototype.then = {
   /** @type {(onValue: unknown, onError: unknown) => any} */
   then(onValue, onError) {
     const frame = current;
-    const contextOf = () => ofPromiseJob(hasFrames ? frame : resourceOf(derived));
+    const contextOf = () => (hasFrames ? ofPromiseJob(frame) : resourceOf(derived));
     const derived = then.call(
       this,
       entering(typeof onValue === "function" ? onValue : passValue, contextOf),

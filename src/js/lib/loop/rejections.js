@@ -80,8 +80,10 @@ exports.emitUnhandled = (id) => {
 };
 
 /** @param {number} id */
-exports.emitHandled = (id) =>
-  Boolean(require("../process/process").emit("rejectionHandled", take(id).promise));
+exports.emitHandled = (id) => {
+  tasks.enterOutside?.();
+  return Boolean(require("../process/process").emit("rejectionHandled", take(id).promise));
+};
 
 /**
  * A property's value, found without running a getter or a trap.

@@ -70,7 +70,8 @@ exports.bindToResource =
   /** @type {((callback: Function, onlyToFrame?: boolean) => Function) | undefined} */ (undefined);
 /** For an event whose stores depend on more of Node's insides than is modelled. */
 exports.doubtContext = /** @type {((mayKeepStores: boolean) => void) | undefined} */ (undefined);
-exports.afterEnginesAwait = /** @type {(() => void) | undefined} */ (undefined);
+/** Before Node 24, for code that has no resource of its own. */
+exports.enterOutside = /** @type {(() => void) | undefined} */ (undefined);
 /** The program's function behind each that these or `titled` have made. @type {WeakMap<Function, Function>} */
 exports.standsFor = new WeakMap();
 /** @type {(callback: any) => any} */
