@@ -1,5 +1,8 @@
 // The page behaves as pages do, and shows what matters on any screen.
 import assert from "node:assert/strict";
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { createServer } from "node:http";
 import { test } from "node:test";
 import { view } from "./view.mjs";
 
@@ -40,14 +43,21 @@ test("Space presses a focused button, and arrows scroll a focused pane", () =>
     },
   ));
 
-test("a theme outlasts a reload", () =>
-  view("theme.el", "log 1", async ({ page, picture }) => {
+// The page is served, since now and then Chromium gives a reloaded `file:` page an empty storage.
+test("a theme outlasts a reload", (t) =>
+  view("theme.el", "log 1", async ({ page: saved }) => {
+    const html = readFileSync(new URL(saved.url()));
+    const server = createServer((_, response) => response.end(html)).listen(0, "127.0.0.1");
+    t.after(() => server.close().closeAllConnections());
+    await once(server, "listening");
+    const page = await saved.browser().newPage();
+    t.after(() => page.close());
+    await page.goto(`http://127.0.0.1:${server.address().port}/`);
     const paper = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
     const first = await paper();
     await page.click("#theme");
     const chosen = await paper();
     await page.reload();
-    await picture("theme");
     assert.deepEqual([chosen !== first, await paper()], [true, chosen]);
     await page.click("#theme");
     await page.reload();
