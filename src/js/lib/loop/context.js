@@ -40,9 +40,12 @@ const enabled = new Set();
 let watchesPromises = false;
 /** @type {WeakMap<object, Context>} */
 const resources = new WeakMap();
+/** The promise whose thenable job has just begun, while promises are not watched. @type {object | undefined} */
+let resolving;
 
 /** @param {Context} context */
 function enter(context) {
+  resolving = undefined;
   if (context === current) return;
   current = context;
   markJobs();
@@ -154,8 +157,19 @@ awaits.watch(() => {
 if (!hasFrames) {
   require("./promise-hooks").add({
     init: (promise) => watchesPromises && !awaits.isMarking && resources.set(promise, capture()),
-    thenable: (promise) => enter(resourceOf(promise)),
+    thenable(promise) {
+      enter(resourceOf(promise));
+      if (!watchesPromises) resolving = promise;
+    },
   });
+}
+
+/** If a thenable job calls `then` on a plain promise itself, V8 derives no other than the job's. @param {object} self */
+function takeResolving(self) {
+  const promise = resolving;
+  resolving = undefined;
+  const isPlain = promise && self && Object.getPrototypeOf(self) === Promise.prototype;
+  return isPlain && require("../errors/stack").callerSite() === undefined ? promise : undefined;
 }
 
 const passValue = (/** @type {unknown} */ value) => value;
@@ -167,7 +181,8 @@ Promise.prototype.then = {
   /** @type {(onValue: unknown, onError: unknown) => any} */
   then(onValue, onError) {
     const frame = current;
-    const contextOf = () => (hasFrames ? ofPromiseJob(frame) : resourceOf(derived));
+    const resolved = takeResolving(this);
+    const contextOf = () => (hasFrames ? ofPromiseJob(frame) : resourceOf(resolved ?? derived));
     const derived = then.call(
       this,
       entering(typeof onValue === "function" ? onValue : passValue, contextOf),
