@@ -77,9 +77,8 @@ fn against_node_kinds_of_failure_are_told_apart() {
     let every_other = "const fs = require('fs'); fs.appendFileSync('runs', '.'); fs.stat('.', () => {});
         if (fs.statSync('runs').size % 2 === 0) throw new Error('unlucky')";
     check_verdict(every_other, &["--runs", "2"], 4, "random");
-    let needs_time = "const start = Date.now(); while (require('fs').readFileSync('/proc/uptime', 'utf8') ===
-        (globalThis.first ??= require('fs').readFileSync('/proc/uptime', 'utf8')));
-        require('crypto').pbkdf2Sync('', '', 20000, 8, 'sha256');
+    let needs_time = "const start = Date.now();
+        require('crypto').pbkdf2Sync('', '', 400000, 8, 'sha256');
         require('assert')(Date.now() > start, 'no time passed')";
     check_verdict(needs_time, &[], 1, "relies-on-slowness");
 }
