@@ -141,10 +141,12 @@ fn may_follow(calm: &Trial, trial: &Trial, key: &Key) -> bool {
     let scopes = &trial.timeline.scopes;
     let Some(own) = scopes.get(&key.scope) else { return false };
     let is_before = |(other, failure): (&Key, &Failure)| {
-        let is_beside = scopes
-            .get(&other.scope)
-            .is_some_and(|it| it.loop_name == own.loop_name && it.kind == ScopeKind::Test);
-        other.scope != key.scope && is_beside && (failure.time <= own.start || own.kind != ScopeKind::Test)
+        scopes.get(&other.scope).is_some_and(|it| {
+            let is_earlier = it.position < own.position && failure.time <= own.start;
+            it.loop_name == own.loop_name
+                && it.kind == ScopeKind::Test
+                && (is_earlier || own.kind != ScopeKind::Test)
+        })
     };
     trial.failures.iter().filter(|(other, _)| !calm.failures.contains_key(other)).any(is_before)
 }

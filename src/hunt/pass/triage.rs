@@ -48,7 +48,10 @@ impl Pass<'_> {
                     u64::MAX => {
                         failure.time == u64::MAX && !own_delays(other_key).is_empty() && own.is_empty()
                     }
-                    time => time <= scope.start || scope.kind != ScopeKind::Test,
+                    time => {
+                        (time <= scope.start && other_scope.position < scope.position)
+                            || scope.kind != ScopeKind::Test
+                    }
                 };
                 other_key.scope != key.scope && other_scope.loop_name == scope.loop_name && is_cause
             };

@@ -156,7 +156,9 @@ impl Observer {
                 let file = Some(relative(&file)).filter(|file| !file.is_empty());
                 let test = Test { names, file, line, runner: Some(runner), is_suite: !is_test };
                 let kind = if is_test { ScopeKind::Test } else { ScopeKind::Suite };
-                let fresh = Scope { kind, test, start: time, is_counted: is_test, ..Scope::default() };
+                let position = scopes.len();
+                let fresh =
+                    Scope { kind, test, start: time, position, is_counted: is_test, ..Scope::default() };
                 let scope = scopes.entry(id).or_insert(fresh);
                 (scope.loop_name, scope.timeout, scope.is_concurrent, scope.end) =
                     (loop_name, timeout, is_concurrent, None);

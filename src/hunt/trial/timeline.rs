@@ -55,6 +55,8 @@ pub(crate) struct Scope {
     pub test: Test,
     pub loop_name: u32,
     pub start: u64,
+    /// For a test or a suite, how many scopes began before it. Simulated time can stand still through several.
+    pub position: usize,
     pub end: Option<u64>,
     /// In milliseconds.
     pub timeout: Option<u32>,

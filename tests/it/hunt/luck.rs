@@ -104,6 +104,21 @@ fn against_node_only_the_line_that_decides_is_named() {
 
 #[test]
 #[ignore = "needs real Nodes: see scripts/install-peers"]
+fn against_node_a_failure_by_chance_does_not_hide_one_by_the_date() {
+    let lines = "const isLeapDay = () => new Date().toISOString().includes('-02-29T');
+        let isSetUp;
+        test('fails once', () => {
+            isSetUp = Math.random() < 1;
+            if (isLeapDay() && !fs.existsSync('seen')) fs.writeFileSync('seen', ''), assert.fail();
+        });
+        test('cannot run alone', () => assert(isSetUp && !isLeapDay()));";
+    let (_, report) = hunt_in(lines, &["--causes", "random,date", "--runs", "2"]);
+    assert_eq!(tests_in(&report["findings"]), ["cannot run alone"], "{report:#}");
+    assert_eq!(report["findings"][0]["when"], "on a leap day", "{report:#}");
+}
+
+#[test]
+#[ignore = "needs real Nodes: see scripts/install-peers"]
 fn against_node_a_token_keeps_its_seed_only_if_the_failure_needs_it() {
     let token_for = |ms: &str, options: &[&str]| {
         let lines = format!(

@@ -22,6 +22,9 @@ use crate::steer::{Outside, Plan};
 use calendar::{Calendar, in_words, milliseconds};
 use days::Days;
 
+/// Each run has another seed, so a failure by chance seldom comes this often in a row.
+const MOST_RUNS_OF_A_DAY: usize = 4;
+
 fn starting_at(moment: &ZonedDateTime) -> Plan {
     Plan { date: Some(milliseconds(moment)), ..Plan::by_test([]) }
 }
@@ -153,13 +156,35 @@ impl Dates<'_> {
             if self.is_over(&readers) {
                 return Ok(true);
             }
-            let trial = self.run_at(command, &day)?;
-            self.look_into_day(&trial, &day)?;
+            self.try_day(command, &day)?;
+        }
+        if self.is_hidden_by_chance(first) {
+            self.try_day(command, first_day)?;
         }
         for boundary in self.calendar.awkward_boundaries() {
             self.try_boundary(command, first, &boundary, &readers)?;
         }
         Ok(true)
+    }
+
+    fn try_day(&mut self, command: &[OsString], day: &ZonedDateTime) -> Result<(), Halt> {
+        for _ in 0..MOST_RUNS_OF_A_DAY {
+            let trial = self.run_at(command, day)?;
+            self.look_into_day(&trial, day)?;
+            if !self.is_hidden_by_chance(&trial) {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// A failure that is still open was taken to follow from an earlier one, which another seed may not bring.
+    fn is_hidden_by_chance(&self, trial: &Trial) -> bool {
+        let (Luck { inquiry, tally, .. }, open) = (&self.luck, self.news_in(trial));
+        let is_by_chance = |key: &Key| {
+            trial.seed_for(key).is_some() && !open.contains(key) && !inquiry.calm.failures.contains_key(key)
+        };
+        !tally.is_enough(inquiry.runs.setup) && !open.is_empty() && trial.failures.keys().any(is_by_chance)
     }
 
     fn is_open(&self, key: &Key) -> bool {
