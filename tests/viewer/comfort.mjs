@@ -1,10 +1,10 @@
 // The page behaves as pages do, and shows what matters on any screen.
 import assert from "node:assert/strict";
-import { once } from "node:events";
-import { readFileSync } from "node:fs";
-import { createServer } from "node:http";
+import { cpSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
-import { view } from "./view.mjs";
+import { serve } from "../../npm/lib/serve.js";
+import { folder, view } from "./view.mjs";
 
 const PADDING = "\n// A comment.".repeat(100);
 
@@ -46,10 +46,10 @@ test("Space presses a focused button, and arrows scroll a focused pane", () =>
 // The page is served, since now and then Chromium gives a reloaded `file:` page an empty storage.
 test("a theme outlasts a reload", (t) =>
   view("theme.el", "log 1", async ({ page: saved }) => {
-    const html = readFileSync(new URL(saved.url()));
-    const server = createServer((_, response) => response.end(html)).listen(0, "127.0.0.1");
+    const site = join(folder, "theme");
+    cpSync(new URL(saved.url()), join(site, "index.html"));
+    const server = await serve(site, 0);
     t.after(() => server.close().closeAllConnections());
-    await once(server, "listening");
     const page = await saved.browser().newPage();
     t.after(() => page.close());
     await page.goto(`http://127.0.0.1:${server.address().port}/`);

@@ -141,12 +141,9 @@ fn may_follow(calm: &Trial, trial: &Trial, key: &Key) -> bool {
     let scopes = &trial.timeline.scopes;
     let Some(own) = scopes.get(&key.scope) else { return false };
     let is_before = |(other, failure): (&Key, &Failure)| {
-        scopes.get(&other.scope).is_some_and(|it| {
-            let is_earlier = it.position < own.position && failure.time <= own.start;
-            it.loop_name == own.loop_name
-                && it.kind == ScopeKind::Test
-                && (is_earlier || own.kind != ScopeKind::Test)
-        })
+        scopes
+            .get(&other.scope)
+            .is_some_and(|it| it.kind == ScopeKind::Test && own.may_follow(it, failure.time))
     };
     trial.failures.iter().filter(|(other, _)| !calm.failures.contains_key(other)).any(is_before)
 }

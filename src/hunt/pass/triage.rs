@@ -46,14 +46,14 @@ impl Pass<'_> {
                 };
                 let is_cause = match other.time {
                     u64::MAX => {
-                        failure.time == u64::MAX && !own_delays(other_key).is_empty() && own.is_empty()
+                        other_scope.loop_name == scope.loop_name
+                            && failure.time == u64::MAX
+                            && !own_delays(other_key).is_empty()
+                            && own.is_empty()
                     }
-                    time => {
-                        (time <= scope.start && other_scope.position < scope.position)
-                            || scope.kind != ScopeKind::Test
-                    }
+                    time => scope.may_follow(other_scope, time),
                 };
-                other_key.scope != key.scope && other_scope.loop_name == scope.loop_name && is_cause
+                other_key.scope != key.scope && is_cause
             };
             let may_follow = provoked.iter().any(is_before);
             if !own.is_empty() && self.deferred.get(key).is_none_or(|(case, _)| case.may_be_tried_again()) {

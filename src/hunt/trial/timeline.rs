@@ -78,6 +78,14 @@ pub(crate) struct Scope {
     pub marks: FxHashMap<Mark, u64>,
 }
 
+impl Scope {
+    /// Whether it can have been harmed by what `other` did at `time`. Only a test has a start that rules that out.
+    pub fn may_follow(&self, other: &Self, time: u64) -> bool {
+        let is_later = time <= self.start && other.position < self.position;
+        other.loop_name == self.loop_name && (is_later || self.kind != ScopeKind::Test)
+    }
+}
+
 /// An event that has the same name in other runs.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Mark {
