@@ -13,7 +13,8 @@ async function headlineOf({ page, open, text, viewer, until }, program, fields) 
   assert.doesNotMatch(await text("#findings"), OF_A_TERMINAL);
   if (!(await page.$(".fault"))) {
     const frame = await viewer();
-    await until("#source", new RegExp(program.split("\n")[0].replace(/\W/g, ".")), frame);
+    // The steps come after the result, and until then the viewer has those of the program before.
+    await until("#source", new RegExp(`^${program.replaceAll("\n", "").replace(/\W/g, ".")}$`), frame);
     await frame.$eval("#last", (button) => button.click());
     assert.doesNotMatch(await frame.text("header, main"), OF_A_TERMINAL);
   }
@@ -154,9 +155,8 @@ test("a limit is called a limit, and what kept the program going is above the ou
 test("a run of more callbacks than the viewer holds still has its result", () =>
   visit("", async (tools) => {
     const program = 'for i in 0..9000 { tick { } }\nimmediate { log "done" }';
-    await tools.open(link(program, { lang: "el" }));
-    assert.deepEqual(await tools.outputs(), ["done"]);
     assert.doesNotMatch(await headlineOf(tools, program, { lang: "el" }), /^Limit/);
+    assert.deepEqual(await tools.outputs(), ["done"]);
     assert.match(await (await tools.viewer()).text("#summary"), /trace is cut here/);
   }));
 
