@@ -29,6 +29,25 @@ pub(super) mod steer {
     }
 }
 
+pub(super) mod real {
+    use crate::cli::arguments::{RealNode, Settings};
+    use crate::cli::explore::Effort;
+    use crate::cli::input::Input;
+    use crate::cli::{Error, explain, explore};
+
+    pub(in crate::cli) fn explain(_: &Input, _: &RealNode, _: &explain::Options, _: &Settings) -> Result<i32, Error> {
+        Err(super::needs_linux("`--real`"))
+    }
+
+    pub(in crate::cli) fn why(_: &Input, _: [&str; 2], _: &Effort, _: &Settings) -> Result<i32, Error> {
+        Err(super::needs_linux("`--real`"))
+    }
+
+    pub(in crate::cli) fn explore(_: &Input, _: &RealNode, _: &explore::Options) -> Result<i32, Error> {
+        Err(super::needs_linux("`--real`"))
+    }
+}
+
 pub(super) mod hunt {
     pub(in crate::cli) use super::Options;
 

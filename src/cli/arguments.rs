@@ -29,6 +29,7 @@ Examples:
   evloop explain order.js              Show each step, with its phase and cause
   evloop explain order.js --html out   Write a page that steps through the run
   evloop why order.js timeout read     Say why one line comes before another
+  evloop explain server.js --real      Show the steps of any program, on your Node
   evloop steer -- npm test             Run a suite without waiting for its timers
   evloop hunt -- npm test              Find each flaky test, and why it fails
   evloop convert order.el | node       Run it on Node
@@ -93,18 +94,24 @@ pub(super) enum Command {
         arguments: Vec<String>,
     },
     /// List every order that Node can print, and what brings each about
+    #[command(mut_args = or_a_command)]
     Explore {
         #[command(flatten)]
         input: Input,
         #[command(flatten)]
         options: super::explore::Options,
+        #[command(flatten)]
+        real: RealNode,
     },
     /// Show each step of a run, with its turn, its phase and its cause
+    #[command(mut_args = or_a_command)]
     Explain {
         #[command(flatten)]
         input: Input,
         #[command(flatten)]
         options: super::explain::Options,
+        #[command(flatten)]
+        real: RealNode,
         #[command(flatten)]
         settings: Settings,
     },
@@ -116,6 +123,9 @@ pub(super) enum Command {
         /// Two lines of the output: each a piece of one, or #N for the Nth
         #[arg(value_name = "LINE", num_args = 0..=2)]
         lines: Vec<String>,
+        /// Run it on your own Node, several times and with real side effects
+        #[arg(long, conflicts_with_all = OF_THE_MODEL)]
+        real: bool,
         #[command(flatten)]
         effort: super::explore::Effort,
         #[command(flatten)]
@@ -189,6 +199,41 @@ pub(super) enum Command {
     },
 }
 
+/// Real Node has its own version and limits.
+const OF_THE_MODEL: [&str; 5] = ["node", "threads", "max_memory", "max_call_depth", "max_steps"];
+
+#[derive(Args, Default)]
+pub(super) struct RealNode {
+    /// Run it on your own Node, with real side effects
+    #[arg(long = "real", id = "real", conflicts_with_all = OF_THE_MODEL)]
+    pub is_chosen: bool,
+    /// For real Node: the file's arguments, or with no file a whole command, such as: npm test
+    #[arg(last = true, value_name = "COMMAND", conflicts_with_all = OF_THE_MODEL)]
+    pub command: Vec<OsString>,
+}
+
+fn or_a_command(argument: clap::Arg) -> clap::Arg {
+    if argument.get_id() == "file" { argument.required_unless_present("command") } else { argument }
+}
+
+/// A token is for the model or for real Node, as its first letter says.
+#[derive(Clone)]
+enum Schedule {
+    Model(Token),
+    Real(String),
+}
+
+impl FromStr for Schedule {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match text.trim().as_bytes() {
+            [b's', b'0'..=b'9', ..] => Ok(Self::Real(text.trim().to_owned())),
+            _ => text.parse().map(Self::Model),
+        }
+    }
+}
+
 #[derive(Args)]
 pub(super) struct Settings {
     /// The version of Node to follow: 10, 18, 20, 22, 24 or 26 [default: 26]
@@ -199,25 +244,44 @@ pub(super) struct Settings {
     simulated: bool,
     /// Simulate time, with a random legal schedule
     #[arg(long, value_name = "N")]
-    seed: Option<u64>,
+    pub seed: Option<u64>,
     /// Simulate time, with a schedule that `evloop explore` has found. It sets --node and --threads
     #[arg(long, value_name = "TOKEN", conflicts_with = "seed")]
-    schedule: Option<Token>,
+    schedule: Option<Schedule>,
     #[command(flatten)]
     machine: Machine,
 }
 
 impl Settings {
+    pub fn real_schedule(&self) -> Result<Option<&str>, Error> {
+        match &self.schedule {
+            Some(Schedule::Model(_)) => Err(Error::plain(
+                "that token is for evloop's model of Node: leave out `--real`, or take one from `evloop explore --real`",
+            )),
+            Some(Schedule::Real(token)) => Ok(Some(token)),
+            None => Ok(None),
+        }
+    }
+
+    pub fn has_schedule(&self) -> bool {
+        self.schedule.is_some()
+    }
+
     pub fn runtime(&self) -> Result<Runtime, Error> {
         let runtime = self.machine.runtime().profile(self.node.unwrap_or_default());
         Ok(match (&self.schedule, self.seed) {
-            (Some(token), _) if self.node.is_some_and(|node| node != token.profile) => {
+            (Some(Schedule::Real(_)), _) => {
+                return Err(Error::plain(
+                    "that token is for real Node: give it to `evloop explain --real` or `evloop steer`",
+                ));
+            }
+            (Some(Schedule::Model(token)), _) if self.node.is_some_and(|node| node != token.profile) => {
                 return Err(Error::plain(format!(
                     "that schedule is one of Node {}: leave out `--node`",
                     token.profile
                 )));
             }
-            (Some(token), _) => runtime.replaying(token.clone()),
+            (Some(Schedule::Model(token)), _) => runtime.replaying(token.clone()),
             (_, Some(seed)) => runtime.seed(seed),
             _ if self.simulated => runtime.simulated(),
             _ => runtime,

@@ -21,13 +21,16 @@ pub(super) fn run(
     html: Option<&Path>,
 ) -> Result<i32, Error> {
     let [first, second] = wanted.map(|wanted| trace_of(script, runtime, wanted));
-    let runs = [first?, second?];
+    show(&[first?, second?], html)
+}
+
+pub(super) fn show(runs: &[(Trace, Caption); 2], html: Option<&Path>) -> Result<i32, Error> {
     let code = i32::from(runs.iter().any(|(trace, _)| trace.was_refused));
     if let Some(path) = html {
         let mut in_use = InUse::default();
         runs.iter().for_each(|(trace, _)| explain::add_sources(&mut in_use, trace));
         in_use.add_output("--html", path)?;
-        return explain::save(path, &page::side_by_side(&runs, "")).map(|()| code);
+        return explain::save(path, &page::side_by_side(runs, "")).map(|()| code);
     }
     let sides =
         runs.each_ref().map(|(trace, caption)| Side { trace, name: &caption.title, causes: &caption.causes });

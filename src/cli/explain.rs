@@ -13,6 +13,7 @@ use crate::event_loop::process::Launch;
 use crate::explore::{Report, Setup};
 use crate::limits::Interrupt;
 use crate::runtime::{Clock, Runtime, with_program};
+use crate::source::diagnostic::harmless;
 use crate::source::error::Error;
 use crate::source::script::Script;
 use crate::system;
@@ -39,19 +40,34 @@ pub(super) struct Options {
     /// Write Chrome trace events, for ui.perfetto.dev
     #[arg(long, value_name = "OUT")]
     perfetto: Option<PathBuf>,
-    /// Cut the trace after this many steps
-    #[arg(long, value_name = "N", default_value_t = DEFAULT_TRACE_STEPS, value_parser = clap::builder::RangedU64ValueParser::<usize>::new().range(1..=10_000_000))]
-    max_trace: usize,
+    /// Cut the trace after this many steps [default: 200000, or 20000 of each loop of real Node]
+    #[arg(long, value_name = "N", value_parser = clap::builder::RangedU64ValueParser::<usize>::new().range(1..=10_000_000))]
+    pub max_trace: Option<usize>,
+    /// End a run of real Node after this long [default: 10, or 120 for a command]
+    #[arg(long, value_name = "SECONDS", value_parser = explore::seconds)]
+    pub time_limit: Option<Duration>,
 }
 
 pub(super) fn explain(script: &Script, runtime: &Runtime, options: &Options) -> Result<i32, Error> {
-    let trace = record(script, runtime, options.max_trace)?;
+    let trace = record(script, runtime, options.max_trace.unwrap_or(DEFAULT_TRACE_STEPS))?;
+    show(trace, options, !script.is_file, |trace, in_use| page(script, runtime, trace, in_use))
+}
+
+/// Prints and saves what `options` ask for.
+pub(super) fn show(
+    trace: Trace,
+    options: &Options,
+    is_from_stdin: bool,
+    page: impl FnOnce(Trace, &mut InUse) -> Result<String, Error>,
+) -> Result<i32, Error> {
     let text = match (options.json, &options.html, &options.perfetto) {
         (true, ..) => trace::json::write(&trace),
         (false, None, None) => trace::table::draw(&trace, streams::width()),
         _ => String::new(),
     };
-    if trace.exit.is_none() && text.is_empty() {
+    if trace.exit.is_none() && text.is_empty() && trace.real.is_some() {
+        streams::remark("note", &harmless(&trace.ending()));
+    } else if trace.exit.is_none() && text.is_empty() {
         let steps = trace.steps.len();
         _ = writeln!(
             streams::stderr(),
@@ -61,7 +77,7 @@ pub(super) fn explain(script: &Script, runtime: &Runtime, options: &Options) -> 
     let code = i32::from(trace.was_refused);
     let mut in_use = InUse::default();
     add_sources(&mut in_use, &trace);
-    if !script.is_file {
+    if is_from_stdin {
         in_use.add_stdin();
     }
     if options.json {
@@ -72,7 +88,7 @@ pub(super) fn explain(script: &Script, runtime: &Runtime, options: &Options) -> 
         files.push(("--perfetto", path, trace::perfetto::write(&trace)));
     }
     if let Some(path) = &options.html {
-        files.push(("--html", path, page(script, runtime, trace, &mut in_use)?));
+        files.push(("--html", path, page(trace, &mut in_use)?));
     }
     files.iter().try_for_each(|(flag, path, _)| in_use.add_output(flag, path))?;
     files.iter().try_for_each(|(_, path, text)| save(path, text))?;

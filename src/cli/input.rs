@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::Args;
+use clap::{Args, ValueEnum};
 
 use super::limits::SourceLimit;
 use crate::el::syntax::guess_language;
@@ -35,6 +35,27 @@ impl Input {
     /// With `-e`, the word in the place of the file is the command's own first argument.
     pub fn take_spare_word(&mut self) -> Option<String> {
         self.file.take_if(|_| self.eval.is_some()).map(|word| word.to_string_lossy().into_owned())
+    }
+
+    /// With `--real`, a command can take its place.
+    pub fn is_given(&self) -> bool {
+        self.file.is_some() || self.eval.is_some()
+    }
+
+    pub fn is_stdin(&self) -> bool {
+        self.file.as_deref() == Some(Path::new("-"))
+    }
+
+    pub fn has_language(&self) -> bool {
+        self.lang.is_some()
+    }
+
+    /// The arguments that give the same program again.
+    pub fn words(&self) -> Vec<String> {
+        let file = self.file.iter().map(|path| path.display().to_string());
+        let text = self.eval.iter().flat_map(|text| ["-e".to_owned(), text.clone()]);
+        let name = self.lang.and_then(|lang| lang.to_possible_value()).map(|it| it.get_name().to_owned());
+        name.into_iter().flat_map(|name| ["--lang".to_owned(), name]).chain(text).chain(file).collect()
     }
 
     pub fn load(&self) -> Result<Script, Error> {

@@ -14,9 +14,12 @@ mod hunt;
 mod input;
 mod limits;
 mod overwrite;
+#[cfg(target_os = "linux")]
+mod real;
 #[cfg(unix)]
 mod repl;
 mod run;
+mod shell;
 #[cfg(unix)]
 mod signals;
 #[cfg(target_os = "linux")]
@@ -36,11 +39,11 @@ use crate::el::convert::to_javascript;
 use crate::el::resolve::resolve;
 use crate::el::syntax::parse;
 use crate::runtime::Runtime;
-use crate::source::Sources;
 use crate::source::error::Error;
 use crate::source::script::{Language, Script};
+use crate::source::{Sources, remedy};
 #[cfg(not(target_os = "linux"))]
-use absent::{hunt, steer};
+use absent::{hunt, real, steer};
 use arguments::{Arguments, Command};
 #[cfg(target_family = "wasm")]
 use wasm::{repl, signals};
@@ -62,15 +65,25 @@ pub fn main() -> i32 {
 }
 
 fn perform(command: Command) -> Result<i32, Error> {
+    remedy::set_real_command(on_real_node(&command));
     match command {
+        Command::Explain { input, real, options, settings }
+            if real.is_chosen || (!input.is_given() && settings.has_schedule()) =>
+        {
+            real::explain(&input, &real, &options, &settings)
+        }
+        Command::Explore { input, real, options } if real.is_chosen => real::explore(&input, &real, &options),
+        Command::Explain { real, .. } | Command::Explore { real, .. } if !real.command.is_empty() => Err(
+            Error::plain("what follows `--` runs on your own Node, with real side effects: add `--real` for that"),
+        ),
         Command::Run { input, settings, arguments } => {
             let runtime = Runtime { arguments, ..input.admit(settings.runtime()?) };
             run::run(&input.load()?, &runtime)
         }
-        Command::Explore { input, options } => {
+        Command::Explore { input, options, .. } => {
             explore::run(&input.load()?, &options, |runtime| input.admit(runtime))
         }
-        Command::Explain { input, options, settings } => {
+        Command::Explain { input, options, settings, .. } => {
             let (script, runtime) =
                 (input.load()?, explain::on_simulated_time(input.admit(settings.runtime()?)));
             match &options.diff[..] {
@@ -78,13 +91,16 @@ fn perform(command: Command) -> Result<i32, Error> {
                 _ => explain::explain(&script, &runtime, &options),
             }
         }
-        Command::Why { mut input, lines, effort, settings } => {
+        Command::Why { mut input, lines, real, effort, settings } => {
             let [first, second] = &input.take_spare_word().into_iter().chain(lines).collect::<Vec<_>>()[..]
             else {
                 return Err(Error::plain(
                     "`why` needs two lines of the output, as in `evloop why order.el timeout '#3'`",
                 ));
             };
+            if real {
+                return real::why(&input, [first, second], &effort, &settings);
+            }
             Ok(streams::print(&explain::why(
                 &input.load()?,
                 input.admit(settings.runtime()?),
@@ -113,6 +129,19 @@ fn perform(command: Command) -> Result<i32, Error> {
         }
         Command::Completions { shell } => Ok(streams::print(&completions(shell))),
     }
+}
+
+/// The command that does the same with `--real`, for a program that the model refuses.
+fn on_real_node(command: &Command) -> Option<String> {
+    let (name, words) = match command {
+        Command::Run { input, .. } | Command::Explain { input, .. } | Command::Force { input, .. } => {
+            ("explain", input.words())
+        }
+        Command::Explore { input, .. } => ("explore", input.words()),
+        Command::Why { input, lines, .. } => ("why", [input.words(), lines.clone()].concat()),
+        _ => return None,
+    };
+    Some(shell::join(["evloop", name, "--real"].map(str::to_owned).into_iter().chain(words)))
 }
 
 fn completions(shell: Shell) -> String {

@@ -18,7 +18,10 @@ pub(crate) enum Rule {
     SamePoll,
     SocketReady,
     PortMessage,
+    OffspringEnded,
+    EventReported,
     Pending,
+    NativeImmediate,
     FirstImmediate,
     SameBatch,
     CancelledWrite,
@@ -42,6 +45,7 @@ pub(crate) enum Rule {
     ZeroDelay,
     OneTripEachTurn,
     CloseIsATick,
+    LoopsSideBySide,
 }
 
 /// What a rule makes wait.
@@ -146,6 +150,9 @@ impl Rule {
             Self::PortMessage => {
                 "After the thread pool's callbacks, the poll phase empties each message port in turn."
             }
+            Self::OffspringEnded => "The poll phase hears that this child or worker has ended.",
+            Self::EventReported => "The poll phase finds that the system has reported this event.",
+            Self::NativeImmediate => "Node has put this off until the check phase, ahead of the immediates.",
             Self::Pending => "The pending phase delivers what a socket could not report at once.",
             Self::FirstImmediate => "Poll is over, so the check phase runs the oldest immediate.",
             Self::SameBatch => {
@@ -186,6 +193,9 @@ impl Rule {
             Self::ZeroDelay => "A delay of 0 counts as 1 ms.",
             Self::OneTripEachTurn => {
                 "A round trip starts only when poll has delivered the one before, so each takes a turn at best."
+            }
+            Self::LoopsSideBySide => {
+                "Each worker and each process has a loop of its own. They run side by side, and only what they send each other orders them."
             }
             Self::CloseIsATick => {
                 "This `close` event is a tick, and no callback of the close phase, which has only those of sockets and message ports."

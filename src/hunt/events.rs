@@ -1,9 +1,11 @@
 //! All that a hunt has to say, as one stream. Every report is made from it, so a hunt that is stopped still has one.
 
+use std::cell::Cell;
 use std::ffi::OsString;
 use std::time::Duration;
 
 use super::explanation::Explanation;
+use super::traces::TracedTest;
 use super::trial::{Ending, Failure, Key, Test};
 use crate::steer::{Outside, Plan};
 
@@ -83,6 +85,8 @@ pub(crate) struct Finding {
     /// For a test that fails calmly.
     pub passing_plan: Option<Plan>,
     pub explanation: Explanation,
+    /// Of a passing and a failing run, until the page takes them.
+    pub traces: Cell<Option<[TracedTest; 2]>>,
     /// Further facts, each a sentence.
     pub remarks: Vec<String>,
 }

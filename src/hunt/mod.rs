@@ -12,10 +12,12 @@ mod pass;
 mod paths;
 mod report;
 mod runs;
+mod sample;
 mod search;
 mod seeds;
 mod tally;
 mod token;
+mod traces;
 mod trial;
 
 use std::collections::BTreeSet;
@@ -26,6 +28,8 @@ pub(crate) use baseline::Baseline;
 pub(crate) use events::{Cause, Event, Finding, Standing, Stop, Verdict};
 pub(crate) use explanation::{Act, Delay, Race, RaceKind, Racer, Source};
 pub(crate) use report::Report;
+pub(crate) use sample::{Bounds, Effort, Order, Program, Sample, sample};
+pub(crate) use traces::TracedTest;
 pub(crate) use trial::{Ending, Key, Place, Test, serve_trial};
 
 use crate::limits::Interrupt;
@@ -65,6 +69,8 @@ pub(crate) struct Setup {
     pub baseline: Baseline,
     /// A script for the shell, to run before each run.
     pub reset: Option<OsString>,
+    /// Each flaky test is traced, for the page.
+    pub traces: bool,
     pub interrupt: Interrupt,
 }
 

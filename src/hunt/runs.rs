@@ -7,16 +7,16 @@ use std::time::{Duration, Instant};
 
 use wait_timeout::ChildExt;
 
-use super::events::{Cause, Event, Finding, Stop, Verdict};
+use super::events::{Cause, Event, Finding, Standing, Stop, Verdict};
 use super::explanation::Explanation;
-use super::trial::{self, Delays, Failure, Key, Request, ScopeKind, Seeding, Trial, total};
-use super::{Setup, seeds};
+use super::trial::{self, Delays, Failure, Input, Key, Request, ScopeKind, Seeding, Trial, total};
+use super::{Setup, seeds, traces};
 use crate::source::error::Error;
 use crate::steer::{Patience, Plan, Settings};
 
 /// What the calm run is given, of which nothing is known yet.
 const FIRST_PATIENCE: Patience =
-    Patience { real: Duration::from_secs(3600), simulated: Duration::from_secs(30 * 24 * 3600) };
+    Patience { real: Duration::from_secs(3600), simulated: Duration::from_secs(30 * 24 * 3600), is_self_contained: false };
 /// Longer than any ordinary timeout of a test.
 const SPARE_VIRTUAL_TIME: Duration = Duration::from_secs(300);
 const SPARE_REAL_TIME: Duration = Duration::from_secs(10);
@@ -84,6 +84,7 @@ impl<'a> Runs<'a> {
         self.patience = Patience {
             real: 10 * calm.real_time + SPARE_REAL_TIME,
             simulated: 3 * calm.virtual_time + SPARE_VIRTUAL_TIME,
+            ..FIRST_PATIENCE
         };
         self.usual_time = calm.virtual_time;
         self.usual_output = Some((calm.output.text.clone(), calm.output.digests));
@@ -120,6 +121,7 @@ impl<'a> Runs<'a> {
             patience: Patience { simulated, ..self.patience },
             // Output that shows the date is bound to differ.
             compares_output: self.setup.same_output && plan.date.is_none(),
+            input: Input::Nothing,
         }
     }
 
@@ -259,11 +261,15 @@ impl<'a> Runs<'a> {
             is_confirmed_by_waiting: false,
             passing_plan: None,
             explanation: Explanation::default(),
+            traces: Cell::default(),
             remarks: Vec::new(),
         }
     }
 
     pub fn judge(&self, key: &Key, finding: Finding) {
+        if self.setup.traces && finding.verdict.standing() == Standing::Flaky {
+            finding.traces.set(traces::of(self, key, &finding));
+        }
         (self.emit)(Event::Judged(key.clone(), Box::new(finding)));
     }
 

@@ -3,6 +3,7 @@
 //! Any message that can reach the playground takes such advice from here, so each piece has both wordings.
 
 use std::fmt;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::limits::{Count, Size};
@@ -10,6 +11,13 @@ use crate::source::script::Language;
 
 /// Like a locale, it holds for every thread, and so no part of the engine has to pass it on.
 static IS_FOR_THE_PLAYGROUND: AtomicBool = AtomicBool::new(false);
+
+/// What runs the program on real Node, if it was given on the command line.
+static REAL_COMMAND: Mutex<Option<String>> = Mutex::new(None);
+
+pub(crate) fn set_real_command(command: Option<String>) {
+    _ = REAL_COMMAND.lock().map(|mut own| *own = command);
+}
 
 /// Words all advice for the playground while `work` runs.
 pub(crate) fn for_the_playground<T>(work: impl FnOnce() -> T) -> T {
@@ -61,7 +69,9 @@ impl Remedy<'_> {
             Self::ReadAs(Language::Mjs) => "name the file .mjs, or pass `--lang mjs`".into(),
             Self::ReadAs(_) => "start evloop with `--lang js`".into(),
             Self::RealNode(file) => {
-                format!(": see docs/javascript.md. Or run it on real Node, with `evloop hunt -- node {file}`")
+                let given = REAL_COMMAND.lock().ok().and_then(|command| command.clone());
+                let command = given.unwrap_or_else(|| format!("evloop explain --real {file}"));
+                format!(": see docs/javascript.md. Or run it on your own Node, with real side effects: {command}")
             }
             Self::PlainJavaScript => {
                 "write it in plain JavaScript, or compile the file with `tsc` first".into()

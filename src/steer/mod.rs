@@ -22,7 +22,7 @@ pub(crate) use protocol::note::{Note, Origin};
 pub(crate) use protocol::plan::{Choice, DATES, Kind, Plan, Random};
 pub(crate) use protocol::timing::{OF_A_PIPE, PIECE, SEND_BUFFER, TRIP, TURN, WALL_LAG, WORKER_EXIT};
 pub(crate) use protocol::{MS, US};
-pub(crate) use script::{Settings, Spared};
+pub(crate) use script::{Settings, Spared, Tracing, without_the_script};
 pub(crate) use supervisor::TIME_TO_FINISH;
 
 use crate::source::error::Error;
@@ -49,6 +49,8 @@ pub(crate) struct Setup {
 pub(crate) struct Patience {
     pub real: Duration,
     pub simulated: Duration,
+    /// No client from outside is waited for, so a server that is left open is soon seen to hang.
+    pub is_self_contained: bool,
 }
 
 pub(crate) struct Run {
@@ -79,7 +81,7 @@ pub(crate) struct Run {
 /// It takes over this process's children and signals, so a process makes one run.
 pub(crate) fn steer(setup: &Setup) -> Result<Run, Error> {
     let cannot = |error: std::io::Error| Error::plain(format!("cannot set up steering: {error}"));
-    let needs_script = setup.plan.as_ref().is_none_or(|plan| plan.is_by_test);
+    let needs_script = setup.plan.as_ref().is_none_or(|plan| plan.is_by_test) || setup.script.tracing.is_some();
     let script = needs_script
         .then(|| Script::write(&setup.script, setup.plan.as_ref()))
         .transpose()

@@ -54,6 +54,7 @@ impl Shared {
             .ok_or_else(|| io::Error::other("the path of the temporary folder is too long"))?;
         memory.run_id.store(fastrand::u64(..) ^ u64::from(std::process::id()), SeqCst);
         memory.log_level.store(setup.log_level as u8, SeqCst);
+        memory.is_self_contained.store(setup.patience.is_some_and(|it| it.is_self_contained), SeqCst);
         memory.pipe_device.store(fstat(io::pipe()?.0)?.st_dev, SeqCst);
         memory.inherited.iter().zip(inherited).for_each(|(slot, inode)| slot.store(inode, SeqCst));
         // Both clocks start on a whole second, so that runs are alike in all but their date.

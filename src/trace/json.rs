@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::{Place, Trace, phase_name};
-use crate::event_loop::process::Stream;
+use crate::event_loop::process::{Stream, Transcript};
 
 const VERSION: u32 = 1;
 
@@ -17,6 +17,9 @@ struct Document<'a> {
     steps: Vec<Step<'a>>,
     kept_alive: Option<String>,
     never_ran: Vec<String>,
+    real: bool,
+    lanes: Vec<&'a str>,
+    keeps_alive: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -35,6 +38,9 @@ struct Step<'a> {
     stdout: String,
     stderr: String,
     printed: Vec<Piece<'a>>,
+    lane: usize,
+    folded: u32,
+    sent: Vec<Piece<'a>>,
 }
 
 #[derive(Serialize)]
@@ -47,6 +53,11 @@ struct Piece<'a> {
 struct Promise {
     made_at: Option<Place>,
     settled_by: Option<usize>,
+}
+
+fn pieces_of(transcript: &Transcript) -> Vec<Piece<'_>> {
+    let name = |stream| if stream == Stream::Stdout { "stdout" } else { "stderr" };
+    transcript.pieces().map(|(stream, text)| Piece { stream: name(stream), text }).collect()
 }
 
 pub(crate) fn write(trace: &Trace) -> String {
@@ -67,22 +78,23 @@ pub(crate) fn write(trace: &Trace) -> String {
         }),
         stdout: step.stdout(),
         stderr: step.stderr(),
-        printed: (step.printed.pieces())
-            .map(|(stream, text)| Piece {
-                stream: if stream == Stream::Stdout { "stdout" } else { "stderr" },
-                text,
-            })
-            .collect(),
+        printed: pieces_of(&step.printed),
+        lane: step.lane,
+        folded: step.folded,
+        sent: pieces_of(&step.sent),
     });
     let document = Document {
         version: VERSION,
-        node: trace.profile as u8,
+        node: trace.node(),
         files: trace.sources.all().map(|(name, _)| name).collect(),
         exit: trace.exit,
         cut: trace.exit.is_none(),
         steps: steps.collect(),
         kept_alive: trace.kept_alive(),
         never_ran: trace.never_ran(),
+        real: trace.real.is_some(),
+        lanes: trace.real.as_ref().map_or(vec!["main"], |real| real.lanes.iter().map(|it| &*it.name).collect()),
+        keeps_alive: trace.keeps_alive(),
     };
     serde_json::to_string(&document).unwrap_or_default() + "\n"
 }

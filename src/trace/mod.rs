@@ -10,6 +10,8 @@ pub(crate) mod page;
 pub(crate) mod perfetto;
 mod reason;
 mod recorder;
+#[cfg(target_os = "linux")]
+pub(crate) mod steered;
 mod summary;
 pub(crate) mod table;
 pub(crate) mod why;
@@ -39,6 +41,27 @@ pub(crate) struct Trace {
     pub was_refused: bool,
     /// What was left waiting outside any queue.
     pub stuck: Vec<Stuck>,
+    /// `None` for a run of the model.
+    pub real: Option<Real>,
+}
+
+/// What only a run of real Node has.
+#[derive(Default)]
+pub(crate) struct Real {
+    pub node: u8,
+    /// One for each process and each worker.
+    pub lanes: Vec<Lane>,
+    /// That of the first step, on the run's own clock.
+    pub start_ms: f64,
+    /// A loop has had as many steps as it may.
+    pub is_cut: bool,
+    /// A sentence, if there is more to say than an exit code.
+    pub ending: Option<String>,
+}
+
+pub(crate) struct Lane {
+    pub name: String,
+    pub has_exited: bool,
 }
 
 /// As in "the `then` callback at line 5", "the promise made at line 2" and "never settled".
@@ -56,7 +79,7 @@ pub(crate) struct Step {
     pub end_ms: f64,
     pub kind: Kind,
     pub subject: Subject,
-    /// Why it was next. A run of real Node does not say.
+    /// Why it was next.
     pub rule: Option<Rule>,
     /// The other rules that were applied since the step before, each with its turn.
     pub beside: Vec<(Rule, u64)>,
@@ -66,9 +89,20 @@ pub(crate) struct Step {
     pub item: Option<usize>,
     /// With the report of an error that ended the run.
     pub printed: Transcript,
+    /// What it printed for its parent to read, as a worker does.
+    pub sent: Transcript,
+    pub lane: usize,
+    /// How many steps that ran only Node's code have come in its lane since the one before.
+    pub folded: u32,
 }
 
 impl Step {
+    fn new(turn: u64, phase: Phase, time_ms: f64, kind: Kind, subject: Subject) -> Self {
+        let (rule, beside, waited_for, item, printed, sent, lane, folded) = Default::default();
+        let end_ms = time_ms;
+        Self { turn, phase, time_ms, end_ms, kind, subject, rule, beside, waited_for, item, printed, sent, lane, folded }
+    }
+
     fn stdout(&self) -> String {
         self.printed.of(Stream::Stdout)
     }
@@ -91,6 +125,8 @@ pub(crate) struct Item {
     pub subject: Subject,
     /// The step in which it entered its queue.
     pub queued_by: usize,
+    /// How many folded steps lie between that one and this.
+    pub through: u32,
     /// The call that scheduled it. For a job, that attached it to its promise, perhaps in an earlier step.
     pub queued_at: Option<Place>,
     pub queued_ms: f64,
@@ -106,12 +142,32 @@ pub(crate) struct Item {
     pub fate: Fate,
 }
 
+impl Item {
+    fn new(kind: Kind, subject: Subject, queued_by: usize, queued_at: Option<Place>, queued_ms: f64) -> Self {
+        Self {
+            kind,
+            subject,
+            queued_by,
+            through: 0,
+            queued_at,
+            queued_ms,
+            delay_ms: 0,
+            was_zero: false,
+            trips: 0,
+            referenced: true,
+            reference_changes: Vec::new(),
+            fate: Fate::Waiting,
+        }
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Fate {
     Waiting,
     /// Each with the step.
     Ran(usize),
     Cancelled(usize),
+    /// Also for a wait that has ended with no step of its own.
     Refreshed(usize),
 }
 
@@ -188,6 +244,15 @@ impl Trace {
         self.outcome.stdout()
     }
 
+    pub fn node(&self) -> u8 {
+        self.real.as_ref().map_or(self.profile as u8, |real| real.node)
+    }
+
+    /// None unless there are several.
+    fn lanes(&self) -> &[Lane] {
+        self.real.as_ref().map(|real| &real.lanes[..]).filter(|lanes| lanes.len() > 1).unwrap_or_default()
+    }
+
     fn item_of(&self, step: usize) -> Option<&Item> {
         self.steps[step].item.map(|item| &self.items[item])
     }
@@ -203,13 +268,14 @@ impl Trace {
 
     /// Tells apart the runs of one callback, and the jobs that have no line.
     fn name_step(&self, step: usize) -> String {
-        let subject = &self.steps[step].subject;
-        let runs = |steps: &[Step]| steps.iter().filter(|other| other.subject == *subject).count();
-        match runs(&self.steps) {
+        let Step { subject, lane, .. } = &self.steps[step];
+        let runs = |steps: &[Step]| steps.iter().filter(|it| (&it.subject, it.lane) == (subject, *lane)).count();
+        let name = match runs(&self.steps) {
             1 => self.name(subject),
             _ if subject.at.is_none() => format!("step {} ({})", step + 1, subject.what),
             _ => format!("run {} of {}", runs(&self.steps[..=step]), self.name(subject)),
-        }
+        };
+        if *lane == 0 { name } else { format!("{name} in {}", self.lanes()[*lane].name) }
     }
 
     /// Why a step was next, in the loop's own words.

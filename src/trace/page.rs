@@ -24,6 +24,28 @@ struct Page<'a> {
     runs: Vec<Run<'a>>,
 }
 
+/// A test that has failed in a hunt.
+#[cfg(target_os = "linux")]
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Finding {
+    pub test: String,
+    /// As in "Flaky".
+    pub standing: &'static str,
+    pub is_in_baseline: bool,
+    pub place: String,
+    pub error: String,
+    /// As in "12 ms".
+    pub needs: Option<String>,
+    pub evidence: Vec<String>,
+    pub replay: Option<String>,
+    /// When the test ended in each run.
+    pub ends_ms: Vec<Option<f64>>,
+    /// One that passes and one that fails, or none.
+    #[serde(skip)]
+    pub runs: Vec<(Trace, Caption)>,
+}
+
 type StepRow<'a> =
     (u64, usize, f64, usize, usize, (usize, u32), Option<usize>, usize, String, String, Option<Pieces<'a>>);
 /// What a step printed if it wrote to both streams, as a terminal shows it: whether each piece is of standard
@@ -51,6 +73,19 @@ struct Run<'a> {
     error: Option<(&'a str, usize)>,
     kept_alive: Option<String>,
     never_ran: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    real: Option<Real<'a>>,
+}
+
+/// What only a run of real Node has.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Real<'a> {
+    lanes: Vec<&'a str>,
+    /// For each step: its lane, how many steps are folded before it, and what it has sent to its parent.
+    steps: Vec<(usize, u32, String)>,
+    /// For each item, when it was queued and whether it has run.
+    items: Vec<(f64, bool)>,
 }
 
 #[derive(Default)]
@@ -109,22 +144,50 @@ pub(crate) fn data(runs: &[(Trace, Caption)], verdict: &str, side_by_side: bool)
     serde_json::to_string(&page).unwrap_or_default()
 }
 
+/// It opens on the list, with the runs of the first finding under that.
+#[cfg(target_os = "linux")]
+pub(crate) fn of_findings(findings: &[Finding], summary: &str) -> String {
+    let mut words = Words::default();
+    let with_runs = findings.iter().map(|finding| {
+        let runs = finding.runs.iter().map(|(trace, caption)| run(trace, caption, &finding.runs, true, &mut words));
+        serde_json::json!({ "about": finding, "runs": runs.collect::<Vec<_>>() })
+    });
+    let findings: Vec<_> = with_runs.collect();
+    let data = serde_json::json!({
+        "version": VERSION, "verdict": "", "summary": summary, "findings": findings, "words": words.list, "runs": [],
+    });
+    let [script, style] = [include_str!("viewer/findings.js"), include_str!("viewer/findings.css")];
+    assemble(&data.to_string(), &[TIMELINE, [script, style]])
+}
+
+/// A script and its style. The playground has no run of real Node, and so saves their weight.
+const TIMELINE: [&str; 2] = match cfg!(target_os = "linux") {
+    true => [include_str!("viewer/timeline.js"), include_str!("viewer/timeline.css")],
+    false => [""; 2],
+};
+
 fn render(runs: &[(Trace, Caption)], verdict: &str, side_by_side: bool) -> String {
+    let is_real = runs.iter().any(|(trace, _)| trace.real.is_some());
+    assemble(&data(runs, verdict, side_by_side), if is_real { &[TIMELINE] } else { &[] })
+}
+
+/// Each of `extras` is a script and its style.
+fn assemble(data: &str, extras: &[[&str; 2]]) -> String {
     // With no `<`, nothing in the program or its output can end the element that holds this.
-    let data = data(runs, verdict, side_by_side).replace('<', "\\u003c");
-    let script = [
+    let data = data.replace('<', "\\u003c");
+    let own = [
         include_str!("viewer/model.js"),
         include_str!("viewer/elements.js"),
         include_str!("viewer/orders.js"),
         include_str!("viewer/panes.js"),
         include_str!("viewer/comparison.js"),
         include_str!("viewer/controls.js"),
-    ]
-    .concat();
+    ];
+    let script: String = own.into_iter().chain(extras.iter().map(|[script, _]| *script)).collect();
+    let style: String = [include_str!("viewer/style.css")].into_iter().chain(extras.iter().map(|[_, it]| *it)).collect();
     let (before, after) =
         include_str!("viewer/page.html").split_once("<!-- data and script -->").unwrap_or_default();
-    let before =
-        before.replace("<!-- style -->", &format!("<style>\n{}</style>", include_str!("viewer/style.css")));
+    let before = before.replace("<!-- style -->", &format!("<style>\n{style}</style>"));
     format!(
         "{before}<script id=\"trace\" type=\"application/json\">{data}</script>\n<script>\n{script}</script>{after}"
     )
@@ -134,7 +197,7 @@ fn run<'a>(
     trace: &'a Trace,
     caption: &'a Caption,
     all: &[(Trace, Caption)],
-    is_of_node: bool,
+    is_compared: bool,
     words: &mut Words<'a>,
 ) -> Run<'a> {
     let pair = |place: Option<Place>| place.map_or((0, 0), |place| (place.file, place.line));
@@ -180,9 +243,9 @@ fn run<'a>(
     let forks = all
         .iter()
         .enumerate()
-        .filter_map(|(other, (them, _))| Some((trace.parts_from(them, !is_of_node)?, other)));
+        .filter_map(|(other, (them, _))| Some((trace.parts_from(them, !is_compared)?, other)));
     Run {
-        node: trace.profile as u8,
+        node: trace.node(),
         sources: trace.sources.all().map(|(name, text)| [words.index(name), words.index(text)]).collect(),
         title: caption.title.clone(),
         schedule: caption.schedule.clone(),
@@ -192,9 +255,22 @@ fn run<'a>(
         items,
         cut: trace.exit.is_none(),
         ending: trace.ending(),
-        error: error.and_then(|error| Some((error.report.lines().next()?, error.report.lines().count()))),
-        kept_alive: trace.kept_alive().filter(|_| !is_of_node),
+        error: error.and_then(|error| {
+            // Node's own report starts with the place.
+            let words = if trace.real.is_some() { &error.summary } else { &error.report };
+            Some((words.lines().next()?, error.report.lines().count()))
+        }),
+        kept_alive: trace.kept_alive().filter(|_| !is_compared),
         never_ran: trace.never_ran(),
+        real: trace.real.as_ref().map(|real| Real {
+            lanes: real.lanes.iter().map(|lane| &*lane.name).collect(),
+            steps: (trace.steps.iter())
+                .map(|step| (step.lane, step.folded, step.sent.pieces().map(|(_, text)| text).collect()))
+                .collect(),
+            items: (sequence.iter().map(|&item| &trace.items[item]))
+                .map(|item| (item.queued_ms, matches!(item.fate, Fate::Ran(_))))
+                .collect(),
+        }),
     }
 }
 

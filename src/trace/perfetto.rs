@@ -44,18 +44,26 @@ struct Document<'a> {
 
 pub(crate) fn write(trace: &Trace) -> String {
     let event = |name, ph, tid, ts| Event { name, cat: "evloop", ph, pid: 1, tid, ts, ..Event::default() };
-    let mut events: Vec<Event> = (0..=trace.pool_threads)
-        .map(|track| {
-            let name = if track == LOOP { "event loop".to_owned() } else { format!("pool thread {track}") };
-            Event { args: Some(Arguments::Track { name }), ..event("thread_name", "M", track, 0.0) }
-        })
+    let names = ["event loop".to_owned()]
+        .into_iter()
+        .chain((1..=trace.pool_threads).map(|thread| format!("pool thread {thread}")))
+        .chain(trace.lanes().iter().skip(1).map(|lane| format!("event loop of {}", lane.name)));
+    let mut events: Vec<Event> = names
+        .enumerate()
+        .map(|(track, name)| Event { args: Some(Arguments::Track { name }), ..event("thread_name", "M", track, 0.0) })
         .collect();
+    let track_of = |step: usize| match trace.steps[step].lane {
+        0 => LOOP,
+        lane => trace.pool_threads + lane,
+    };
 
+    let mut busy_until = vec![0.0; events.len()];
     let mut spans: Vec<(f64, f64)> = Vec::with_capacity(trace.steps.len());
     for (index, step) in trace.steps.iter().enumerate() {
-        let start = (step.time_ms * 1000.0).round().max(spans.last().map_or(0.0, |&(_, end)| end));
+        let start = (step.time_ms * 1000.0).round().max(busy_until[track_of(index)]);
         let end = (step.end_ms * 1000.0).round().max(start + SHORTEST_MICROS);
         spans.push((start, end));
+        busy_until[track_of(index)] = end;
         let (phase, line) = (phase_name(step.phase), step.subject.at.map(|place| place.line));
         let args =
             Some(Arguments::Step { step: index + 1, turn: step.turn, phase, line, output: step.stdout() });
@@ -63,7 +71,7 @@ pub(crate) fn write(trace: &Trace) -> String {
             cat: step.kind.name(),
             dur: Some(end - start),
             args,
-            ..event(&step.subject.what, "X", LOOP, start)
+            ..event(&step.subject.what, "X", track_of(index), start)
         });
     }
 
@@ -75,7 +83,7 @@ pub(crate) fn write(trace: &Trace) -> String {
         };
         let queued = (item.queued_ms * 1000.0).round().clamp(from, until - SHORTEST_MICROS / 2.0);
         let arrow = |ph, tid, ts| Event { id: Some(id), bp: Some("e"), ..event("queues", ph, tid, ts) };
-        events.push(arrow("s", LOOP, queued));
+        events.push(arrow("s", track_of(item.queued_by), queued));
         let thread = (0..free_from.len())
             .min_by(|&one, &other| free_from[one].max(queued).total_cmp(&free_from[other].max(queued)));
         if let (Kind::Pool, Some(thread)) = (item.kind, thread) {
@@ -87,7 +95,7 @@ pub(crate) fn write(trace: &Trace) -> String {
             });
             events.extend((start <= runs).then(|| arrow("t", thread + 1, start)));
         }
-        events.push(arrow("f", LOOP, runs));
+        events.push(arrow("f", track_of(step), runs));
     }
     serde_json::to_string(&Document { display_time_unit: "ms", trace_events: events }).unwrap_or_default()
         + "\n"

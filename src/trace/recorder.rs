@@ -43,7 +43,7 @@ pub(crate) fn record<P: Launch>(
     let (sources, Book { steps, items, outcome, .. }) =
         (recorder.runner.guest.sources().clone(), recorder.book);
     let was_refused = recorder.runner.ended_by == Some(Stop::Refused);
-    Ok(Trace { profile, pool_threads, sources, steps, items, exit, outcome, was_refused, stuck })
+    Ok(Trace { profile, pool_threads, sources, steps, items, exit, outcome, was_refused, stuck, real: None })
 }
 
 const MOST_OUTPUT_BYTES: usize = 64 << 20;
@@ -92,19 +92,8 @@ impl<G: Inspect> Recorder<G> {
         printed.push(Stream::Stderr, shown.error.as_ref().map_or("", |error| &error.report));
         self.book.outcome.append(shown);
         self.book.output_bytes += printed.pieces().map(|(_, text)| text.len()).sum::<usize>();
-        self.book.steps.push(Step {
-            turn,
-            phase,
-            time_ms,
-            end_ms,
-            kind,
-            subject,
-            rule: Some(next),
-            beside,
-            waited_for: None,
-            item,
-            printed,
-        });
+        let plain = Step::new(turn, phase, time_ms, kind, subject);
+        self.book.steps.push(Step { end_ms, rule: Some(next), beside, item, printed, ..plain });
         self.note_events(ticket);
         self.note_microtasks();
         if let Some(job) = self.runner.guest.end_step(index).filter(|_| kind == Kind::Job) {
@@ -332,19 +321,7 @@ impl<G: Inspect> Recorder<G> {
     fn add(&mut self, kind: Kind, origin: &Origin, queued_by: usize, queued_ms: f64) -> usize {
         let subject = self.subject(origin);
         let queued_at = self.place(origin.queued_at).or(subject.at);
-        self.book.items.push(Item {
-            kind,
-            subject,
-            queued_by,
-            queued_at,
-            queued_ms,
-            delay_ms: 0,
-            was_zero: false,
-            trips: 0,
-            referenced: true,
-            reference_changes: Vec::new(),
-            fate: Fate::Waiting,
-        });
+        self.book.items.push(Item::new(kind, subject, queued_by, queued_at, queued_ms));
         self.book.items.len() - 1
     }
 

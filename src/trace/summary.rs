@@ -1,6 +1,7 @@
 //! What kept the loop alive longest, and what never ran.
 
 use super::{Fate, Item, Kind, Stuck, Trace};
+use crate::limits::Count;
 
 const MOST_LISTED: usize = 10;
 
@@ -11,7 +12,7 @@ impl Trace {
             Some((self.steps.get(item.queued_by)?.end_ms, self.steps.get(item.fate.step()?)?.time_ms))
         };
         let holds =
-            |item: &&Item| item.referenced && matches!(item.kind, Kind::Timer | Kind::Pool | Kind::Immediate);
+            |item: &&Item| item.referenced && matches!(item.kind, Kind::Timer | Kind::Pool | Kind::Socket | Kind::Immediate);
         // The periods of one interval add up, as do the waits of a callback that keeps queuing itself.
         let mut totals: Vec<(&Item, f64, f64)> = Vec::new();
         let mut places = rustc_hash::FxHashMap::default();
@@ -25,6 +26,25 @@ impl Trace {
         }
         let (item, total, _) = totals.into_iter().max_by(|first, second| first.1.total_cmp(&second.1))?;
         Some(format!("{}, for {total:.1} ms", self.name(&item.subject)))
+    }
+
+    /// What a run of real Node was still waiting for when evloop ended it.
+    pub(super) fn keeps_alive(&self) -> Vec<String> {
+        let Some(real) = self.real.as_ref().filter(|_| self.exit.is_none()) else { return Vec::new() };
+        let holds = |item: &&Item| {
+            let has_exited = real.lanes[self.steps[item.queued_by].lane].has_exited;
+            item.fate == Fate::Waiting && item.referenced && !has_exited
+        };
+        tallied(self.items.iter().filter(holds).map(|item| self.name(&item.subject)))
+    }
+
+    pub(super) fn folding(&self) -> Option<String> {
+        let node = self.real.as_ref()?.node;
+        Some(match self.steps.iter().map(|step| u64::from(step.folded)).sum() {
+            0 => format!("This ran on Node {node}."),
+            1 => format!("This ran on Node {node}. One step that runs none of your code is folded."),
+            count => format!("This ran on Node {node}. {} steps that run none of your code are folded.", Count(count)),
+        })
     }
 
     /// What waits for something that never came.
@@ -44,6 +64,7 @@ impl Trace {
                 Some(format!("cancelled by {}", self.name(&self.steps.get(step)?.subject)))
             }
             Fate::Waiting if self.exit.is_none() || item.kind == Kind::Close => None,
+            Fate::Waiting if item.kind == Kind::Socket && !item.referenced => None,
             Fate::Waiting if item.kind.is_microtask() => {
                 Some("still in its queue when the process ended".to_owned())
             }
@@ -66,7 +87,15 @@ impl Trace {
         tallied(dropped.chain(self.endless_waits()))
     }
 
-    pub(super) fn ending(&self) -> String {
+    pub fn ending(&self) -> String {
+        let own = self.real.as_ref().and_then(|real| real.ending.clone()).unwrap_or_else(|| self.exit_in_words());
+        match &self.keeps_alive()[..] {
+            [] => own,
+            all => format!("{own} It is kept alive by {}.", all.join(", and by ").replace(", and by and ", ", and by ")),
+        }
+    }
+
+    fn exit_in_words(&self) -> String {
         match self.exit {
             Some(_) if self.outcome.was_stopped() => {
                 "evloop stops the run here, where Node would go on.".to_owned()
@@ -74,7 +103,7 @@ impl Trace {
             Some(code) => format!("The process exits with code {code}."),
             None => format!(
                 "The trace is cut here, after {} steps, and the program goes on. {}.",
-                crate::limits::Count(self.steps.len() as u64),
+                Count(self.steps.len() as u64),
                 crate::source::remedy::Remedy::LongerTrace
             ),
         }

@@ -8,10 +8,12 @@ use super::{Kind, Step, Trace, phase_name};
 use crate::event_loop::process::Stream;
 use crate::source::diagnostic::harmless;
 
-const COLUMNS: usize = 8;
-const HEADINGS: [&str; COLUMNS] = ["#", "turn", "phase", "ms", "callback", "line", "set at", "by"];
-const CALLBACK: usize = 4;
-const LEFT_ALIGNED: [usize; 2] = [2, CALLBACK];
+const COLUMNS: usize = 9;
+const HEADINGS: [&str; COLUMNS] = ["#", "lane", "turn", "phase", "ms", "callback", "line", "set at", "by"];
+/// It is left out if there is only one.
+const LANE: usize = 1;
+const CALLBACK: usize = 5;
+const LEFT_ALIGNED: [usize; 3] = [LANE, 3, CALLBACK];
 const NARROWEST_TEXT: usize = 12;
 
 pub(crate) fn draw(trace: &Trace, width: usize) -> String {
@@ -20,8 +22,10 @@ pub(crate) fn draw(trace: &Trace, width: usize) -> String {
     let mut widths: [usize; COLUMNS] = std::array::from_fn(|column| {
         rows.iter().map(|row| row[column].width()).fold(HEADINGS[column].len(), usize::max)
     });
-    let room = width.saturating_sub(widths.iter().sum::<usize>() - widths[CALLBACK] + 2 * widths.len());
-    let pieces = trace.steps.iter().flat_map(|step| step.printed.pieces());
+    widths[LANE] *= usize::from(!trace.lanes().is_empty());
+    let gaps = 2 * widths.iter().filter(|&&width| width > 0).count();
+    let room = width.saturating_sub(widths.iter().sum::<usize>() - widths[CALLBACK] + gaps);
+    let pieces = trace.steps.iter().flat_map(|step| step.printed.pieces().chain(step.sent.pieces()));
     let lines = pieces.filter(|&(stream, _)| stream == Stream::Stdout).flat_map(|(_, text)| text.lines());
     let longest_output = lines.map(str::len).max().unwrap_or(0);
     widths[CALLBACK] = widths[CALLBACK]
@@ -41,6 +45,10 @@ pub(crate) fn draw(trace: &Trace, width: usize) -> String {
     if trace.steps.iter().any(|step| step.kind == Kind::Job && step.subject.at.is_none()) {
         notes.push("A line of ? is unknown: that job runs none of the program's code.".to_owned());
     }
+    if trace.steps.iter().any(|step| step.sent.pieces().next().is_some()) {
+        notes.push("Output after > goes to the parent of that worker or child.".to_owned());
+    }
+    notes.extend(trace.folding());
     notes.push(trace.ending());
     notes.extend(trace.kept_alive().map(|words| format!("Kept the loop alive longest: {words}.")));
     let never_ran = trace.never_ran();
@@ -79,7 +87,8 @@ fn write_step(
             written += 1;
         }
     };
-    let mut output = Vec::new();
+    let sent = step.sent.pieces().flat_map(|(_, piece)| piece.lines());
+    let mut output: Vec<_> = sent.flat_map(|line| wrap(&format!("> {}", harmless(line)), output_width, "  ")).collect();
     for (stream, piece) in step.printed.pieces() {
         if stream == Stream::Stdout {
             output.extend(piece.lines().flat_map(|line| wrap(&harmless(line), output_width, " ")));
@@ -109,6 +118,7 @@ fn cells(trace: &Trace, index: usize, step: &Step) -> [String; COLUMNS] {
     };
     [
         (index + 1).to_string(),
+        trace.lanes().get(step.lane).map(|lane| lane.name.clone()).unwrap_or_default(),
         if step.turn == 0 { String::new() } else { step.turn.to_string() },
         phase_name(step.phase).to_owned(),
         format!("{:.1}", step.time_ms),
@@ -127,7 +137,7 @@ fn wrap(text: &str, width: usize, indent: &str) -> Vec<String> {
 }
 
 fn write_row(text: &mut String, cells: &[&str; COLUMNS], widths: &[usize; COLUMNS], output: &str) {
-    for (column, (cell, width)) in cells.iter().zip(widths).enumerate() {
+    for (column, (cell, width)) in cells.iter().zip(widths).enumerate().filter(|(_, (_, width))| **width > 0) {
         let gap = width.saturating_sub(cell.width());
         let (before, after) = if LEFT_ALIGNED.contains(&column) { (0, gap) } else { (gap, 0) };
         // Writing to a string cannot fail.

@@ -1,6 +1,7 @@
 //! Why one line of output came before another.
 
 use super::{Kind, Trace};
+use crate::event_loop::Rule;
 use crate::explore::{Order, Report};
 use crate::source::diagnostic::harmless;
 use crate::source::error::Error;
@@ -26,7 +27,7 @@ impl Line<'_> {
             .map(|(place, _)| place)
     }
 
-    fn quoted(self) -> String {
+    pub fn quoted(self) -> String {
         format!("\"{}\"", harmless(self.text))
     }
 }
@@ -105,6 +106,9 @@ pub(crate) fn explain(trace: &Trace, [first, second]: [Line; 2]) -> Vec<String> 
         name(first.step),
         name(second.step)
     ));
+    if trace.steps[first.step].lane != trace.steps[second.step].lane {
+        return vec![sentences.join(" "), Rule::LoopsSideBySide.in_words().to_owned()];
+    }
     // The earliest step that leads to the second line and had yet to run.
     let parent = |step: usize| trace.item_of(step).map(|item| item.queued_by);
     let rival =
@@ -118,16 +122,17 @@ pub(crate) fn explain(trace: &Trace, [first, second]: [Line; 2]) -> Vec<String> 
     );
     if trace.steps[first.step].kind != Kind::Main && parent(rival) == Some(first.step) {
         rules.push(format!(
-            "{} is not in any queue until {} puts it there, and a callback always runs to its end.",
+            "{} is not in any queue until {} {}, and a callback always runs to its end.",
             if rival == second.step { "The second" } else { "That" },
-            name(first.step)
+            name(first.step),
+            if trace.item_of(rival).is_some_and(|item| item.through > 0) { "has led to it" } else { "puts it there" },
         ));
     } else {
         // A tick or a job owes its place to the callback whose drain it is in, if that overtook the rival too.
         let overtook = |&step: &usize| {
             parent(rival).is_none_or(|queued| queued < step) && trace.steps[step].kind != Kind::Main
         };
-        let holder = (0..first.step).rfind(|&step| !trace.steps[step].kind.is_microtask()).filter(overtook);
+        let holder = trace.callback_before(first.step).filter(overtook);
         let holder = holder.filter(|_| {
             trace.steps[first.step].kind.is_microtask() && !trace.steps[rival].kind.is_microtask()
         });
@@ -143,14 +148,14 @@ pub(crate) fn explain(trace: &Trace, [first, second]: [Line; 2]) -> Vec<String> 
     vec![sentences.join(" "), rules.join(" ")]
 }
 
-/// The likeliest order that has the two lines the other way round.
-pub(crate) fn reversal<'a>(report: &'a Report, [first, second]: [Line; 2]) -> Option<&'a Order> {
-    let reverses = |stdout: &str| {
-        second
-            .place_in(stdout)
-            .is_some_and(|second| first.place_in(stdout).is_none_or(|first| second < first))
-    };
-    report.orders.iter().find(|order| reverses(&order.outcome.stdout()))
+/// Whether an output has the two lines the other way round.
+pub(crate) fn reverses(stdout: &str, [first, second]: [Line; 2]) -> bool {
+    second.place_in(stdout).is_some_and(|second| first.place_in(stdout).is_none_or(|first| second < first))
+}
+
+/// The likeliest order that does.
+pub(crate) fn reversal<'a>(report: &'a Report, lines: [Line; 2]) -> Option<&'a Order> {
+    report.orders.iter().find(|order| reverses(&order.outcome.stdout(), lines))
 }
 
 /// Whether there is a [`reversal`]. If so, the last paragraph is the flag that replays it.

@@ -21,7 +21,7 @@ use crate::source::error::Error;
 use crate::source::script::Script;
 use crate::system::Instant;
 
-pub(super) use text::{describe, marked_lines};
+pub(super) use text::{MOST_ORDERS_SHOWN, aside, describe, lines, marked_lines};
 #[cfg(unix)]
 pub(super) use watch::search;
 
@@ -34,21 +34,21 @@ pub(super) struct Options {
     node: Versions,
     /// Print the report as JSON
     #[arg(long)]
-    json: bool,
+    pub json: bool,
     /// List every order, however many there are
     #[arg(long)]
-    all: bool,
+    pub all: bool,
     /// Exit with 1 unless there is proved to be exactly one order, with no uncaught error
-    #[arg(long)]
+    #[arg(long, conflicts_with = "real")]
     expect_one: bool,
     /// Exit with 1 unless every order is proved to pass: exit code 0, and no uncaught error
-    #[arg(long)]
+    #[arg(long, conflicts_with = "real")]
     expect_pass: bool,
     /// Find the schedule behind the output in this file, and exit with 1 if none is found
     #[arg(long = "match", value_name = "LOG", conflicts_with_all = ["expect_one", "expect_pass"])]
     observed: Option<PathBuf>,
     #[command(flatten)]
-    effort: Effort,
+    pub effort: Effort,
     #[command(flatten)]
     machine: Machine,
 }
@@ -56,12 +56,12 @@ pub(super) struct Options {
 /// How far a search goes.
 #[derive(Args, Default)]
 pub(super) struct Effort {
-    /// Leave out orders that need a longer stall than this
+    /// Leave out orders that need a longer stall than this [default: none, or 250 with --real]
     #[arg(long, value_name = "MS")]
-    max_stall: Option<u64>,
-    /// Stop searching after this long [default: 10 for each version]
+    pub max_stall: Option<u64>,
+    /// Stop searching after this long [default: 10 for each version, or 30 with --real]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
-    time_limit: Option<Duration>,
+    pub time_limit: Option<Duration>,
     /// Threads that search [default: one for each core]
     #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     jobs: Option<u16>,
@@ -70,6 +70,14 @@ pub(super) struct Effort {
 pub(super) fn seconds(text: &str) -> Result<Duration, String> {
     let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     duration.ok_or_else(|| "write a number of seconds, such as 30".to_owned())
+}
+
+impl Options {
+    /// That of `--match`.
+    pub fn observed_output(&self, most_bytes: usize) -> Result<Option<String>, Error> {
+        let log = self.observed.as_ref().map(|path| Script::open(path, most_bytes)).transpose()?;
+        Ok(log.map(|log| log.text.lines().map(|line| format!("{line}\n")).collect()))
+    }
 }
 
 impl Effort {
@@ -94,10 +102,7 @@ pub(super) fn run(
     admit: impl Fn(Runtime) -> Runtime,
 ) -> Result<i32, Error> {
     let base = admit(options.machine.runtime());
-    let observed =
-        options.observed.as_ref().map(|path| Script::open(path, base.limits.source_size)).transpose()?;
-    let wanted_output =
-        observed.map(|log| log.text.lines().map(|line| format!("{line}\n")).collect::<String>());
+    let wanted_output = options.observed_output(base.limits.source_size)?;
     let profiles: &[Profile] = match &options.node {
         Versions::All => &Profile::ALL,
         Versions::One(profile) => std::slice::from_ref(profile),

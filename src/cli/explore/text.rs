@@ -7,7 +7,7 @@ use crate::explore::{Need, Order, Outcome, Report};
 use crate::limits::Count;
 use crate::source::diagnostic::harmless;
 
-const MOST_ORDERS_SHOWN: usize = 12;
+pub(in crate::cli) const MOST_ORDERS_SHOWN: usize = 12;
 const MOST_LINES_SHOWN: usize = 24;
 
 pub(in crate::cli) fn describe(report: &Report, show_all: bool) -> String {
@@ -40,7 +40,7 @@ fn gaps(report: &Report) -> String {
 fn body(report: &Report, show_all: bool) -> String {
     let Some(usual) = report.orders.first() else { return String::new() };
     if report.orders.len() == 1 {
-        return format!("\n{}", lines(usual, None, show_all));
+        return format!("\n{}", lines(&usual.outcome, None, show_all));
     }
     let shown = if show_all { report.orders.len() } else { MOST_ORDERS_SHOWN };
     let (mut text, mut section) = (String::new(), None);
@@ -69,7 +69,7 @@ fn title(need: Need) -> &'static str {
 }
 
 fn entry(order: &Order, beside: Option<&Order>, show_all: bool) -> String {
-    schedule(order) + &lines(order, beside, show_all)
+    schedule(order) + &lines(&order.outcome, beside.map(|other| &other.outcome), show_all)
 }
 
 /// How to bring an order about, and how it then ends.
@@ -89,7 +89,7 @@ fn schedule(order: &Order) -> String {
     format!("--schedule {}{stall}\n{causes}", order.token)
 }
 
-fn aside(words: String) -> String {
+pub(in crate::cli) fn aside(words: String) -> String {
     format!("       : {words}\n")
 }
 
@@ -110,9 +110,9 @@ pub(in crate::cli) fn marked_lines(outcome: &Outcome) -> Vec<(char, &str)> {
 }
 
 /// The output, numbered, without the start and the end that it shares with `beside`.
-fn lines(order: &Order, beside: Option<&Order>, show_all: bool) -> String {
-    let own = marked_lines(&order.outcome);
-    let other: Vec<_> = beside.iter().flat_map(|other| marked_lines(&other.outcome)).collect();
+pub(in crate::cli) fn lines(outcome: &Outcome, beside: Option<&Outcome>, show_all: bool) -> String {
+    let own = marked_lines(outcome);
+    let other: Vec<_> = beside.into_iter().flat_map(marked_lines).collect();
     let start = own.iter().zip(&other).take_while(|(a, b)| a == b).count();
     let shared_end =
         own[start..].iter().rev().zip(other[start..].iter().rev()).take_while(|(a, b)| a == b).count();
@@ -136,8 +136,8 @@ fn lines(order: &Order, beside: Option<&Order>, show_all: bool) -> String {
             .then(|| aside(format!("the last {} as in order 1", count(shared_end).trim_start_matches("1 ")))),
     );
     text.extend((own.is_empty() && other.is_empty()).then(|| aside("no output".to_owned())));
-    let ends_notably = order.outcome.fails() || beside.is_some_and(|other| other.outcome.fails());
-    text.extend(ends_notably.then(|| ending(&order.outcome)));
+    let ends_notably = outcome.fails() || beside.is_some_and(Outcome::fails);
+    text.extend(ends_notably.then(|| ending(outcome)));
     text
 }
 

@@ -5,7 +5,7 @@ mod json;
 mod junit;
 mod page;
 mod text;
-mod words;
+pub(super) mod words;
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
@@ -75,7 +75,7 @@ pub(super) struct Options {
     /// Also count output that differs from the calm run's as a failure
     #[arg(long)]
     same_output: bool,
-    /// Write a page with the passing and the failing run side by side
+    /// Write a page with each finding, and a passing and a failing run of its test
     #[arg(long, value_name = "OUT")]
     html: Option<PathBuf>,
     /// Write JUnit XML, with a case for each test
@@ -110,6 +110,7 @@ pub(super) fn run(options: Options) -> Result<i32, Error> {
         schedule: options.schedule,
         baseline: options.baseline.as_deref().map(read_baseline).transpose()?.unwrap_or_default(),
         reset: options.reset,
+        traces: options.html.is_some(),
         interrupt: Interrupt::default(),
     };
     signals::interrupt_on(&[SIGHUP, SIGINT, SIGTERM], setup.interrupt.clone())?;
@@ -140,16 +141,10 @@ pub(super) fn run(options: Options) -> Result<i32, Error> {
         in_use.add_output("--junit", path)?;
         explain::save(path, &junit::of(&report, &setup).map_err(cannot)?)?;
     }
-    match options.html.as_ref().map(|path| (path, page::of(&report))) {
-        Some((path, Some((page, sources)))) => {
-            sources.iter().for_each(|name| in_use.add_source(name));
-            in_use.add_output("--html", path).and_then(|()| explain::save(path, &page))?;
-        }
-        Some(_) => streams::remark(
-            "note",
-            "no page was written, since there are no two runs of your code to compare",
-        ),
-        None => {}
+    if let Some(path) = &options.html {
+        let (page, sources) = page::of(&report, &setup);
+        sources.iter().for_each(|name| in_use.add_source(name));
+        in_use.add_output("--html", path).and_then(|()| explain::save(path, &page))?;
     }
     Ok(match report.stopped {
         _ if found => FOUND,

@@ -1,36 +1,43 @@
-//! The page of a hunt: the passing and the failing run of its first finding, side by side.
+//! The page of a hunt: its findings, each with a run of its test that passes and one that fails.
 
-use super::words;
-use crate::hunt::{Report, Standing};
-use crate::steer::Plan;
+use super::{text, words};
+use crate::hunt::{Finding, Report, Setup, Standing, TracedTest};
 use crate::trace::page::{self, Caption};
 
-/// With the names of the sources that it shows. `None` if there are no two runs of the user's code to compare.
-pub(super) fn of(report: &Report) -> Option<(String, Vec<String>)> {
-    let flaky = report.all(Standing::Flaky);
-    let (finding, [passing, failing]) =
-        flaky.iter().find_map(|it| Some((it, it.explanation.traces.take()?)))?;
-    let sources = passing.sources.all().map(|(name, _)| name.to_owned()).collect();
-    let explanation = &finding.explanation;
-    let causes = || {
-        let when = explanation.when.iter().map(|when| format!("it fails {when}"));
-        when.chain(explanation.delays.iter().map(words::delay))
-            .chain(explanation.sources.iter().map(words::source))
-    };
-    // The delays of a test that fails calmly are those of its passing run.
-    let caption = |title: &str, plan: &Plan, is_failing: bool| Caption {
-        title: title.to_owned(),
-        schedule: Some(plan.to_string()),
-        causes: causes()
-            .filter(|_| if explanation.delays.is_empty() { is_failing } else { !plan.delays.is_empty() })
-            .collect(),
-    };
-    let calm = || Plan { seed: finding.plan.seed, ..Plan::by_test([]) };
-    let passing_plan = finding.passing_plan.clone().unwrap_or_else(calm);
-    let runs = [
-        (passing, caption("passing", &passing_plan, false)),
-        (failing, caption("failing", &finding.plan, true)),
+/// With the names of the sources that it shows.
+pub(super) fn of(report: &Report, setup: &Setup) -> (String, Vec<String>) {
+    let labels = [
+        (Standing::Flaky, "Flaky"),
+        (Standing::Broken, "Broken"),
+        (Standing::Unsettled, "Not settled"),
+        (Standing::SetAside, "Set aside"),
     ];
-    let verdict = format!("{}: {}", words::name(&finding.failure.test), words::short_error(finding));
-    Some((page::side_by_side(&runs, &verdict), sources))
+    let all = labels.into_iter().flat_map(|(standing, label)| report.all(standing).into_iter().map(move |it| (it, label)));
+    let findings: Vec<_> = all.map(|(finding, label)| entry(finding, label, setup)).collect();
+    let traces = findings.iter().flat_map(|finding| &finding.runs);
+    let sources = traces.flat_map(|(trace, _)| trace.sources.all()).map(|(name, _)| name.to_owned()).collect();
+    (page::of_findings(&findings, &text::summary(report, setup)), sources)
+}
+
+fn entry(finding: &Finding, standing: &'static str, setup: &Setup) -> page::Finding {
+    let (mut runs, mut ends_ms) = (Vec::new(), Vec::new());
+    for (TracedTest { trace, plan, end_ms }, title) in finding.traces.take().into_iter().flatten().zip(["passing", "failing"]) {
+        let delays = finding.explanation.delays.iter().filter(|_| !plan.delays.is_empty());
+        let causes = delays.map(words::delay).collect();
+        runs.push((trace, Caption { title: title.to_owned(), schedule: Some(plan.to_string()), causes }));
+        ends_ms.push(end_ms);
+    }
+    let is_flaky = finding.verdict.standing() == Standing::Flaky;
+    page::Finding {
+        test: words::name(&finding.failure.test),
+        standing,
+        is_in_baseline: setup.baseline.contains(&finding.failure.test),
+        place: words::whereabouts(finding),
+        error: words::error(finding),
+        needs: is_flaky.then(|| text::needs(finding)),
+        evidence: words::evidence(finding),
+        replay: words::can_be_replayed(finding).then(|| words::replay(finding)),
+        ends_ms,
+        runs,
+    }
 }

@@ -1,5 +1,6 @@
 //! The sentences on a finding that all reports share.
 
+use crate::cli::shell;
 use crate::hunt::{Act, Cause, Delay, Ending, Finding, Place, Race, RaceKind, Racer, Source, Test, Verdict};
 use crate::source::diagnostic::harmless;
 use crate::steer::{Kind, name_all};
@@ -55,19 +56,23 @@ pub(super) fn short_error(finding: &Finding) -> String {
 }
 
 pub(super) fn replay(finding: &Finding) -> String {
-    let quote = |word: &String| match word.chars().all(|it| it.is_alphanumeric() || "-_./=:@+,".contains(it))
-        && !word.is_empty()
-    {
-        true => word.clone(),
-        false => format!("'{}'", word.replace('\'', r"'\''")),
-    };
-    harmless(&finding.replay().iter().map(quote).collect::<Vec<_>>().join(" "))
+    harmless(&shell::join(finding.replay()))
 }
 
 /// All that is known of it but its name, in lines.
 pub(super) fn details(finding: &Finding) -> Vec<String> {
     let at = finding.failure.place.as_ref().map(|it| format!("    {}", place(it))).unwrap_or_default();
-    let mut lines = vec![short_error(finding) + &at];
+    let replay = can_be_replayed(finding).then(|| replay(finding));
+    [short_error(finding) + &at].into_iter().chain(evidence(finding)).chain(replay).collect()
+}
+
+pub(super) fn can_be_replayed(finding: &Finding) -> bool {
+    !matches!(finding.verdict, Verdict::AlwaysFails | Verdict::CannotRunTwice)
+}
+
+/// What stands between its error and its replay.
+pub(super) fn evidence(finding: &Finding) -> Vec<String> {
+    let mut lines = Vec::new();
     if finding.failure.error.is_none() && !finding.output.trim().is_empty() {
         let output: Vec<&str> = finding.output.lines().filter(|line| !line.trim().is_empty()).collect();
         let last = output[output.len().saturating_sub(LINES_OF_OUTPUT)..].iter();
@@ -88,9 +93,6 @@ pub(super) fn details(finding: &Finding) -> Vec<String> {
         let parts = name_all(&finding.outside);
         lines.push(format!("The run had parts outside evloop's control, so a replay may differ: {parts}."));
     }
-    lines.extend(
-        (!matches!(finding.verdict, Verdict::AlwaysFails | Verdict::CannotRunTwice)).then(|| replay(finding)),
-    );
     lines
 }
 
@@ -199,7 +201,7 @@ pub(super) fn source(Source { act, what, package, place: at, from }: &Source) ->
     format!("{what}{} {does}{loading}", placed("at", at, from))
 }
 
-pub(super) fn delay(
+pub(in crate::cli) fn delay(
     Delay { kind, what, callback, place: at, from, ms, bytes, is_in_a_worker }: &Delay,
 ) -> String {
     let at = |word: &str| placed(word, at, from);

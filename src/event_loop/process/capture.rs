@@ -18,12 +18,6 @@ pub(crate) enum Stream {
 pub(crate) struct Transcript(Vec<(Stream, String)>);
 
 impl Transcript {
-    pub fn of_stdout(text: &str) -> Self {
-        let mut transcript = Self::default();
-        transcript.push(Stream::Stdout, text);
-        transcript
-    }
-
     pub fn push(&mut self, stream: Stream, text: &str) {
         match self.0.last_mut() {
             Some((last, earlier)) if *last == stream => earlier.push_str(text),

@@ -3,9 +3,6 @@
 mod race;
 mod sequence;
 mod sources;
-mod traces;
-
-use std::cell::Cell;
 
 use rustc_hash::FxHashSet;
 
@@ -14,7 +11,6 @@ pub(crate) use sources::{Act, Source};
 
 use super::trial::{Call, Delays, Place, Timeline};
 use crate::steer::{Choice, Kind, Note, WORKER_EXIT};
-use crate::trace::Trace;
 use sources::line_in;
 
 #[derive(Default)]
@@ -25,8 +21,6 @@ pub(crate) struct Explanation {
     pub sources: Vec<Source>,
     /// As in "on the last day of a month".
     pub when: Option<String>,
-    /// Of the passing and of the failing run, until the page takes them.
-    pub traces: Cell<Option<[Trace; 2]>>,
 }
 
 pub(crate) struct Delay {
@@ -76,7 +70,6 @@ impl Explanation {
             delays.iter().all(|(choice, _)| !choice.kind.has_length() || choice.kind == Kind::StallAtDate)
         });
         race.iter_mut().filter(|_| is_inverted).for_each(|race| race.racers.reverse());
-        let traces = traces::of(&scopes, if is_inverted { [changed, usual] } else { [usual, changed] });
         Self {
             delays: delays
                 .iter()
@@ -88,7 +81,6 @@ impl Explanation {
                 .filter_map(|&(choice, _)| sources::reader_of(changed, choice, test_file))
                 .collect(),
             when: None,
-            traces: traces.into(),
         }
     }
 }
@@ -111,7 +103,7 @@ fn subject_of(timeline: &Timeline, Choice { origin, .. }: Choice) -> Option<usiz
     timeline.resources.iter().position(|resource| resource.origin == origin).or_else(of_its_site)
 }
 
-fn describe(choice: Choice, length: u32, runs: [&Timeline; 2], test_file: Option<&str>) -> Delay {
+pub(super) fn describe(choice: Choice, length: u32, runs: [&Timeline; 2], test_file: Option<&str>) -> Delay {
     let subject = runs.iter().rev().find_map(|run| Some((*run, subject_of(run, choice)?)));
     let call = subject.and_then(|(run, resource)| run.call_of(resource));
     let unknown = match choice.kind {

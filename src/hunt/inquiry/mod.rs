@@ -20,7 +20,7 @@ use super::narrow;
 use super::runs::{Halt, Runs};
 use super::trial::{Delays, Key, Mark, Test, Trial};
 use crate::steer::{Choice, Kind, MS, US};
-use shrink::{Question, Shrinking};
+pub(super) use shrink::{Question, Shrinking};
 
 /// What an inquiry has to go by.
 #[derive(Clone, Copy)]

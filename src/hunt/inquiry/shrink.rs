@@ -15,7 +15,7 @@ const MOST_TRIED_ALONE: usize = 6;
 /// A length is found to within a millisecond, or this fraction of it.
 const PRECISION: u32 = 10;
 
-pub(super) struct Shrinking {
+pub(in crate::hunt) struct Shrinking {
     first: Delays,
     longest: u32,
     /// Whether each has changed the result.
@@ -25,7 +25,7 @@ pub(super) struct Shrinking {
 }
 
 /// The delays to try next.
-pub(super) struct Question(pub Delays);
+pub(in crate::hunt) struct Question(pub Delays);
 
 impl Shrinking {
     pub fn new(first: Delays, longest: u32, edges: Delays) -> Self {

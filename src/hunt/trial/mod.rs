@@ -1,6 +1,7 @@
 //! One run of a command, and what it shows of each test.
 
 mod failures;
+mod input;
 mod names;
 mod notes;
 mod observer;
@@ -13,11 +14,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 pub(crate) use failures::{Failure, Key};
+pub(crate) use input::Input;
 pub(crate) use notes::{Call, Invocation, Place, Reading, Runner};
 pub(crate) use process::{Request, Seeding, run, serve_trial};
 pub(crate) use timeline::{Callback, Io, Mark, Resource, Rival, Scope, ScopeKind, Test, Timeline};
 
 use crate::steer::{Choice, Outside, US};
+use crate::trace::steered::Streams;
 
 /// In the order in which they came, and in microseconds.
 pub(crate) type Delays = Vec<(Choice, u32)>;
@@ -37,6 +40,8 @@ pub(crate) enum Ending {
 pub(crate) struct Trial {
     pub ending: Ending,
     pub output: output::Output,
+    /// Only a run that is traced as a whole has them apart.
+    pub streams: Streams,
     pub timeline: Timeline,
     /// Its lines are those of the sources.
     pub explains: bool,

@@ -3,6 +3,7 @@
 use serde::Deserialize;
 
 use crate::steer::Origin;
+use crate::trace::steered;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
@@ -48,6 +49,7 @@ pub(super) enum Text {
         places: Vec<Place>,
     },
     Draw(Reading),
+    Trace(steered::Note),
 }
 
 /// A call by which the user's code has read the date, or drawn a number.

@@ -11,7 +11,6 @@ use crate::steer::{Choice, Event, Kind, MS, Note, Origin, Record, TRIP, TURN, US
 /// These keep the work on each event constant.
 const MOST_RIVALS: usize = 8;
 const MOST_PENDING_TIMERS: usize = 256;
-const MOST_OUTPUT_OF_A_CALLBACK: usize = 1 << 16;
 
 #[derive(Default)]
 pub(super) struct Observer {
@@ -74,14 +73,6 @@ impl Observer {
                 let call = String::from_utf8_lossy(&text).parse().unwrap_or_default();
                 self.take_resource(note, origin, length, call, loop_name, time);
             }
-            Event::Output => {
-                let output = self.latest_callback(loop_name).map(|callback| &mut callback.output);
-                if let Some(output) = output.filter(|output| output.len() < MOST_OUTPUT_OF_A_CALLBACK) {
-                    // `node --test` has its children write in a binary form.
-                    let text = str::from_utf8(&text).unwrap_or_default();
-                    output.extend(anstream::adapter::strip_str(text));
-                }
-            }
         }
     }
 
@@ -103,6 +94,7 @@ impl Observer {
     fn take_text(&mut self, text: Text, id: u32, is_within_a_test: bool, loop_name: u32, time: u64) {
         let (scopes, own) = (&mut self.timeline.scopes, self.loops.entry(loop_name).or_default());
         match text {
+            Text::Trace(note) => self.timeline.traced.push((loop_name, id, note)),
             Text::Call(call) => _ = self.timeline.calls.insert(call.id, call),
             Text::Draw(draw) => {
                 self.timeline.draws.push(located(draw, Origin { scope: id, ..Origin::default() }, time));
@@ -249,8 +241,7 @@ impl Observer {
         scope.marks.insert(Mark::Run(origin, resource.runs), time);
         scope.callbacks.push(callbacks.len());
         self.loops.entry(loop_name).or_default().latest_callback = Some(callbacks.len());
-        let (occurrence, output) = (resource.runs, String::new());
-        callbacks.push(Callback { resource: index, occurrence, time, loop_name, listener: None, output });
+        callbacks.push(Callback { resource: index, occurrence: resource.runs, time, loop_name, listener: None });
         (resource.runs, resource.due) = (resource.runs + 1, time + u64::from(resource.length) * MS);
         // What comes in the same poll can still lose to the next step of the others.
         let is_under_way = |&io: &usize| {

@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, BufReader, BufWriter, Read, Write};
+use std::os::unix::fs::MetadataExt;
 use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
-use std::process::{Command, ExitStatus, Stdio};
+use std::process::{Command, ExitStatus};
 use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, kill_process, set_parent_process_death_signal};
@@ -15,11 +16,16 @@ use wait_timeout::ChildExt;
 
 use super::observer::Observer;
 use super::output::Reader;
-use super::{Ending, Trial};
+use super::{Ending, Input, Trial};
 use crate::source::error::Error;
 use crate::steer::{self, Event, Level, Note, Origin, Outside, Patience, Plan, Record, Settings, Setup};
+use crate::trace::steered::Streams;
 
 const LOOK_EVERY: Duration = Duration::from_millis(20);
+/// Of each stream of a run that is traced as a whole. One that prints more is ended.
+const MOST_OUTPUT_BYTES: u64 = 64 << 20;
+
+const STREAMS: [&str; 2] = ["stdout", "stderr"];
 
 /// How to run a command.
 #[derive(Clone, Serialize, Deserialize)]
@@ -31,6 +37,15 @@ pub(crate) struct Request {
     pub script: Settings,
     pub patience: Patience,
     pub compares_output: bool,
+    #[serde(skip)]
+    pub input: Input,
+}
+
+impl Request {
+    /// Such a run keeps all of its output, and is worth having even if it is stopped.
+    fn is_traced_whole(&self) -> bool {
+        self.script.tracing.as_ref().is_some_and(|tracing| tracing.scopes.is_none())
+    }
 }
 
 /// What becomes of `Math.random`.
@@ -82,20 +97,25 @@ pub(crate) fn run(
     let file = File::options().read(true).write(true).open(path("output")).map_err(cannot)?;
     let (mut reader, mut pause) = (Reader::new(file, request.compares_output), LOOK_EVERY);
     while child.wait_timeout(pause).map_err(cannot)?.is_none() {
-        if must_stop() {
+        let is_too_long = |name| fs::metadata(path(name)).is_ok_and(|file| file.len() > MOST_OUTPUT_BYTES);
+        if must_stop() || STREAMS.into_iter().any(is_too_long) {
             _ = kill_process(Pid::from_child(&child), Signal::TERM);
-            return child.wait().map(|_| None).map_err(cannot);
+            child.wait().map_err(cannot)?;
+            if !request.is_traced_whole() {
+                return Ok(None);
+            }
         }
         pause = if reader.read_on().map_err(cannot)? { LOOK_EVERY } else { Duration::ZERO };
     }
     let (real_time, output) = (started.elapsed(), reader.finish().map_err(cannot)?);
+    let streams = Streams(STREAMS.map(|name| stream_in(&path(name)).unwrap_or_default()));
     let response = serde_json::from_slice::<Response>(&fs::read(path("response")).unwrap_or_default());
     // Ctrl-C has reached the run too, which is no failure of the command.
     if response.as_ref().map_or_else(|_| must_stop(), |response| response.was_stopped) {
         return Ok(None);
     }
-    let response =
-        response.map_err(|_| Error::plain(output.text.trim().trim_start_matches("error: ").to_owned()))?;
+    let complaint = if request.is_traced_whole() { &streams.0[1] } else { &output.text };
+    let response = response.map_err(|_| Error::plain(complaint.trim().trim_start_matches("error: ").to_owned()))?;
     let ending = response.status.map(ExitStatus::from_raw).map_or(Ending::Hang, |status| {
         status.code().map_or_else(|| Ending::Signal(status.signal().unwrap_or_default()), Ending::Exit)
     });
@@ -104,6 +124,7 @@ pub(crate) fn run(
         failures: failures.conclude(&timeline, ending, &output),
         ending,
         output,
+        streams,
         timeline,
         explains: request.script.explains,
         seed: request.seeding.seed(),
@@ -118,6 +139,12 @@ pub(crate) fn run(
         real_time,
         real_wait: response.real_wait,
     }))
+}
+
+fn stream_in(path: &Path) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    File::open(path)?.take(MOST_OUTPUT_BYTES).read_to_end(&mut bytes)?;
+    Ok(steer::without_the_script(&String::from_utf8_lossy(&bytes)))
 }
 
 fn observe(folder: &Path) -> io::Result<Observer> {
@@ -145,7 +172,11 @@ fn prepare(folder: &Path, command: &[OsString], request: &Request) -> io::Result
     if request.schedule.iter().flat_map(|token| token.parse::<Plan>()).any(|plan| plan.date.is_some()) {
         own.env("npm_config_logs_dir", folder).env("npm_config_update_notifier", "false");
     }
-    own.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(output);
+    own.stdin(request.input.open()?).stdout(output.try_clone()?).stderr(output);
+    if request.is_traced_whole() {
+        let [stdout, stderr] = STREAMS.map(|name| File::options().create_new(true).append(true).open(folder.join(name)));
+        own.stdout(stdout?).stderr(stderr?);
+    }
     Ok(own)
 }
 
@@ -153,19 +184,24 @@ fn prepare(folder: &Path, command: &[OsString], request: &Request) -> io::Result
 pub(crate) fn serve_trial(folder: &Path, command: Vec<OsString>) -> Result<(), Error> {
     _ = set_parent_process_death_signal(Some(Signal::TERM));
     let request = fs::read(folder.join("request")).and_then(|bytes| Ok(serde_json::from_slice(&bytes)?));
-    let Request { schedule, seeding, real_time, mut script, patience, .. } = request.map_err(cannot)?;
+    let request: Request = request.map_err(cannot)?;
+    let is_traced_whole = request.is_traced_whole();
+    let Request { schedule, seeding, real_time, mut script, patience, .. } = request;
+    if let Some(tracing) = &mut script.tracing {
+        tracing.inodes = STREAMS.iter().flat_map(|name| fs::metadata(folder.join(name))).map(|it| it.ino()).collect();
+    }
     let plan = schedule.map(|token| token.parse::<Plan>()).transpose().map_err(Error::plain)?;
     let plan = plan.map(|plan| Plan { seed: seeding.seed().filter(|_| plan.is_by_test), ..plan });
     script.notes_file = plan.is_none().then(|| folder.join("notes"));
     let log_level = match &plan {
-        Some(plan) if !plan.is_by_test => Level::Delays,
-        _ if script.explains => Level::Everything,
+        Some(plan) if !plan.is_by_test && script.tracing.is_none() => Level::Delays,
         _ => Level::Choices,
     };
     let setup = Setup { command, plan, real_time, log_level, script, patience: Some(patience) };
     let run = steer::steer(&setup)?;
+    let was_stopped = run.was_stopped && !is_traced_whole;
     let mut log = BufWriter::new(File::create(folder.join("log")).map_err(cannot)?);
-    let mut words = run.log().take_while(|_| !run.was_stopped).flat_map(|record| record.encode());
+    let mut words = run.log().take_while(|_| !was_stopped).flat_map(|record| record.encode());
     words
         .try_for_each(|word| log.write_all(&word.to_ne_bytes()))
         .and_then(|()| log.flush())
@@ -174,7 +210,7 @@ pub(crate) fn serve_trial(folder: &Path, command: Vec<OsString>) -> Result<(), E
     let response = Response {
         status: run.status.map(ExitStatus::into_raw),
         date: run.date,
-        was_stopped: run.was_stopped,
+        was_stopped,
         refusal: run.refusal(&setup.command),
         outside: run.outside.iter().map(|&outside| outside as usize).collect(),
         talkers: run.talkers,

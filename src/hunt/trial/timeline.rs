@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Delays;
 use super::notes::{Call, Invocation, Place, Reading, Runner};
 use crate::steer::{Choice, Note, Origin};
+use crate::trace::steered;
 
 #[derive(Default)]
 pub(crate) struct Timeline {
@@ -26,6 +27,8 @@ pub(crate) struct Timeline {
     pub node: u8,
     /// For all tests of a file together.
     pub file_timeout: Option<u64>,
+    /// For a trace, each with its loop and its scope.
+    pub traced: Vec<(u32, u32, steered::Note)>,
 }
 
 /// As reports name it.
@@ -138,7 +141,6 @@ pub(crate) struct Callback {
     pub loop_name: u32,
     /// The first event that it has told a listener of the user's, and where that was added.
     pub listener: Option<(String, Vec<Place>)>,
-    pub output: String,
 }
 
 impl Test {

@@ -13,8 +13,6 @@ pub enum Level {
     Delays,
     /// Also the choices that had none, and the notes of the script.
     Choices,
-    /// Also the output.
-    Everything,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -24,8 +22,6 @@ pub enum Event {
     /// A pool job has taken effect on the path that the text holds.
     Touched(Choice),
     Note(Note, Origin, u32),
-    /// What the loop wrote to standard output or error.
-    Output,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -46,7 +42,6 @@ impl Record {
             Event::Chose(choice, delay) => (1, choice.kind as u32, choice.origin, choice.step, delay),
             Event::Touched(choice) => (2, choice.kind as u32, choice.origin, choice.step, 0),
             Event::Note(note, origin, value) => (3, note as u32, origin, 0, value),
-            Event::Output => (4, 0, Origin::default(), 0, 0),
         };
         let head = [
             pair(self.text.len() as u32, tag << 8 | kind),
@@ -72,7 +67,6 @@ impl Record {
             1 => Event::Chose(choice()?, value),
             2 => Event::Touched(choice()?),
             3 => Event::Note(*Note::ALL.get(index)?, origin, value),
-            4 => Event::Output,
             _ => return None,
         };
         let text = words.take(length.div_ceil(8) as usize).flat_map(u64::to_ne_bytes).take(length as usize);

@@ -30,6 +30,7 @@ pub struct Memory {
     // Written by evloop before the command starts.
     pub run_id: AtomicU64,
     pub log_level: AtomicU8,
+    pub is_self_contained: AtomicBool,
     /// The virtual monotonic clock as the run starts, and what the wall clock adds to it until a plan sets the date.
     pub start: AtomicU64,
     pub wall_offset: AtomicU64,

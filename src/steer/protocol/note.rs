@@ -1,10 +1,14 @@
 //! What the script in each Node tells the library: which test runs, and where each resource comes from.
 //!
-//! A note is five words of 32 bits and then any text. `script/notes.js` writes it to [`NOTES`]. Reading that gives two
-//! words: the loop's name, and 1 if the user's code has started the loop.
+//! A note is five words of 32 bits and then any text. `script/notes.js` writes it to [`NOTES`]. Reading that gives a
+//! [`Status`].
 
 /// This descriptor is never open.
 pub const NOTES: i32 = 0x7fff_fff0;
+
+/// The loop's name; whether the user's code has started it; how many of its turns are over; whether this one has come
+/// to its poll, and is still in that; and the seconds and nanoseconds since the start of the run.
+pub type Status = [u32; 7];
 
 /// A resource of Node's, named so that nothing outside its test can change the name.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -2,7 +2,7 @@
 "use strict";
 
 const { framesNow, isRunnersFile, isUsersFile, pathInPackage } = require("./frames.js");
-const { hash, identity, settings } = require("./notes.js");
+const { hash, settings, status } = require("./notes.js");
 const { FRAMES_OF_A_LINE, callOf } = require("./resources.js");
 const { currentScope } = require("./scopes.js");
 
@@ -31,7 +31,7 @@ const COMPILERS =
   /\/node_modules\/(@babel|@swc|@jridgewell|typescript|ts-node|tsx|source-map(-js|-support)?|istanbul-[\w-]+)\//;
 const PACKAGE = /.*\/node_modules\/((@[^/]+\/)?[^/]+)/;
 
-const loop = identity();
+const loop = status();
 
 /** `undefined` for the runner's own. @type {(frames: ReturnType<typeof framesNow>) => { loading?: string } | undefined} */
 function whose(frames) {

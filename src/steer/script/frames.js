@@ -4,12 +4,17 @@
 const { existsSync } = require("fs");
 const { basename, dirname, relative } = require("path");
 const { fileURLToPath } = require("url");
+const { settings } = require("./notes.js");
 
 const RUNNERS =
   /\/node_modules\/(mocha|ava|jest|jest-(circus|jasmine2|runner|runtime|worker|util)|@jest\/\w+|vitest|@vitest\/\w+|vite|vite-node|tinypool|libtap|@tapjs\/[\w-]+)\/|^node:internal\/(test_runner|main\/test_runner)/;
 
 /** Under these, every timer goes through a wrapper, also the runner's own. */
 const WINDOWS = /\/node_modules\/(jsdom|happy-dom)\/.*Window\.c?js$/;
+
+/** A trace must not rename a call site, so its wrappers do not count among the frames that are asked for. */
+const ROOM_FOR_TRACING = settings.tracing ? 12 : 0;
+const TRACING = `${__dirname}/tracing/`;
 
 const { Error } = globalThis;
 const { captureStackTrace } = Error;
@@ -29,10 +34,10 @@ const isUsersFile = (name) =>
 const isRunnersFile = (name) => RUNNERS.test(name);
 
 /**
- * At most `count`, from the innermost out, and without the script's own and a window's. Each takes some microseconds.
- * @type {(count: number) => { frame: NodeJS.CallSite, file: string }[]}
+ * At most `count`, from the innermost out to which `callee` has been called. A built-in function has no file.
+ * @type {(count: number, callee: Function) => { frame: NodeJS.CallSite, file: string }[]}
  */
-function framesNow(count) {
+function captureFrames(count, callee) {
   const [prepare, limit] = [
     Object.getOwnPropertyDescriptor(Error, "prepareStackTrace"),
     Error.stackTraceLimit,
@@ -44,13 +49,20 @@ function framesNow(count) {
     writable: true,
   });
   Reflect.set(Error, "stackTraceLimit", count);
-  captureStackTrace(holder, framesNow);
+  captureStackTrace(holder, callee);
   const { stack } = holder;
   Reflect.set(Error, "stackTraceLimit", limit);
   if (prepare) Reflect.defineProperty(Error, "prepareStackTrace", prepare);
   else Reflect.deleteProperty(Error, "prepareStackTrace");
-  const all = Array.isArray(stack) ? stack.map((frame) => ({ frame, file: frame.getFileName() ?? "" })) : [];
-  return all.filter(({ file }) => file && !file.startsWith(__dirname) && !WINDOWS.test(file));
+  return Array.isArray(stack) ? stack.map((frame) => ({ frame, file: frame.getFileName() ?? "" })) : [];
+}
+
+/** Without the script's own and a window's. Each takes some microseconds. @param {number} count */
+function framesNow(count) {
+  return captureFrames(count + ROOM_FOR_TRACING, framesNow)
+    .filter(({ file }) => !file.startsWith(TRACING))
+    .slice(0, count)
+    .filter(({ file }) => file && !file.startsWith(__dirname) && !WINDOWS.test(file));
 }
 
 /** @type {Map<string, string>} */
@@ -66,4 +78,4 @@ function pathInPackage(file) {
   return pathsInPackages.get(file);
 }
 
-module.exports = { framesNow, isRunnersFile, isUsersFile, pathInPackage, pathOf };
+module.exports = { captureFrames, framesNow, isRunnersFile, isUsersFile, pathInPackage, pathOf };

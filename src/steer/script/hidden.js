@@ -1,17 +1,39 @@
 // Keeps the script out of the program's sight.
 "use strict";
 
+const { createHook } = require("async_hooks");
 const { existsSync } = require("fs");
+const { promiseHooks } = require("v8");
 const { settings } = require("./notes.js");
 
 /**
  * Has `around` make the calls of a method, which keeps its name, its length and its other properties.
- * @type {(object: any, name: string, around: (original: Function, self: any, args: any[]) => any) => void}
+ * @type {(object: any, name: string | symbol, around: (original: Function, self: any, args: any[]) => any) => void}
  */
 function wrap(object, name, around) {
   const enumerable = Object.getOwnPropertyDescriptor(object, name)?.enumerable ?? false;
   const value = new Proxy(object[name], { apply: around });
   Reflect.defineProperty(object, name, { value, enumerable, writable: true, configurable: true });
+}
+
+/** An error in a hook would end the process, as when the stack is nearly full. @param {(...args: any[]) => void} hook */
+function harmless(hook) {
+  return (/** @type {unknown[]} */ ...args) => {
+    try {
+      hook(...args);
+    } catch {
+      // That resource is not delayed, or not traced.
+    }
+  };
+}
+
+/** @param {import("async_hooks").HookCallbacks} hooks */
+function hookCallbacks(hooks) {
+  // Node would also hook every promise, which is slow and gives each a property that tests can see.
+  const hookPromises = promiseHooks.createHook;
+  promiseHooks.createHook = () => () => {};
+  createHook(hooks).enable();
+  promiseHooks.createHook = hookPromises;
 }
 
 /** @type {(env: NodeJS.ProcessEnv, options: string | undefined) => void} */
@@ -51,4 +73,4 @@ function hideScript(file) {
   });
 }
 
-module.exports = { hideScript, wrap };
+module.exports = { harmless, hideScript, hookCallbacks, wrap };

@@ -15,6 +15,7 @@ if (isConnected && !isPackageManager) {
   const inEachRealm = require("./realms.js");
   if (settings.seed !== null) inEachRealm(require("./chance.js"));
   if (settings.hasDate) inEachRealm(require("./date.js"));
+  if (settings.tracing) require("./tracing/index.js")();
   if (settings.explains) require("./listeners.js")();
 }
 

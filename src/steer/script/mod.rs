@@ -13,7 +13,7 @@ macro_rules! files {
     ($($name:literal),*) => { [$(($name, include_str!($name))),*] };
 }
 
-const FILES: [(&str, &str); 22] = files![
+const FILES: [(&str, &str); 31] = files![
     "index.js",
     "notes.js",
     "scopes.js",
@@ -26,6 +26,7 @@ const FILES: [(&str, &str); 22] = files![
     "realms.js",
     "errors.js",
     "hidden.js",
+    "inspector.js",
     "listeners.js",
     "process.js",
     "adapters/ava.js",
@@ -35,7 +36,15 @@ const FILES: [(&str, &str); 22] = files![
     "adapters/mocha.js",
     "adapters/node-test.js",
     "adapters/tap.js",
-    "adapters/vitest.js"
+    "adapters/vitest.js",
+    "tracing/callbacks.js",
+    "tracing/calls.js",
+    "tracing/events.js",
+    "tracing/index.js",
+    "tracing/output.js",
+    "tracing/promises.js",
+    "tracing/steps.js",
+    "tracing/waits.js"
 ];
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -48,6 +57,41 @@ pub(crate) struct Settings {
     pub spared: Option<Spared>,
     /// Where a Node that is not steered writes its notes on tests, one to a line.
     pub notes_file: Option<PathBuf>,
+    pub tracing: Option<Tracing>,
+}
+
+/// Has the script tell of each step that runs the user's code.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Tracing {
+    /// For each loop.
+    pub most_steps: usize,
+    /// Only these tests are traced, and the run goes on once the trace is cut.
+    pub scopes: Option<Vec<u32>>,
+    /// Also finds where each callback is written, which is slow.
+    pub locates: bool,
+    /// Those of the files that take the command's standard output and error.
+    pub inodes: Vec<u64>,
+}
+
+/// Leaves the script's own frames out of any stack traces in a text.
+pub(crate) fn without_the_script(text: &str) -> String {
+    let is_its_file = |name: &str| FILES.iter().any(|(own, _)| name.starts_with(own));
+    let is_its_frame = |line: &str| {
+        let mut folders = line.split("/evloop-").skip(1);
+        line.trim_start().starts_with("at ")
+            && folders.any(|rest| rest.split_once('/').is_some_and(|(_, name)| is_its_file(name)))
+    };
+    let mut kept = String::with_capacity(text.len());
+    for line in text.split_inclusive('\n') {
+        if !is_its_frame(line) {
+            kept += line;
+        } else if line.ends_with(" {\n") && kept.pop().is_some() {
+            // An error's properties start on the line of its last frame.
+            kept += " {\n";
+        }
+    }
+    kept
 }
 
 /// A line that does not get the plan's luck, to see if that is where the luck comes in. Its draws are not seeded.
@@ -69,7 +113,7 @@ impl Script {
     pub fn write(settings: &Settings, plan: Option<&Plan>) -> io::Result<Self> {
         let folder = tempfile::Builder::new().prefix("evloop-").tempdir()?;
         let path = folder.path().canonicalize()?;
-        fs::create_dir(path.join("adapters"))?;
+        ["adapters", "tracing"].iter().try_for_each(|name| fs::create_dir(path.join(name)))?;
         FILES.iter().try_for_each(|(name, text)| fs::write(path.join(name), text))?;
         fs::write(path.join("package.json"), r#"{"type":"commonjs"}"#)?;
         let mut settings = serde_json::to_value(settings)?;

@@ -14,6 +14,7 @@ const { threadId } = require("worker_threads");
  * @property {{ line: number, shift: number } | null} spared
  * @property {number | null} seed
  * @property {boolean} hasDate
+ * @property {{ mostSteps: number, scopes: number[] | null, locates: boolean, inodes: number[] } | null} tracing
  */
 
 /** @type {Settings} */
@@ -75,11 +76,19 @@ function tell(scope, content) {
   else send(Note.TEXT, { ...NOWHERE, scope }, 0, text);
 }
 
-/** The loop's name, and whether the user's code has started it. @returns {{ name: number, isInherited: boolean }} */
-function identity() {
-  const answer = new Uint32Array(2);
+const answer = new Uint32Array(7);
+
+/** What the library knows of this loop. `Status` in `protocol/note.rs` describes it. */
+function status() {
   readSync(NOTES, answer);
-  return { name: answer[0], isInherited: answer[1] === 1 };
+  return {
+    name: answer[0],
+    isInherited: answer[1] === 1,
+    turn: answer[2] + 1,
+    hasPolled: answer[3] === 1,
+    isInPoll: answer[4] === 1,
+    ms: answer[5] * 1e3 + answer[6] / 1e6,
+  };
 }
 
 /** FNV-1a. Tokens depend on it, so it must never change. @param {string} text */
@@ -93,9 +102,9 @@ module.exports = {
   NOWHERE,
   Note,
   hash,
-  identity,
   isConnected: send(Note.SWITCH, NOWHERE),
   send,
   settings,
+  status,
   tell,
 };

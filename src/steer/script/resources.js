@@ -1,10 +1,10 @@
 // Names each of Node's asynchronous resources by its test and its call site, and notes when it is made and run.
 "use strict";
 
-const { createHook, executionAsyncResource } = require("async_hooks");
+const { executionAsyncResource } = require("async_hooks");
 const { basename } = require("path");
-const { promiseHooks } = require("v8");
 const { framesNow, isRunnersFile, isUsersFile, pathOf } = require("./frames.js");
+const { harmless, hookCallbacks } = require("./hidden.js");
 const { NOWHERE, Note, hash, send, settings, tell } = require("./notes.js");
 const { currentScope, resume, watchBoundaries } = require("./scopes.js");
 const { placeOf } = require("./source-maps.js");
@@ -51,6 +51,8 @@ const MICROTASKS = new Set(["TickObject", "Microtask"]);
 const NATIVE = /^(Timeout|Immediate|(?!INSPECTOR)[A-Z][A-Z\d_]+)$/;
 
 const now = process.hrtime.bigint;
+/** The trace of a whole run ends it at a limit of its own. */
+const hasALimit = settings.tracing?.scopes === null;
 
 /** @type {WeakMap<object, Known>} */
 const resources = new WeakMap();
@@ -183,7 +185,7 @@ function noteCallback(known) {
   [running, runningCall] = [known, known.call];
   if (known.note !== Note.TIMER) timersInARow.count = 0;
   else if (timersInARow.count++ === 0) timersInARow.since = now();
-  else if (timersInARow.count >= ENDLESS_TIMERS && now() - timersInARow.since > ENDLESS_TIME) {
+  else if (timersInARow.count >= ENDLESS_TIMERS && now() - timersInARow.since > ENDLESS_TIME && !hasALimit) {
     send(Note.ENDLESS, known.origin);
   }
   if (timers.some((timer) => timer._destroyed)) {
@@ -191,17 +193,6 @@ function noteCallback(known) {
     timers = timers.filter((timer) => !timer._destroyed);
   }
   send(Note.RUN, currentScope().notes++ < MOST_NOTES ? known.origin : NOWHERE);
-}
-
-/** An error in a hook would end the process, as when the stack is nearly full. @param {(...args: any[]) => void} hook */
-function harmless(hook) {
-  return (/** @type {unknown[]} */ ...args) => {
-    try {
-      hook(...args);
-    } catch {
-      // That resource is not delayed.
-    }
-  };
 }
 
 /** A synchronous call makes such a job too, and some programs make thousands. Only the others get a callback. @param {object} job */
@@ -221,7 +212,7 @@ function watchResources(onNodeTest) {
   watchBoundaries(() => {
     [running, runningCall, timersInARow.count] = [undefined, undefined, 0];
   });
-  const hook = createHook({
+  hookCallbacks({
     init: harmless((_, type, __, resource) => {
       if (type === "Test") onNodeTest(resource);
       else if (type === "PROMISE" || settings.notesFile) return;
@@ -246,14 +237,9 @@ function watchResources(onNodeTest) {
       depth = Math.max(0, depth - 1);
     },
   });
-  // Node would also hook every promise, which is slow and gives each a property that tests can see.
-  const hookPromises = promiseHooks.createHook;
-  promiseHooks.createHook = () => () => {};
-  hook.enable();
-  promiseHooks.createHook = hookPromises;
 }
 
 /** The test that has set up the running callback, and may have ended since. */
 const testOfCallback = () => (running?.scope.isTest ? running.scope.id : null);
 
-module.exports = { FRAMES_OF_A_LINE, callOf, testOfCallback, watchResources };
+module.exports = { ENDLESS_TIME, ENDLESS_TIMERS, FRAMES_OF_A_LINE, NATIVE, callOf, testOfCallback, watchResources };

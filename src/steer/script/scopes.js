@@ -55,8 +55,9 @@ const ofPromises = new WeakMap();
 const settledIn = new WeakMap();
 /** Set while several tests run at once. @type {Function | undefined} */
 let stopFollowing;
-/** @type {() => void} */
-let onBoundary = () => {};
+/** @type {(() => void)[]} */
+const boundaryListeners = [];
+const onBoundary = () => boundaryListeners.forEach((listener) => listener());
 
 /** @type {(id: number, parts: Partial<Scope>) => Scope} */
 const newScope = (id, parts) => ({ id, isTest: false, isOwn: false, made: new Map(), notes: 0, ...parts });
@@ -170,5 +171,5 @@ module.exports = {
   resume,
   start,
   /** @param {() => void} listener */
-  watchBoundaries: (listener) => void (onBoundary = listener),
+  watchBoundaries: (listener) => void boundaryListeners.push(listener),
 };

@@ -5,36 +5,20 @@ const { readFileSync } = require("fs");
 const { SourceMap } = require("module");
 const { fileURLToPath, pathToFileURL } = require("url");
 const { pathOf } = require("./frames.js");
+const { addressOfMap } = require("./inspector.js");
 
 /** @typedef {{ file: string, line: number }} Place */
 
-/**
- * Loaders such as tsx keep a source map only in the code that they hand to V8, which the inspector can see.
- * @type {Map<string, string> | undefined}
- */
-let addresses;
 /** @type {(file: string) => any} */
 let mapOfTheRunner = () => undefined;
 /** @type {Map<string, { map: SourceMap, base: URL, root: string } | undefined>} */
 const maps = new Map();
 
-function watchScripts() {
-  const found = new Map();
-  const session = new (require("inspector").Session)();
-  session.connect();
-  session.on("Debugger.scriptParsed", ({ params: { url, sourceMapURL } }) => {
-    if (sourceMapURL && /^(\/|file:)/.test(url)) found.set(pathOf(url), sourceMapURL);
-  });
-  session.post("Debugger.enable");
-  session.post("Debugger.setSkipAllPauses", { skip: true });
-  return found;
-}
-
 /** With the address that its sources are relative to. @type {(file: string) => [any, URL]} */
 function payloadOf(file) {
   const [ofTheRunner, own] = [mapOfTheRunner(file), pathToFileURL(file)];
   if (ofTheRunner) return [ofTheRunner, own];
-  const address = (addresses ??= watchScripts()).get(file);
+  const address = addressOfMap(file);
   if (address === undefined) return [undefined, own];
   if (address.startsWith("data:"))
     return [JSON.parse(`${Buffer.from(address.slice(address.indexOf(",") + 1), "base64")}`), own];

@@ -38,6 +38,7 @@ use world::Surveyor;
 const HEARTBEAT: u64 = 100 * MS;
 /// A run that nothing can wake is given this long to prove that wrong.
 const DEADLOCK: u64 = 2 * SECOND;
+const DEADLOCK_IF_SELF_CONTAINED: u64 = 150 * MS;
 /// Once evloop is gone, a program that is just being loaded would complain that the library is too.
 const TIME_TO_LOAD: u64 = 200 * MS;
 
@@ -114,11 +115,12 @@ impl<'a> Supervisor<'a> {
             };
             // Delays are waited out while anything real is awaited, and are no sign of a hang.
             let undelayed = (real - started).saturating_sub(self.shared.memory.delayed.load(SeqCst));
+            let deadlock = |is_self_contained| if is_self_contained { DEADLOCK_IF_SELF_CONTAINED } else { DEADLOCK };
             if let Some(patience) = self.patience
                 && (Duration::from_nanos(undelayed) > patience.real
                     || Duration::from_nanos(self.shared.virtual_time()) > patience.simulated
                     || self.shared.memory.is_endless.load(SeqCst)
-                    || (real - last_message > DEADLOCK && self.is_deadlocked()))
+                    || (real - last_message > deadlock(patience.is_self_contained) && self.is_deadlocked()))
             {
                 return Ok(None);
             }

@@ -1,4 +1,4 @@
-// Two runs side by side, for `hunt --html` and `explain --diff`.
+// Two runs side by side, for `explain --diff`.
 /* global page, Run, byId, element, prose, visible, because, fillListing, reveal */
 /* exported drawComparison, partingStep */
 "use strict";

@@ -6,7 +6,8 @@ const MS_PER_STEP = 1100;
 const THEME_KEY = "evloop-theme";
 const SCROLLING_KEYS = /^(Arrow|Page|Home$|End$| $)/;
 
-let run = new Run(0);
+/** A hunt may have no run to show. */
+let run = page.runs[0] && new Run(0);
 let current = 0;
 let player = 0;
 let addressTimer = 0;
@@ -24,12 +25,13 @@ function go(step, order = run.index) {
   // Browsers refuse an address that changes as often as a held key repeats.
   clearTimeout(addressTimer);
   addressTimer = setTimeout(
-    () => history.replaceState(null, "", `#order=${run.index + 1}&step=${current + 1}`),
+    () => history.replaceState(null, "", `#${page.address ?? ""}order=${run.index + 1}&step=${current + 1}`),
     50,
   );
 }
 
 function goToAddress() {
+  if (!run) return;
   const address = new URLSearchParams(location.hash.slice(1));
   const [step, order] = ["step", "order"].map((name) => (parseInt(address.get(name), 10) || 1) - 1);
   if (page.sideBySide && !location.hash) go(partingStep() ?? Infinity, 1);
@@ -107,6 +109,10 @@ const keeps = (target, key) =>
 document.addEventListener("keydown", (event) => {
   const action = ACTIONS.find(([key]) => key.toLowerCase() === event.key.toLowerCase())?.[2];
   if (!action || keeps(event.target, event.key) || event.ctrlKey || event.metaKey || event.altKey) return;
+  // The page of a hunt is long, and keeps the keys that scroll it until the focus has come to its runs.
+  const isAtTheRuns = /** @type {Element} */ (event.target).closest("#runs, #timeline, nav, main");
+  const scrolls = page.findings && !isAtTheRuns && /^(Arrow(Up|Down)|Page|Home$|End$| $)/.test(event.key);
+  if (scrolls || (!run && action !== switchTheme)) return;
   event.preventDefault();
   action();
 });
@@ -131,8 +137,8 @@ byId("scrubber").addEventListener("input", () => go(byId("scrubber").value - 1))
 byId("order").addEventListener("change", () => switchOrder(Number(byId("order").value)));
 addEventListener("hashchange", goToAddress);
 
-addEventListener("resize", () => drawMarks(run));
+addEventListener("resize", () => run && drawMarks(run));
 
 withStorage((storage) => setTheme(storage.getItem(THEME_KEY)));
-drawOrder(run);
+if (run) drawOrder(run);
 goToAddress();

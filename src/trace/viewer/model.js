@@ -6,9 +6,18 @@
 /** @typedef {{ pieces: [step: number, text: string][], isError: boolean }} Line */
 
 /**
- * `isEmbedded` is set by a page around this one, whose reader has no command line.
- * @type {{ verdict: string, sideBySide: boolean, isEmbedded?: boolean, words: string[], runs: any[] }}
+ * @typedef {object} Page
+ * @property {string} verdict
+ * @property {string[]} words
+ * @property {any[]} runs
+ * @property {boolean} [sideBySide]
+ * @property {boolean} [isEmbedded] It is set by a page around this one, whose reader has no command line.
+ * @property {any[]} [findings] Those of a hunt. The runs are those of the chosen one, which `address` names.
+ * @property {string} [summary]
+ * @property {string} [address]
  */
+
+/** @type {Page} */
 const page = JSON.parse(document.getElementById("trace").textContent);
 
 class Run {
@@ -61,7 +70,11 @@ class Run {
   step(index) {
     const [turn, phase, ms, kind, what, at, item, why, output, errors, mixed] = this.data.steps[index];
     const [words, waited] = [page.words, item === null ? undefined : this.item(item, index)];
+    const [lane = 0, folded = 0, sent = ""] = this.data.real?.steps[index] ?? [];
     return {
+      lane,
+      folded,
+      sent,
       turn,
       phase: words[phase],
       ms,
@@ -95,10 +108,11 @@ class Run {
   waiting(step, most) {
     /** @type {{ count: number, first: ReturnType<Run["item"]>[] }[]} */
     const queues = [];
-    const { items } = this.data;
+    const { items, real } = this.data;
     for (let index = 0; index < items.length; index += 1) {
       const row = items[index];
       if (row[3] > step || (row[5] !== null && row[5] <= step)) continue;
+      if (real && real.steps[row[3]][0] !== real.steps[step][0]) continue;
       const queue = (queues[row[0]] ??= { count: 0, first: [] });
       queue.count += 1;
       if (queue.count <= most) queue.first.push(this.item(index, step));
@@ -132,10 +146,10 @@ class Run {
    */
   turnFrom(step, direction) {
     const steps = this.data.steps;
-    const turn = steps[direction > 0 ? step : Math.max(0, step - 1)][0];
-    const found = steps.findIndex((/** @type {number[]} */ row) =>
-      direction > 0 ? row[0] > turn : row[0] === turn,
-    );
-    return found < 0 ? this.length - 1 : found;
+    // Each lane counts its own turns.
+    const turnOf = (/** @type {number} */ index) => `${steps[index][0]} ${this.data.real?.steps[index][0]}`;
+    let found = Math.max(0, Math.min(this.length - 1, step + direction));
+    while (found > 0 && steps[found + direction] && turnOf(found) === turnOf(found - 1)) found += direction;
+    return found;
   }
 }

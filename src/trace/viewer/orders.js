@@ -70,11 +70,13 @@ const labels = new WeakMap();
 
 /** Draws what stays the same throughout one order. @param {Run} run */
 function drawOrder(run) {
-  const { node, cut, title, causes, schedule } = run.data;
+  const { node, cut, title, causes, schedule, real, ending } = run.data;
+  byId("scrubber").max = run.length;
+  if (page.findings) return;
   // The source's pane has the path.
   document.title = byId("title").textContent =
-    `${visible(run.fileName(0).split("/").at(-1))} on Node ${node}`;
-  const verdict = cut ? `This trace is cut after ${run.length} steps.` : page.verdict;
+    `${visible(run.fileName(0).split("/").at(-1)) || "The command"} on ${real ? "real " : ""}Node ${node}`;
+  const verdict = cut && real ? ending.replaceAll("`", "") : cut ? `This trace is cut after ${run.length} steps.` : page.verdict;
   byId("verdict").textContent = visible(verdict.replace(/\s*\n\s*/g, ": "));
   byId("order-choice").hidden = page.runs.length < 2;
   if (!labels.has(page.runs))
@@ -92,7 +94,6 @@ function drawOrder(run) {
     ...prose(`Order ${numberOf(run.index)}, ${title}${because(causes)}.`),
     ...(schedule && !page.isEmbedded ? [" ", element("code", "", `--schedule ${schedule}`)] : []),
   );
-  byId("scrubber").max = run.length;
   drawMarks(run);
 }
 

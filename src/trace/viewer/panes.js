@@ -8,6 +8,7 @@ const QUEUES = {
   promise: "Promise jobs",
   timer: "Timers",
   pool: "Thread pool",
+  socket: "Sockets and ports",
   immediate: "Immediates",
   close: "Closing",
 };
@@ -41,7 +42,9 @@ function drawSource(run, { at, waited, kind }) {
 /** @type {(run: Run, index: number) => void} */
 function drawQueues(run, index) {
   const waiting = run.waiting(index, MOST_IN_A_QUEUE);
-  const panes = Object.entries(QUEUES).map(([kind, title]) => {
+  // The model keeps no queue of sockets.
+  const queues = Object.entries(QUEUES).filter(([kind]) => kind !== "socket" || run.data.real);
+  const panes = queues.map(([kind, title]) => {
     const { count, first } = waiting[kind] ?? { count: 0, first: [] };
     const rows = first.map((item) => {
       const words = `${kind === "timer" ? `${item.delay} ms: ` : ""}${run.named(item)}${item.referenced ? "" : " (unreferenced)"}`;
@@ -100,12 +103,15 @@ function draw(run, index) {
   const isSetElsewhere = waited?.queuedAt[1] && String(waited.queuedAt) !== String(step.at);
   const setAt = isSetElsewhere ? `set at ${run.where(waited.queuedAt)} and ` : "";
   const cause = waited ? `, ${setAt}queued in step ${waited.queuedBy + 1}` : "";
+  const lane = run.data.real?.lanes.length > 1 ? ` in ${run.data.real.lanes[step.lane]}` : "";
   byId("running").replaceChildren(
     ...prose(
-      `Running ${run.named(step)}${step.kind === "promise" && !step.at[1] ? " (line unknown)" : ""}${cause}.`,
+      `Running ${run.named(step)}${step.kind === "promise" && !step.at[1] ? " (line unknown)" : ""}${lane}${cause}.`,
     ),
   );
-  byId("why").replaceChildren(...prose(step.why));
+  const folded = step.folded > 0 ? ` Folded before it: ${counted(step.folded, "step")} with none of your code.` : "";
+  const sent = step.sent ? ` It prints “${step.sent.trimEnd().replaceAll("\n", " ")}”, for its parent to read.` : "";
+  byId("why").replaceChildren(...prose(step.why + folded + sent));
   const turn = step.turn ? `turn ${step.turn}` : "before the loop";
   byId("position").textContent = `Step ${index + 1} of ${run.length}, ${turn}, ${step.ms.toFixed(1)} ms`;
   byId("scrubber").value = index + 1;

@@ -7,7 +7,7 @@ use core::sync::atomic::Ordering::SeqCst;
 use super::{blocking, steered_thread, with_loop};
 use crate::descriptors::{self, Sink};
 use crate::protocol::log::Level;
-use crate::protocol::note::NOTES;
+use crate::protocol::note::{NOTES, Status};
 use crate::sys::numbers::{CLOCK_REALTIME, EAGAIN, S_IFREG, WORD_OF_STAT_TIMES, WORD_OF_STATX_TIMES};
 use crate::sys::{self, Fd, Timespec};
 use crate::thread::Role;
@@ -152,8 +152,8 @@ fn may_be_cut(fd: Fd) -> bool {
 
 hook! {
     fn read(fd: Fd, bytes: *mut u8, length: usize) -> isize, |real| {
-        if fd == NOTES && length == size_of::<[u32; 2]>() && let Some(identity) = with_loop(|own| own.identity()) {
-            bytes.cast::<[u32; 2]>().write_unaligned(identity);
+        if fd == NOTES && length == size_of::<Status>() && let Some(status) = with_loop(|own| own.status((&raw const bytes).addr())) {
+            bytes.cast::<Status>().write_unaligned(status);
             return length as isize;
         }
         let piece = may_be_cut(fd).then(|| with_loop(|own| own.piece_to_read(fd))).flatten().flatten();
@@ -200,10 +200,7 @@ hook! {
             if super::role() == Some(Role::Pool) {
                 note();
             }
-            with_loop(|own| {
-                note();
-                matches!(fd, 1 | 2).then(|| own.log_output(start(written as usize)))
-            });
+            with_loop(|_| note());
         }
         written
     }

@@ -8,10 +8,10 @@ use super::SteeredLoop;
 use crate::origins::Origins;
 use crate::process::Process;
 use crate::protocol::log::{Event, Level, Record};
-use crate::protocol::note::{Note, Origin};
+use crate::protocol::note::{Note, Origin, Status};
 use crate::protocol::plan::{Choice, Kind};
 use crate::protocol::timing::{TRIP, at_usual_phase};
-use crate::protocol::{MS, US};
+use crate::protocol::{MS, SECOND, US};
 
 #[derive(Clone, Copy)]
 pub(super) struct Chooser {
@@ -71,10 +71,6 @@ impl SteeredLoop {
         Chooser { process: self.process, loop_name: self.name, now: self.clock.now() }
     }
 
-    pub fn log_output(&self, text: &[u8]) {
-        self.chooser().log(Level::Everything, Event::Output, text);
-    }
-
     /// Tells whether there was one.
     pub(super) fn stall(
         &mut self,
@@ -102,13 +98,26 @@ impl SteeredLoop {
         self.stall_at(choice);
     }
 
-    /// What the script reads of its loop.
-    pub fn identity(&self) -> [u32; 2] {
-        [self.name, self.origins.is_inherited().into()]
+    /// What the script reads of its loop. `frame` is an address in the caller's stack frame.
+    pub fn status(&self, frame: usize) -> Status {
+        let (position, time) = (&self.position, self.clock.now() - self.process.memory.start.load(Relaxed));
+        [
+            self.name,
+            self.origins.is_inherited().into(),
+            position.past_turns,
+            position.has_polled.into(),
+            position.is_in_poll(frame).into(),
+            (time / SECOND) as u32,
+            (time % SECOND) as u32,
+        ]
     }
 
     pub fn take_note(&mut self, bytes: &[u8]) {
         let Some((note, origin, value, text)) = Note::decode(bytes) else { return };
+        // Under a token of version 1 the script is there only for a trace, and must move no choice.
+        if !self.process.plan.is_by_test && !matches!(note, Note::Text | Note::Endless) {
+            return;
+        }
         let origin = self.origins.take(note, origin, value);
         let is_within_a_test = self.origins.is_within_a_test();
         match note {

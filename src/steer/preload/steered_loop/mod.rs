@@ -6,6 +6,7 @@ mod extra_turn;
 mod long_turn;
 mod pieces;
 mod poll;
+mod position;
 mod turn;
 
 use alloc::collections::BTreeMap;
@@ -28,6 +29,7 @@ use crate::{descriptors, jobs, touched};
 use extra_turn::ExtraTurn;
 use long_turn::LongTurn;
 use pieces::Pieces;
+use position::Position;
 use turn::Lease;
 
 /// During a busy wait, jobs go on each time that the clock passes a multiple of this.
@@ -52,6 +54,7 @@ pub struct SteeredLoop {
     is_worker: bool,
     extra_turn: ExtraTurn,
     pieces: Pieces,
+    position: Position,
     /// For each scope that has set the date, what its wall clock adds to the monotonic one.
     wall_offsets: BTreeMap<u32, u64>,
 }
@@ -89,6 +92,7 @@ impl SteeredLoop {
             is_worker,
             extra_turn: ExtraTurn::new(is_worker),
             pieces: Pieces::default(),
+            position: Position::default(),
             wall_offsets: BTreeMap::new(),
         };
         // The program that this one has replaced had the same id.
@@ -153,6 +157,8 @@ impl SteeredLoop {
             self.catch_up();
             if is_for_a_timer {
                 self.clock.note_timer_reading();
+            } else {
+                self.position.note_reading_of_libuv(frame);
             }
         }
         let reading = self.clock.now();

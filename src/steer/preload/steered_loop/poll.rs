@@ -8,6 +8,7 @@ use super::turn::Sleep;
 use crate::descriptors::{Sink, Source};
 use crate::libuv::Habits;
 use crate::origins::Polled;
+use crate::protocol::log::Level;
 use crate::protocol::memory::Outside;
 use crate::protocol::plan::Kind;
 use crate::protocol::timing::{CHILD_EXIT, QUANTUM, SOCKET_CALLBACK, TURN};
@@ -28,6 +29,10 @@ impl SteeredLoop {
         timeout_ms: i32,
         habits: &Habits,
     ) -> Result<usize, c_int> {
+        // `spawnSync` runs another loop on this thread.
+        if self.process.logs(Level::Choices) && habits.coming_sleep(epoll, self.is_worker).is_some() {
+            self.position.note_poll(events.as_ptr().addr());
+        }
         let ms = u64::try_from(timeout_ms).ok();
         let is_early = self.extra_turn.covers_poll(ms == Some(0)).unwrap_or_else(|| {
             let place = self.clock.next_place();

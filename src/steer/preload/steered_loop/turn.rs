@@ -55,8 +55,14 @@ impl SteeredLoop {
             || self.submitted != 0 && jobs::with_pool(|pool| pool.depends_on_a_free_job(&self.owner));
         // Most tests start a server for a client of their own, and a delay between the two is not worth waiting out.
         let is_delay = until <= self.process.delayed_until.load(Relaxed);
-        let polled = self.watchers.awaited_among(|source| !is_delay || source != Source::NewListener);
-        let own = polled.or_else(|| descriptors::has_told_a_port().then_some(Outside::Server));
+        let expects_clients = !self.process.memory.is_self_contained.load(Relaxed);
+        let polled = self.watchers.awaited_among(|source| match source {
+            Source::NewListener => expects_clients && !is_delay,
+            Source::OpenListener => expects_clients,
+            _ => true,
+        });
+        let own =
+            polled.or_else(|| (expects_clients && descriptors::has_told_a_port()).then_some(Outside::Server));
         own.or_else(|| has_free_job().then_some(Outside::Job))
     }
 

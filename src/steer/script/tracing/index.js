@@ -1,0 +1,18 @@
+// Starts the parts of a trace. They queue nothing and read no clock, so they change no order.
+"use strict";
+
+const inEachRealm = require("../realms.js");
+const { watchCallbacks } = require("./callbacks.js");
+const { watchEvents } = require("./events.js");
+const { watchOutput } = require("./output.js");
+const { watchPromises, watchThen } = require("./promises.js");
+const { beginLoop } = require("./steps.js");
+
+module.exports = function trace() {
+  beginLoop();
+  watchCallbacks();
+  watchPromises();
+  inEachRealm(watchThen);
+  watchEvents();
+  watchOutput();
+};

@@ -1,0 +1,146 @@
+// Makes a step of each promise job, and names those that the user's code has attached.
+"use strict";
+
+const { promiseHooks } = require("v8");
+const { harmless, wrap } = require("../hidden.js");
+const { callerNow, lookForCode, subjectOf } = require("./calls.js");
+const { begin, currentStep, end, isTracing, show } = require("./steps.js");
+
+/**
+ * @typedef {import("./steps.js").Step} Step
+ * @typedef {import("./calls.js").Subject} Subject
+ *
+ * @typedef {object} Known
+ * @property {import("./calls.js").Call} [call]
+ * @property {boolean} [isOwn] The user's own code has made it.
+ * @property {Step} [settledIn] Or resolved, until it starts to follow another.
+ * @property {Known} [awaited] It stands for a reaction to that promise, until the job of that has run.
+ * @property {Step} [madeIn]
+ * @property {Subject} [subject] That of the reaction's job.
+ * @property {Subject} [waiter] What the program would say is waiting.
+ */
+
+const MOST_WAITING = 20_000;
+const COMBINATORS = /^(all|allSettled|any|race)$/;
+
+/** @type {WeakMap<object, Known>} */
+const promises = new WeakMap();
+/** The user's reactions that have yet to run. @type {Set<Known>} */
+const waiting = new Set();
+/** The call of `then`, `catch` or `finally` that is under way. @type {{ caller?: import("./calls.js").Caller, subject?: Subject, waiter?: Subject } | undefined} */
+let attaching;
+/** @type {Known | undefined} */
+let latest;
+/** The running job makes this promise follow another. @type {Known | undefined} */
+let follower;
+
+/** @param {object} promise */
+function knownOf(promise) {
+  if (!promises.has(promise)) promises.set(promise, {});
+  return promises.get(promise);
+}
+
+/** @type {(promise: object, parent?: object) => void} */
+function notePromise(promise, parent) {
+  if (!isTracing()) return;
+  const [step, caller] = [currentStep(), attaching ? attaching.caller : callerNow()];
+  /** @type {Known} */
+  const own = { call: caller?.call ?? step.task.call, isOwn: caller?.isDirect, madeIn: step };
+  if (parent) own.awaited = knownOf(parent);
+  if (parent && attaching) {
+    Object.assign(own, { subject: attaching.subject, waiter: attaching.waiter });
+  } else if (parent && caller?.isDirect && caller.callees.length === 0) {
+    const what = `${caller.within ? `\`${caller.within}\`` : "the code"} after \`await\``;
+    own.waiter = own.subject = { what, at: caller.call.place, isOfCode: true };
+    // V8 first wraps what is no promise in one, whose parent is that of the async function.
+    if (own.awaited === latest && latest.awaited && latest.subject?.isOfCode) forgetReaction(latest);
+  }
+  if (own.subject && waiting.size < MOST_WAITING) waiting.add(own);
+  promises.set(promise, (latest = own));
+}
+
+/** @param {Known} own */
+function forgetReaction(own) {
+  waiting.delete(own);
+  own.awaited = own.subject = own.waiter = own.madeIn = undefined;
+}
+
+/** @param {object} promise */
+function noteJob(promise) {
+  const own = promises.get(promise) ?? {};
+  const { call, awaited, madeIn, settledIn } = own;
+  const what = `Node's work${call?.name ? ` for \`${call.name}\`` : ""}`;
+  follower = settledIn && own;
+  if (follower) {
+    const subject = own.isOwn ? { what: "a promise starting to follow another", at: call.place } : undefined;
+    own.settledIn = undefined;
+    return begin({ kind: "job", cause: settledIn, call, what, subject });
+  }
+  const settler = awaited?.settledIn?.index > madeIn?.index ? awaited.settledIn : undefined;
+  const promised = own.subject && { madeAt: awaited.call?.place, settledIn: settler };
+  const { subject } = own;
+  forgetReaction(own);
+  begin({ kind: "job", cause: settler ?? madeIn, call, what, subject, awaited: promised });
+}
+
+function watchPromises() {
+  promiseHooks.createHook({
+    init: harmless(notePromise),
+    settled: harmless((promise) => {
+      if (!isTracing()) return;
+      lookForCode();
+      knownOf(promise).settledIn = currentStep();
+    }),
+    before: harmless(noteJob),
+    after: harmless(() => void (currentStep().isOpen && end())),
+  });
+}
+
+/** Which handler runs, if any, shows only when it is called. @type {(handler: Function, subject: Subject) => Function} */
+const announcing = (handler, subject) =>
+  function (/** @type {unknown[]} */ ...args) {
+    harmless(show)(subject);
+    return Reflect.apply(handler, undefined, args);
+  };
+
+/** Gives the arguments to call `method` with. @type {(method: string, handlers: unknown[]) => unknown[]} */
+function beginAttaching(method, handlers) {
+  const caller = callerNow();
+  attaching = { caller };
+  if (!caller && follower?.isOwn && currentStep().kind === "job") {
+    attaching.subject = { what: "a promise taking the result of the one it follows", at: follower.call.place };
+  }
+  follower = undefined;
+  if (!caller?.isDirect) return handlers;
+  const { call, callees } = caller;
+  if (COMBINATORS.test(callees[0])) {
+    attaching.subject = { what: `\`Promise.${callees[0]}\` taking one of its results`, at: call.place };
+    return handlers;
+  }
+  const what = `the \`${method}\` callback`;
+  attaching.subject = { what: `passing over ${what}`, at: call.place };
+  return handlers.map((handler) => {
+    if (typeof handler !== "function") return handler;
+    const subject = subjectOf(what, handler, call);
+    attaching.waiter ??= subject;
+    return announcing(handler, subject);
+  });
+}
+
+/** @param {typeof globalThis} global */
+function watchThen({ Promise }) {
+  for (const method of ["then", "catch", "finally"]) {
+    wrap(Promise.prototype, method, (original, promise, handlers) => {
+      // `catch` and `finally` call `then`.
+      if (attaching || !isTracing()) return Reflect.apply(original, promise, handlers);
+      harmless(() => void (handlers = beginAttaching(method, handlers)))();
+      try {
+        return Reflect.apply(original, promise, handlers);
+      } finally {
+        attaching = undefined;
+      }
+    });
+  }
+}
+
+module.exports = { unrunReactions: () => waiting, watchPromises, watchThen };
