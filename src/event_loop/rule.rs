@@ -18,6 +18,7 @@ pub(crate) enum Rule {
     SamePoll,
     SocketReady,
     PortMessage,
+    LastMessages,
     OffspringEnded,
     EventReported,
     Pending,
@@ -150,6 +151,7 @@ impl Rule {
             Self::PortMessage => {
                 "After the thread pool's callbacks, the poll phase empties each message port in turn."
             }
+            Self::LastMessages => "The worker has ended, and Node takes up what is left in its ports before it tells of that.",
             Self::OffspringEnded => "The poll phase hears that this child or worker has ended.",
             Self::EventReported => "The poll phase finds that the system has reported this event.",
             Self::NativeImmediate => "Node has put this off until the check phase, ahead of the immediates.",

@@ -125,6 +125,8 @@ pub(crate) struct Item {
     pub subject: Subject,
     /// The step in which it entered its queue.
     pub queued_by: usize,
+    /// The step from which it waits. That is a later one for a socket that has had an event before.
+    pub since: usize,
     /// How many folded steps lie between that one and this.
     pub through: u32,
     /// The call that scheduled it. For a job, that attached it to its promise, perhaps in an earlier step.
@@ -148,6 +150,7 @@ impl Item {
             kind,
             subject,
             queued_by,
+            since: queued_by,
             through: 0,
             queued_at,
             queued_ms,

@@ -279,6 +279,7 @@ impl<G: Inspect> Recorder<G> {
         items.push(Item {
             subject: earlier.subject.clone(),
             queued_by: steps.len() - 1,
+            since: steps.len() - 1,
             queued_ms,
             reference_changes: Vec::new(),
             fate: Fate::Waiting,

@@ -9,7 +9,7 @@ impl Trace {
     pub(super) fn kept_alive(&self) -> Option<String> {
         // Nothing needs to keep the loop alive while the step that queued it is still running.
         let wait_of = |item: &Item| {
-            Some((self.steps.get(item.queued_by)?.end_ms, self.steps.get(item.fate.step()?)?.time_ms))
+            Some((self.steps.get(item.since)?.end_ms, self.steps.get(item.fate.step()?)?.time_ms))
         };
         let holds =
             |item: &&Item| item.referenced && matches!(item.kind, Kind::Timer | Kind::Pool | Kind::Socket | Kind::Immediate);

@@ -171,8 +171,9 @@ impl<'a> Builder<'a> {
     fn note_run(&mut self, name: u32, index: usize, wait: Option<usize>, cause: Link, callback: &Callback) {
         let kind = self.trace.steps[index].kind;
         let has_a_queue = !matches!(kind, Kind::Main | Kind::Event);
+        let cause = self.resolve(name, cause).filter(|&(step, _)| step < index);
         let late = || {
-            let (queued_by, through) = self.resolve(name, cause).filter(|&(step, _)| step < index)?;
+            let (queued_by, through) = cause?;
             let item = self.item(kind, callback, queued_by, through);
             self.trace.items.push(item);
             Some(self.trace.items.len() - 1)
@@ -181,7 +182,10 @@ impl<'a> Builder<'a> {
         self.trace.steps[index].item = Some(item);
         let item = &mut self.trace.items[item];
         item.fate = Fate::Ran(index);
-        item.queued_by = item.queued_by.min(index.saturating_sub(1));
+        item.since = item.since.min(index.saturating_sub(1));
+        // One wait stands for all handles of a call, and an event of one does not come from the event before.
+        let of_its_handle = cause.filter(|_| item.kind == Kind::Socket);
+        (item.queued_by, item.through) = of_its_handle.unwrap_or((item.since, item.through));
     }
 
     fn item(&mut self, kind: Kind, callback: &Callback, queued_by: usize, through: u32) -> Item {

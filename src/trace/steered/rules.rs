@@ -26,6 +26,7 @@ pub(super) fn applied_to(step: &notes::Step, earlier: Option<&Step>) -> Rule {
         (_, _, Phase::Check, _) => Rule::NativeImmediate,
         (Kind::Pool, ..) => either(Rule::FirstRequest, Rule::SamePoll),
         (.., "MESSAGEPORT") => Rule::PortMessage,
+        (.., "MESSAGEPORT of an ended worker") => Rule::LastMessages,
         (.., "PROCESSWRAP" | "WORKER") => Rule::OffspringEnded,
         (.., "SIGNALWRAP" | "FSEVENTWRAP" | "STATWATCHER") => Rule::EventReported,
         _ => Rule::SocketReady,

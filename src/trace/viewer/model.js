@@ -111,7 +111,7 @@ class Run {
     const { items, real } = this.data;
     for (let index = 0; index < items.length; index += 1) {
       const row = items[index];
-      if (row[3] > step || (row[5] !== null && row[5] <= step)) continue;
+      if ((real?.items[index][1] ?? row[3]) > step || (row[5] !== null && row[5] <= step)) continue;
       if (real && real.steps[row[3]][0] !== real.steps[step][0]) continue;
       const queue = (queues[row[0]] ??= { count: 0, first: [] });
       queue.count += 1;

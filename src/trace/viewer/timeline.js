@@ -26,17 +26,17 @@ const NEAREST_MARKS = 0.03;
 function waitsOf(own) {
   const counts = new Map();
   const all = own.data.items.map((/** @type {any[]} */ row, /** @type {number} */ index) => {
-    const [from, hasRun] = own.data.real.items[index];
-    return { ...own.item(index, Infinity), from, hasRun, last: row[5] };
+    const [from, since, hasRun] = own.data.real.items[index];
+    return { ...own.item(index, Infinity), from, since, hasRun, last: row[5] };
   });
   return all
     .filter(({ kind }) => WAITS.includes(kind))
-    .sort((one, other) => one.from - other.from || one.queuedBy - other.queuedBy)
-    .map(({ kind, what, queuedAt, delay, from, hasRun, last, queuedBy }) => {
+    .sort((one, other) => one.from - other.from || one.since - other.since)
+    .map(({ kind, what, queuedAt, delay, from, hasRun, last, since }) => {
       const label = own.named({ what: kind === "timer" ? `${what}, ${delay} ms,` : what, at: queuedAt });
       counts.set(label, (counts.get(label) ?? 0) + 1);
       const to = last === null ? Infinity : Math.max(from, own.step(last).ms);
-      return { key: `${counts.get(label)} ${label}`, label, from, to, hasRun, step: hasRun ? last : queuedBy };
+      return { key: `${counts.get(label)} ${label}`, label, from, to, hasRun, step: hasRun ? last : since };
     });
 }
 

@@ -7,7 +7,7 @@ const { types } = require("util");
 const { harmless, hookCallbacks, wrap } = require("../hidden.js");
 const { status } = require("../notes.js");
 const { NATIVE } = require("../resources.js");
-const { callerNow, subjectOf } = require("./calls.js");
+const { callerNow, nameOfWork, subjectOf } = require("./calls.js");
 const { begin, currentStep, end, isTracing, linkTo, note, watchEnds } = require("./steps.js");
 const waits = require("./waits.js");
 
@@ -34,6 +34,8 @@ const ticks = new Set();
 let offspring = [];
 /** The resource of the running step, and its id. @type {[object?, number?]} */
 let running = [];
+/** The same for a step that goes on after the running one, with its task. @type {[typeof running, Task] | undefined} */
+let interrupted;
 /** The callback that `queueMicrotask` or a function of `fs` has been given, while that call lasts. @type {unknown} */
 let queued;
 
@@ -44,7 +46,7 @@ function noteResource(type, resource) {
   const call = caller?.call ?? step.task.call;
   const [kind = waits.OF_THE_POOL.test(type) ? "pool" : "socket", callbackOf] = OF_JAVASCRIPT[type] ?? [];
   const isMicrotask = kind === "tick" || kind === "job";
-  const what = isMicrotask ? `Node's work${call?.name ? ` for \`${call.name}\`` : ""}` : waits.nameOfResource(type, call);
+  const what = isMicrotask ? nameOfWork(call) : waits.nameOfResource(type, call);
   /** @type {Task} */
   const task = { kind, type, cause: step, call, what };
   const scheduler = callbackOf && SCHEDULERS.test(caller?.callees[0]) && caller.callees[0];
@@ -71,7 +73,7 @@ function phaseOf(resource, { kind, type }, { hasPolled, isInPoll }) {
 function taskOfOlder(resource) {
   const { name } = resource.constructor ?? {};
   if (name === "Timeout" || name === "Immediate") return { kind: OF_JAVASCRIPT[name][0], type: name, what: waits.nameOfResource(name) };
-  if (name === "Object" && "callback" in resource) return { kind: "tick", what: "Node's work" };
+  if (name === "Object" && "callback" in resource) return { kind: "tick", what: nameOfWork() };
   // The program's own `AsyncResource`s are no callbacks of the loop.
   if (types.isPromise(resource) || "runInAsyncScope" in resource || name === "Connection") return undefined;
   const type = TYPES_OF_CLASSES[name] ?? "";
@@ -91,6 +93,11 @@ function noteCallback(id) {
   const position = status();
   // The main script has no hook for its end.
   const isNested = step.isOpen && (step.kind !== "main" || (!position.hasPolled && !waits.OF_A_SOCKET.test(task.type)));
+  // A worker's exit first takes up what is left in its ports.
+  if (isNested && task.type === "MESSAGEPORT" && step.task.type === "WORKER") {
+    [interrupted, running] = [[running, step.task], [resource, id]];
+    return beginCallback(resource, { ...task, type: "MESSAGEPORT of an ended worker" }, step.position);
+  }
   if (isNested && task.kind !== "timer" && task.kind !== "immediate") return;
   // The parser of HTTP calls back for each part of a message, and lets ticks run only after the last.
   const goesOn = resource === running[0] && task.type.startsWith("HTTP") && step.position?.turn === position.turn;
@@ -103,15 +110,24 @@ function noteCallback(id) {
 function beginCallback(resource, task, position) {
   if (currentStep().isOpen) end();
   waits.noteEndOfCallback();
-  const [phase, { wait, call }] = [phaseOf(resource, task, position), task];
+  const [phase, { call }] = [phaseOf(resource, task, position), task];
   const isClosing = phase === "close" && waits.isHandle(task.type);
-  // What closes a handle is not seen. Mostly it is the latest of its own callbacks.
-  const cause = wait?.hasRun && task.kind !== "pool" ? wait.cause : task.cause;
-  const own = { ...task, cause, kind: isClosing ? "close" : task.kind };
-  if (isClosing) own.what = `${task.what} closing`;
+  const own = { ...task, kind: isClosing ? "close" : task.kind };
+  if (task.kind === "socket") own.what = isClosing ? `${task.what} closing` : `an event of ${task.what}`;
   if (call?.callback && task.kind === "pool") own.lastTrip = subjectOf(task.what, call.callback, call);
   begin(own, phase, position);
   waits.noteRun(resource, task, currentStep());
+}
+
+/** @param {number} id */
+function noteEndOfCallback(id) {
+  const step = currentStep();
+  if (id !== running[1] || !step.isOpen) return;
+  end();
+  if (!interrupted) return;
+  const [outer, task] = interrupted;
+  [running, interrupted] = [outer, undefined];
+  begin(task, step.phase, step.position);
 }
 
 /** @param {import("./steps.js").Step} step */
@@ -139,11 +155,11 @@ function watchCallbacks() {
       if (isTracing() && (type in OF_JAVASCRIPT || (NATIVE.test(type) && type !== "PROMISE"))) noteResource(type, resource);
     }),
     before: harmless(noteCallback),
-    after: harmless((id) => void (id === running[1] && currentStep().isOpen && end())),
+    after: harmless(noteEndOfCallback),
   });
   // Node keeps these callbacks where no hook finds them.
   wrap(globalThis, "queueMicrotask", withCallback);
-  for (const name of Object.keys(fs)) if (`${name}Sync` in fs) wrap(fs, name, withCallback);
+  for (const name of Object.keys(fs)) if (`${name}Sync` in fs && fs[name]) wrap(fs, name, withCallback);
 }
 
 module.exports = { unrunTicks: () => ticks, watchCallbacks };

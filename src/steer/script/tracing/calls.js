@@ -25,6 +25,7 @@ const { currentStep, show } = require("./steps.js");
  * @property {Call} call
  * @property {string[]} callees What has been entered since the user's frame, from the outermost in.
  * @property {string} within The name of the user's function.
+ * @property {string} position It tells that function from every other.
  * @property {boolean} isDirect No function of Node's or of a package has been entered.
  */
 
@@ -73,7 +74,8 @@ function noteCode(frames, outermost) {
   const isTest = currentScope().isTest && isRunnersFile(frames[outermost + 1]?.file ?? "");
   const words = () => {
     if (isTest) return "the test's code";
-    if (task.kind === "pool" || task.kind === "event") return task.what;
+    if (task.kind === "event") return task.what;
+    if (task.kind === "pool" && (!name || task.call?.callback)) return withName(task.what, name);
     if (isModule && task.kind === "job") return "the module's body";
     if (name) return withName("the function", name);
     return task.call?.name ? `a callback of \`${task.call.name}\`` : "a callback";
@@ -92,7 +94,8 @@ function callerNow(type) {
   );
   const isUsers = (/** @type {Frames[0]} */ { file }) => isUsersFile(file);
   const [innermost, step] = [frames.findIndex(isUsers), currentStep()];
-  if (innermost < 0) return undefined;
+  // V8 enters a module once as it links it, and runs none of its code then.
+  if (innermost < 0 || /instantiate/.test(frames[innermost + 1]?.frame.getFunctionName())) return undefined;
   if (!step.hasCode) noteCode(frames, frames.findLastIndex(isUsers));
   const [{ frame, file }, entered] = [frames[innermost], frames.slice(0, innermost).reverse()];
   const [line, column] = [frame.getLineNumber(), frame.getColumnNumber()];
@@ -102,9 +105,13 @@ function callerNow(type) {
     latest = { call, step };
   }
   if (type) latest.call.types.add(type);
+  const position = `${file}:${frame.getEnclosingLineNumber()}:${frame.getEnclosingColumnNumber()}`;
   const isDirect = entered.every(({ file }) => !file);
-  return { call: latest.call, callees: entered.map(nameOf), within: nameOf(frames[innermost]), isDirect };
+  return { call: latest.call, callees: entered.map(nameOf), within: nameOf(frames[innermost]), position, isDirect };
 }
+
+/** For a tick or a job that runs none of the user's code. @param {Call} [call] */
+const nameOfWork = (call) => (call?.name ? `the work of \`${call.name}\`` : "Node's own work");
 
 /** For a sign that the user's code may be running. */
 const lookForCode = () => void (currentStep().hasCode || callerNow());
@@ -137,4 +144,4 @@ function subjectOf(what, given, call) {
     : { what, at: call?.place };
 }
 
-module.exports = { callerNow, lookForCode, placeOfFunction, subjectOf };
+module.exports = { callerNow, lookForCode, nameOfWork, placeOfFunction, subjectOf };

@@ -29,7 +29,7 @@ function notePrinting(fd, chunk, encoding) {
   lookForCode();
   // What a runner sends to its parent is its own affair.
   if (streams[fd] < 0 && !callerNow()) return;
-  if (!step.isShown) show(step.task.type === "MESSAGEPORT" ? { what: "a worker's output", at: step.task.call?.place } : undefined);
+  if (!step.isShown) show(step.task.type?.startsWith("MESSAGEPORT") ? { what: "a worker's output", at: step.task.call?.place } : undefined);
   const bytes =
     typeof chunk === "string"
       ? Buffer.from(chunk, typeof encoding === "string" ? /** @type {BufferEncoding} */ (encoding) : undefined)

@@ -3,8 +3,8 @@
 
 const { promiseHooks } = require("v8");
 const { harmless, wrap } = require("../hidden.js");
-const { callerNow, lookForCode, subjectOf } = require("./calls.js");
-const { begin, currentStep, end, isTracing, show } = require("./steps.js");
+const { callerNow, lookForCode, nameOfWork, subjectOf } = require("./calls.js");
+const { begin, callbackStep, currentStep, end, isTracing, show } = require("./steps.js");
 
 /**
  * @typedef {import("./steps.js").Step} Step
@@ -13,7 +13,9 @@ const { begin, currentStep, end, isTracing, show } = require("./steps.js");
  * @typedef {object} Known
  * @property {import("./calls.js").Call} [call]
  * @property {boolean} [isOwn] The user's own code has made it.
- * @property {Step} [settledIn] Or resolved, until it starts to follow another.
+ * @property {Step} [settledIn]
+ * @property {Step} [ranIn] The job of its reaction.
+ * @property {string} [maker] Stands for the function that has made it.
  * @property {Known} [awaited] It stands for a reaction to that promise, until the job of that has run.
  * @property {Step} [madeIn]
  * @property {Subject} [subject] That of the reaction's job.
@@ -33,6 +35,10 @@ let attaching;
 let latest;
 /** The running job makes this promise follow another. @type {Known | undefined} */
 let follower;
+/** The step that has queued the latest job. @type {Step | undefined} */
+let latestCause;
+/** For each async function, the step in which it has last gone on. @type {Map<string, Step>} */
+const resumptions = new Map();
 
 /** @param {object} promise */
 function knownOf(promise) {
@@ -45,7 +51,7 @@ function notePromise(promise, parent) {
   if (!isTracing()) return;
   const [step, caller] = [currentStep(), attaching ? attaching.caller : callerNow()];
   /** @type {Known} */
-  const own = { call: caller?.call ?? step.task.call, isOwn: caller?.isDirect, madeIn: step };
+  const own = { call: caller?.call ?? step.task.call, isOwn: caller?.isDirect, madeIn: step, maker: caller?.position };
   if (parent) own.awaited = knownOf(parent);
   if (parent && attaching) {
     Object.assign(own, { subject: attaching.subject, waiter: attaching.waiter });
@@ -62,25 +68,35 @@ function notePromise(promise, parent) {
 /** @param {Known} own */
 function forgetReaction(own) {
   waiting.delete(own);
-  own.awaited = own.subject = own.waiter = own.madeIn = undefined;
+  own.awaited = own.subject = own.waiter = undefined;
+}
+
+/**
+ * No hook tells when a promise is resolved with a thenable. That was not before the last job was queued, since jobs run
+ * in order, and mostly it was when a handler or an async function returned.
+ * @param {Known} own
+ */
+function resolverOf({ madeIn, ranIn, maker }) {
+  const known = [ranIn, resumptions.get(maker), madeIn, latestCause, callbackStep()].filter(Boolean);
+  return known.reduce((one, other) => (other.index > one.index ? other : one));
 }
 
 /** @param {object} promise */
 function noteJob(promise) {
   const own = promises.get(promise) ?? {};
-  const { call, awaited, madeIn, settledIn } = own;
-  const what = `Node's work${call?.name ? ` for \`${call.name}\`` : ""}`;
-  follower = settledIn && own;
+  const { call, awaited, madeIn, subject, maker } = own;
+  const task = { kind: /** @type {const} */ ("job"), call, what: nameOfWork(call) };
+  follower = madeIn && !awaited ? own : undefined;
   if (follower) {
-    const subject = own.isOwn ? { what: "a promise starting to follow another", at: call.place } : undefined;
-    own.settledIn = undefined;
-    return begin({ kind: "job", cause: settledIn, call, what, subject });
+    const following = own.isOwn ? { what: "a promise starting to follow another", at: call.place } : undefined;
+    return begin({ ...task, cause: resolverOf(own), subject: following });
   }
-  const settler = awaited?.settledIn?.index > madeIn?.index ? awaited.settledIn : undefined;
-  const promised = own.subject && { madeAt: awaited.call?.place, settledIn: settler };
-  const { subject } = own;
+  const settledIn = awaited?.settledIn?.index > madeIn?.index ? awaited.settledIn : undefined;
+  latestCause = settledIn ?? madeIn ?? latestCause;
   forgetReaction(own);
-  begin({ kind: "job", cause: settler ?? madeIn, call, what, subject, awaited: promised });
+  begin({ ...task, cause: settledIn ?? madeIn, subject, awaited: subject && { madeAt: awaited.call?.place, settledIn } });
+  own.ranIn = currentStep();
+  if (subject?.isOfCode) resumptions.set(maker, own.ranIn);
 }
 
 function watchPromises() {

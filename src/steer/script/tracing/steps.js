@@ -146,10 +146,10 @@ function show(subject, step = current) {
   if (shown++ >= mostSteps) return cut();
   const settled = awaited?.settledIn && linkTo(awaited.settledIn);
   const promise = awaited && { madeAt: awaited.madeAt, settledBy: settled };
-  const own = { step: step.number, what: name.what, at: name.at, queuedAt: call?.place };
+  const own = { step: step.number, what: name.what, at: name.at, queuedAt: call?.place ?? name.at };
   note({ show: { ...own, wait: wait?.id, promise, folded: Math.max(0, folded - 1) } });
   [step.isShown, folded] = [true, 0];
-  if (wait) Object.assign(wait, { id: undefined, cause: step, hasRun: true });
+  if (wait) Object.assign(wait, { id: undefined, hasRun: true });
 }
 
 function cut() {

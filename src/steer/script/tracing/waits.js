@@ -13,7 +13,6 @@ const { callbackStep, giveUp, linkTo, note, show } = require("./steps.js");
  *
  * @typedef {object} Wait
  * @property {Map<any, Task>} resources
- * @property {Step} cause
  * @property {number} [ms] When it was made, until that has been told.
  * @property {number} [id] While it is known to be in a queue.
  * @property {boolean} [isReferenced]
@@ -78,13 +77,14 @@ function stateOf(resource, task) {
 function nameOfResource(type, call) {
   const noun = NOUNS[type] ?? (type === "Timeout" ? "a timer" : type === "Immediate" ? "an immediate" : "the socket");
   if (OF_THE_POOL.test(type)) return call?.name ? `the \`${call.name}\` callback` : "a request to the pool";
+  if (call?.name.startsWith("new ")) return noun;
   return call?.name ? `${noun} of \`${call.name}\`` : noun.replace("the", "a");
 }
 
 /** @type {(resource: any, task: Task) => void} */
 function watch(resource, task) {
-  const { call, cause, type } = task;
-  const fresh = () => ({ resources: new Map(), cause, ms: status().ms, isOfThePool: true });
+  const { call, type } = task;
+  const fresh = () => ({ resources: new Map(), ms: status().ms, isOfThePool: true });
   /** @type {Wait} */
   const wait = (task.wait ??= isTimer(task) ? fresh() : (call.wait ??= fresh()));
   if (!isTimer(task) && !isHandle(type) && !OF_THE_POOL.test(type) && !OF_A_SOCKET.test(type)) return;
@@ -118,7 +118,7 @@ function enterQueue(wait, resource, task, step) {
   const { what: words, at } = subject ?? { what, at: call.place };
   const own = { kind: kind === "close" ? "socket" : kind, what: words, at, queuedAt: call.place };
   const delay = kind === "timer" ? Math.trunc(resource._idleTimeout) : 0;
-  const [cause, ms] = [linkTo(wait.hasRun && !isTimer(task) ? wait.cause : step), wait.ms ?? status().ms];
+  const [cause, ms] = [linkTo(step), wait.ms ?? status().ms];
   Object.assign(wait, { id: count++, ms: undefined, isReferenced: true, isRunning: false, start: resource._idleStart });
   note({ enter: { ...own, cause, ms, delay } });
 }
