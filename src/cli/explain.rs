@@ -105,6 +105,10 @@ pub(super) fn why(
     let runtime = on_simulated_time(runtime);
     let trace = record(script, &runtime, DEFAULT_TRACE_STEPS)?;
     let stdout = trace.stdout();
+    // The lines may be among those that the model has not come to, and no verdict would hold for the rest.
+    if let Some(refusal) = trace.outcome.error.as_ref().filter(|_| trace.was_refused) {
+        return Err(Error::plain(refusal.report.trim_start_matches("error: ").trim_end()));
+    }
     let lines = why::find_lines(&trace, &stdout, wanted)?;
     let report = explore::search(script, &runtime, &effort.setup(&runtime, interrupt))?;
     Ok(fill(why::explain(&trace, lines).into_iter().chain(why::verdict(&report, lines))))

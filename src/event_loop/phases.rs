@@ -120,6 +120,10 @@ impl<H: Host> Loop<H> {
             };
             match self.host.next_ready(&mut self.ready, quiet) {
                 None if self.sockets.start_port_pass() => {}
+                None if self.microtasks_waiting && self.turn == 1 && self.late_drains < self.profile.start_up_tasks() => {
+                    self.late_drains += 1;
+                    return Break(Step::Drain);
+                }
                 None => {
                     let leaves_for = match self.immediates.any_referenced() {
                         true => Rule::PollLeavesForImmediate,
@@ -173,7 +177,7 @@ impl<H: Host> Loop<H> {
         };
         if self.progress == Progress::Starting {
             if self.microtasks_waiting
-                && self.late_drains < self.profile.drains_as_check_begins(self.turn == 1)
+                && self.late_drains < self.profile.drains_until_immediates(self.turn == 1)
             {
                 self.late_drains += 1;
                 return Break(Step::Drain);

@@ -38,16 +38,18 @@ impl Profile {
         self >= Node18
     }
 
-    /// These drains find work only when a throw made the loop skip an earlier one. In the first turn they also
-    /// stand for those after the tasks that V8 and Node leave from starting up, of which there can be more.
-    pub(crate) fn drains_as_check_begins(self, first_turn: bool) -> u8 {
-        match (self, first_turn) {
-            (Node10, _) | (Node26, false) => 0,
-            (_, false) => 1,
-            (Node18 | Node20, true) => 2,
-            (Node22 | Node24, true) => 4,
-            (Node26, true) => 3,
+    /// V8 and Node leave these for the first poll, and each is followed by a drain. There can be more.
+    pub(crate) fn start_up_tasks(self) -> u8 {
+        match self {
+            Node10 => 0,
+            Node18 | Node20 => 1,
+            Node22 | Node24 | Node26 => 3,
         }
+    }
+
+    /// With the one as check begins. They find work only when a throw made the loop skip an earlier drain.
+    pub(crate) fn drains_until_immediates(self, first_turn: bool) -> u8 {
+        u8::from(!matches!(self, Node10 | Node26)) + if first_turn { self.start_up_tasks() } else { 0 }
     }
 
     pub(crate) fn restarts_check_after_last_throws(self) -> bool {

@@ -20,7 +20,7 @@ pub(crate) use protocol::log::{Event, Level, Record};
 pub(crate) use protocol::memory::Outside;
 pub(crate) use protocol::note::{Note, Origin};
 pub(crate) use protocol::plan::{Choice, DATES, Kind, Plan, Random};
-pub(crate) use protocol::timing::{OF_A_PIPE, PIECE, SEND_BUFFER, TRIP, TURN, WALL_LAG, WORKER_EXIT};
+pub(crate) use protocol::timing::{OF_A_PIPE, PIECE, SEND_BUFFER, TRIP, TURN, WALL_LAG, WORKER_EXIT, WORKER_POST};
 pub(crate) use protocol::{MS, US};
 pub(crate) use script::{Settings, Spared, Tracing, without_the_script};
 pub(crate) use supervisor::TIME_TO_FINISH;

@@ -70,6 +70,8 @@ struct Book {
     trips: FxHashMap<usize, u32>,
     /// The rules that were applied on the way to a step that is left out.
     unshown: Vec<(Rule, u64)>,
+    /// The items whose callback is a function of the program's.
+    with_code: FxHashSet<usize>,
     words: FxHashSet<Rc<str>>,
 }
 
@@ -99,11 +101,12 @@ impl<G: Inspect> Recorder<G> {
         if let Some(job) = self.runner.guest.end_step(index).filter(|_| kind == Kind::Job) {
             self.name_job(index, job);
         }
-        if let Some(revision) = self.runner.guest.revision() {
+        if let Some(revision) = self.runner.guest.revision().filter(|_| kind != Kind::Main) {
             self.revise(index, revision);
         }
         let step = &self.book.steps[index];
         if kind == Kind::Event
+            && step.subject.at.is_none()
             && step.printed.pieces().next().is_none()
             && self.book.items.len() == items_before
             && !self.runner.has_microtasks()
@@ -126,6 +129,8 @@ impl<G: Inspect> Recorder<G> {
     fn revise(&mut self, step: usize, Revision { what, span, emitted_close }: Revision) {
         let (what, at) = (what.map(|what| self.intern(&what)), self.place(span));
         let Step { subject, item, beside, turn, .. } = &mut self.book.steps[step];
+        // What such a step calls next, such as a listener for its error, does not move it.
+        let at = at.filter(|_| item.is_none_or(|item| !self.book.with_code.contains(&item)));
         *subject = Subject { what: what.unwrap_or_else(|| Rc::clone(&subject.what)), at: at.or(subject.at) };
         beside.extend(emitted_close.then_some((Rule::CloseIsATick, *turn)));
         item.iter().for_each(|&item| self.book.items[item].subject = subject.clone());
@@ -227,6 +232,7 @@ impl<G: Inspect> Recorder<G> {
                 Event::Queued { ticket, task, kind, timer } => {
                     let origin = self.runner.guest.origin_of(task);
                     let item = self.add(kind, &origin, step, time);
+                    self.book.with_code.extend(origin.span.map(|_| item));
                     self.book.items[item].delay_ms = timer.map_or(0, |timer| timer.ms);
                     self.book.items[item].was_zero = timer.is_some_and(|timer| timer.was_zero);
                     self.book.items[item].referenced = timer.is_none_or(|timer| timer.referenced);
@@ -305,6 +311,7 @@ impl<G: Inspect> Recorder<G> {
                 self.runner.guest.origin_of(task)
             };
             let item = self.add(Kind::Tick, &origin, step, time);
+            self.book.with_code.extend(origin.span.filter(|_| task != Task::INTERNAL).map(|_| item));
             self.book.ticks.push_back(item);
         }
         let jobs = if G::LISTS_JOBS { self.runner.guest.job_count() } else { 0 };

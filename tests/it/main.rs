@@ -27,6 +27,7 @@ mod lost_data;
 mod packages;
 mod process;
 mod queued_data;
+mod real;
 mod released;
 mod repl;
 mod reports;

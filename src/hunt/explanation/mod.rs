@@ -10,7 +10,7 @@ pub(crate) use race::{Race, RaceKind, Racer};
 pub(crate) use sources::{Act, Source};
 
 use super::trial::{Call, Delays, Place, Timeline};
-use crate::steer::{Choice, Kind, Note, WORKER_EXIT};
+use crate::steer::{Choice, Kind, Note, WORKER_EXIT, WORKER_POST};
 use sources::line_in;
 
 #[derive(Default)]
@@ -87,7 +87,7 @@ impl Explanation {
 
 /// The resource that a choice is about, which an earlier test may have made.
 fn subject_of(timeline: &Timeline, Choice { origin, .. }: Choice) -> Option<usize> {
-    if origin.number == WORKER_EXIT {
+    if matches!(origin.number, WORKER_EXIT | WORKER_POST) {
         let is_its_worker = |&index: &usize| {
             timeline.resources[index].origin.scope == origin.scope
                 && timeline.call_of(index).is_some_and(Call::is_worker)
@@ -122,9 +122,11 @@ pub(super) fn describe(choice: Choice, length: u32, runs: [&Timeline; 2], test_f
     let of_a_cut = sources::places_of_a_cut(runs[1], choice, choice.kind);
     let places = of_a_cut.or(call.map(|call| &call.places[..])).unwrap_or_default();
     let own_loop = runs[1].scopes.get(&choice.origin.scope).map(|scope| scope.loop_name);
+    let is_after_a_post = choice.kind == Kind::Message && choice.origin.number == WORKER_POST;
+    let kind = if is_after_a_post { Kind::Stall } else { choice.kind };
     Delay {
-        kind: choice.kind,
-        what: match choice.kind {
+        kind,
+        what: match kind {
             Kind::Stall | Kind::StallAtSubmit | Kind::StallAtDate => "stall".to_owned(),
             Kind::ShortRead => "read".to_owned(),
             Kind::ShortWrite => "write".to_owned(),
@@ -139,8 +141,8 @@ pub(super) fn describe(choice: Choice, length: u32, runs: [&Timeline; 2], test_f
         from: line_in(test_file, places),
         ms: if choice.kind.has_length() { f64::from(length) / 1000.0 } else { 0.0 },
         bytes: if choice.kind.makes_pieces() { length } else { 0 },
-        is_in_a_worker: loop_name != own_loop
-            && loop_name.is_some_and(|name| runs[1].workers.contains(&name)),
+        is_in_a_worker: is_after_a_post
+            || (loop_name != own_loop && loop_name.is_some_and(|name| runs[1].workers.contains(&name))),
     }
 }
 

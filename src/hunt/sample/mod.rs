@@ -76,7 +76,7 @@ struct Sampler<'a> {
 
 pub(crate) fn sample(program: &Program, effort: &Effort) -> Result<Sample, Error> {
     let (started, seeded) = (Instant::now(), Plan { seed: Some(1), ..Plan::by_test([]) });
-    let calm = program.run(&seeded, effort.bounds, false)?;
+    let calm = program.run(&seeded, effort.bounds, true)?;
     let plan = Plan { seed: seeded.seed.filter(|_| !calm.trial.timeline.draws.is_empty()), ..seeded };
     let (varying, orders, searches) = Default::default();
     let mut own = Sampler { program, effort, started, calm, varying, orders, searches, runs: 1 };
@@ -111,7 +111,7 @@ impl Sampler<'_> {
         if time < self.calm.trial.real_time || self.program.interrupt.is_requested() {
             return Ok(None);
         }
-        let traced = self.program.run(plan, Bounds { time, ..self.effort.bounds }, false);
+        let traced = self.program.run(plan, Bounds { time, ..self.effort.bounds }, true);
         if self.program.interrupt.is_requested() {
             return Ok(None);
         }

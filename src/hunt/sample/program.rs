@@ -71,18 +71,18 @@ impl Program {
     }
 
     pub fn trace(&self, plan: &Plan, bounds: Bounds) -> Result<Traced, Error> {
-        self.run(plan, bounds, true)
+        self.run(plan, bounds, false)
     }
 
-    /// Unless it `locates`, a callback is placed only by what it does.
-    pub(super) fn run(&self, plan: &Plan, bounds: Bounds, locates: bool) -> Result<Traced, Error> {
-        let tracing = Tracing { most_steps: bounds.steps, locates, ..Tracing::default() };
+    /// A run of a search has the lines of its delays, and need not have those of its callbacks.
+    pub(super) fn run(&self, plan: &Plan, bounds: Bounds, is_of_a_search: bool) -> Result<Traced, Error> {
+        let tracing = Tracing { most_steps: bounds.steps, locates: !is_of_a_search, ..Tracing::default() };
         let is_self_contained = self.script.is_some();
         let request = Request {
             schedule: Some(plan.to_string()),
             seeding: plan.seed.map_or(Seeding::None, Seeding::Fixed),
             real_time: false,
-            script: Settings { tracing: Some(tracing), ..Settings::default() },
+            script: Settings { explains: is_of_a_search, tracing: Some(tracing), ..Settings::default() },
             patience: Patience { real: bounds.time, simulated: LONGEST_SIMULATED_TIME, is_self_contained },
             compares_output: false,
             input: self.input.clone(),

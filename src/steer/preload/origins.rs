@@ -5,7 +5,7 @@ use alloc::collections::{BTreeMap, BTreeSet, VecDeque};
 use crate::protocol::mix;
 use crate::protocol::note::{Note, Origin, is_of_a_runner};
 use crate::protocol::plan::{Choice, Kind};
-use crate::protocol::timing::{MOST_DATES, MOST_STEPS, WORKER_EXIT};
+use crate::protocol::timing::{MOST_DATES, MOST_POSTS, MOST_STEPS, WORKER_EXIT, WORKER_POST};
 use crate::sys::Fd;
 
 /// Stands for what a worker or a child had from its start, such as the port to its parent.
@@ -69,7 +69,7 @@ impl Origins {
         };
         let is_own = origin.site != 0;
         match note {
-            Note::Text | Note::Cleared | Note::Endless | Note::Date => return origin,
+            Note::Text | Note::Cleared | Note::Endless | Note::Date | Note::Posted => return origin,
             Note::Start | Note::Switch => {
                 (self.scope, self.is_concurrent, self.latest_own) = (origin.scope, value == 1, origin);
             }
@@ -136,6 +136,10 @@ impl Origins {
 
     pub fn exit(&mut self) -> Option<Choice> {
         self.next(Kind::Message, self.inherited(WORKER_EXIT), 1)
+    }
+
+    pub fn post(&mut self) -> Option<Choice> {
+        self.next(Kind::Message, self.inherited(WORKER_POST), MOST_POSTS)
     }
 
     pub fn event(&mut self, fd: Fd, polled: Polled) -> Option<Choice> {

@@ -42,7 +42,7 @@ pub enum Note {
     Endless,
     /// The user's code is about to read the date. The text says where.
     Date,
-    // The rest tell of a new resource. A timer's value is its length in milliseconds.
+    // These seven tell of a new resource. A timer's value is its length in milliseconds.
     Timer,
     Immediate,
     Stream,
@@ -50,10 +50,12 @@ pub enum Note {
     FileWatch,
     Port,
     Request,
+    /// A worker has posted a message.
+    Posted,
 }
 
 impl Note {
-    pub const ALL: [Self; 14] = [
+    pub const ALL: [Self; 15] = [
         Self::Text,
         Self::Start,
         Self::Switch,
@@ -68,6 +70,7 @@ impl Note {
         Self::FileWatch,
         Self::Port,
         Self::Request,
+        Self::Posted,
     ];
 
     /// With its origin, its value and its text.

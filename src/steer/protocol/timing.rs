@@ -60,6 +60,9 @@ pub const MOST_DATES: u32 = 8;
 pub const MOST_STEPS: u32 = 1000;
 /// In version 2, the number of the message that tells of a worker's exit.
 pub const WORKER_EXIT: u32 = 9999;
+/// Likewise, that of a worker's stalls after it has posted a message, and how many of its messages have one.
+pub const WORKER_POST: u32 = 9998;
+pub const MOST_POSTS: u32 = 6;
 
 // The network's pieces, in bytes.
 

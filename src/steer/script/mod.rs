@@ -13,7 +13,7 @@ macro_rules! files {
     ($($name:literal),*) => { [$(($name, include_str!($name))),*] };
 }
 
-const FILES: [(&str, &str); 31] = files![
+const FILES: [(&str, &str); 32] = files![
     "index.js",
     "notes.js",
     "scopes.js",
@@ -44,6 +44,7 @@ const FILES: [(&str, &str); 31] = files![
     "tracing/output.js",
     "tracing/promises.js",
     "tracing/steps.js",
+    "tracing/throwaways.js",
     "tracing/waits.js"
 ];
 

@@ -36,6 +36,7 @@ const Note = {
   FILE_WATCH: 11,
   PORT: 12,
   REQUEST: 13,
+  POSTED: 14,
 };
 /** @type {Origin} */
 const NOWHERE = { scope: 0, site: 0, number: 0 };

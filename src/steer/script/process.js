@@ -1,11 +1,11 @@
 // The process as a test of its own, which it is unless a runner's adapter finds tests in it.
 "use strict";
 
-const { isMainThread } = require("worker_threads");
+const { MessagePort, isMainThread } = require("worker_threads");
 const { describeError } = require("./errors.js");
 const { pathInPackage } = require("./frames.js");
 const { wrap } = require("./hidden.js");
-const { hash, tell } = require("./notes.js");
+const { NOWHERE, Note, hash, send, tell } = require("./notes.js");
 const { testOfCallback } = require("./resources.js");
 const { enterFile, enterProcess } = require("./scopes.js");
 
@@ -31,6 +31,15 @@ function currentFolder() {
   }
 }
 
+/** Its parent may take a message up before the worker has gone on. */
+function watchPosts() {
+  wrap(MessagePort.prototype, "postMessage", (post, port, args) => {
+    const result = Reflect.apply(post, port, args);
+    send(Note.POSTED, NOWHERE);
+    return result;
+  });
+}
+
 function watchProcess() {
   const file = script.startsWith("/") ? script : null;
   const scope = (hash(isTool || !file ? "" : pathInPackage(file)) & ~1) >>> 0;
@@ -41,7 +50,7 @@ function watchProcess() {
   tell(scope, { process: { node, isWorker: !isMainThread, isTool, file, command } });
   enterProcess(scope, !isTool);
   if (file && !isTool && process.env.NODE_TEST_CONTEXT) enterFile(file);
-  if (!isMainThread) return;
+  if (!isMainThread) return watchPosts();
   // A listener would be counted by tests that look for leaks.
   wrap(Object.getPrototypeOf(process), "emit", (emit, self, args) => {
     if (args[0] === "uncaughtExceptionMonitor" || args[0] === "unhandledRejection") {

@@ -22,7 +22,7 @@ pub(super) struct Loop<'a> {
     pub rows: Vec<Option<usize>>,
     pub latest_row: Option<usize>,
     /// The item of each.
-    pub waits: Vec<usize>,
+    pub waits: FxHashMap<usize, usize>,
 }
 
 impl Loop<'_> {

@@ -79,7 +79,7 @@ impl<'a> Builder<'a> {
             Note::Step(step) => self.begin(name, step)?,
             Note::Show { step, callback, wait, promise, folded } => {
                 let index = own.row_of(*step)?;
-                let wait = wait.and_then(|wait| own.waits.get(wait).copied());
+                let wait = wait.and_then(|wait| own.waits.get(&wait).copied());
                 let cause = own.steps[*step].cause;
                 self.trace.steps[index].subject = self.subject(callback);
                 self.trace.steps[index].folded = *folded;
@@ -101,8 +101,8 @@ impl<'a> Builder<'a> {
                 let text = without_the_script(text);
                 self.pieces.push(Piece { step: own.row_of(*step)?, stream, is_own: *is_own, text });
             }
-            Note::Enter { kind, callback, cause, ms, delay } => {
-                own.waits.push(self.trace.items.len());
+            Note::Enter { wait, kind, callback, cause, ms, delay } => {
+                own.waits.insert(*wait, self.trace.items.len());
                 let (queued_by, through) = self.resolve(name, *cause).unwrap_or_default();
                 let item = self.item(kind.0, callback, queued_by, through);
                 // Node has made 1 of 0 before any hook can look.
@@ -110,12 +110,12 @@ impl<'a> Builder<'a> {
                 self.trace.items.push(Item { queued_ms, delay_ms: *delay, was_zero, ..item });
             }
             Note::Leave { wait, cancelled_by } => {
-                let (item, latest) = (*own.waits.get(*wait)?, own.latest_row?);
+                let (item, latest) = (*own.waits.get(wait)?, own.latest_row?);
                 let by = cancelled_by.and_then(|link| self.resolve(name, link));
                 self.trace.items[item].fate = by.map_or(Fate::Refreshed(latest), |(step, _)| Fate::Cancelled(step));
             }
             Note::Reference { wait, is_referenced } => {
-                let item = &mut self.trace.items[*own.waits.get(*wait)?];
+                let item = &mut self.trace.items[*own.waits.get(wait)?];
                 item.reference_changes.extend(own.latest_row);
                 item.referenced = *is_referenced;
             }

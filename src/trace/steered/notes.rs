@@ -45,6 +45,7 @@ pub(crate) enum Note {
     },
     /// A wait begins.
     Enter {
+        wait: usize,
         kind: Queue,
         #[serde(flatten)]
         callback: Callback,

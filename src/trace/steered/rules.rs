@@ -4,6 +4,8 @@ use super::notes;
 use crate::event_loop::{Phase, Rule};
 use crate::trace::{Kind, Step};
 
+const OF_AN_ENDED_WORKER: &str = "MESSAGEPORT of an ended worker";
+
 /// Why `step` was next. `earlier` is the last of its loop that has a row.
 pub(super) fn applied_to(step: &notes::Step, earlier: Option<&Step>) -> Rule {
     let has_same_phase = earlier.is_some_and(|it| (it.turn, it.phase) == (step.turn, step.phase));
@@ -26,7 +28,7 @@ pub(super) fn applied_to(step: &notes::Step, earlier: Option<&Step>) -> Rule {
         (_, _, Phase::Check, _) => Rule::NativeImmediate,
         (Kind::Pool, ..) => either(Rule::FirstRequest, Rule::SamePoll),
         (.., "MESSAGEPORT") => Rule::PortMessage,
-        (.., "MESSAGEPORT of an ended worker") => Rule::LastMessages,
+        (.., OF_AN_ENDED_WORKER) => Rule::LastMessages,
         (.., "PROCESSWRAP" | "WORKER") => Rule::OffspringEnded,
         (.., "SIGNALWRAP" | "FSEVENTWRAP" | "STATWATCHER") => Rule::EventReported,
         _ => Rule::SocketReady,
@@ -52,6 +54,10 @@ pub(super) fn applied_before(step: &notes::Step, earlier: Option<&Step>) -> Vec<
     let own: &[Rule] = match (step.kind.0, step.phase) {
         (Kind::Timer, _) => &[Rule::ListInOrder, Rule::ListsByExpiry],
         (Kind::Pool, _) => &[Rule::IoAsReported, Rule::RequestsAsTheyFinish],
+        (Kind::Socket, _) if step.class == OF_AN_ENDED_WORKER => &[Rule::LastMessages],
+        (Kind::Socket, _) if step.class == "MESSAGEPORT" && earlier.is_some_and(|it| it.rule == Some(Rule::PortMessage)) => {
+            &[Rule::PortMessage]
+        }
         (Kind::Socket, Phase::Poll) => &[Rule::IoAsReported],
         _ => &[],
     };

@@ -173,6 +173,7 @@ class EventTarget {
       if (state.halted) break;
       if (removed) continue;
       if (once) this.removeEventListener(stateOf(event).type, callback, capture);
+      host.tracer?.noteDispatch(state.type, callback);
       try {
         const result =
           typeof callback === "function" ? callback.call(this, event) : callback.handleEvent?.(event);

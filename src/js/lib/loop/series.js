@@ -24,7 +24,13 @@ function drive(series, task, done) {
       return done(thrown);
     }
     if (step.done) return done(null, step.value);
-    if (!Array.isArray(step.value)) return host.request(tasks.add({ ...task, run: resume }), step.value);
+    if (!Array.isArray(step.value)) {
+      const own = { ...task, run: resume };
+      const id = tasks.add(own);
+      // The later requests have no call of the program's on the stack.
+      task = own;
+      return host.request(id, step.value);
+    }
     let left = step.value.length;
     if (left === 0) return run();
     const afterOne = (/** @type {unknown} */ failure) => {

@@ -29,8 +29,9 @@ exports.newId = () => nextId++;
 
 /** @param {Task} task */
 exports.add = (task) => {
-  if (host.watched) Object.assign(task, require("../errors/stack").callSites());
-  exports.onQueued?.(task.site);
+  const sites = host.watched ? require("../errors/stack").callSites() : undefined;
+  if (sites?.site) Object.assign(task, sites);
+  exports.onQueued?.(sites?.site);
   task.run = exports.bindToContext?.(task.run) ?? task.run;
   exports.added?.set(nextId, task);
   table.set(nextId, task);

@@ -230,6 +230,8 @@ class Socket extends EventEmitter {
       case "end": {
         const rest = this.#decoder?.end();
         if (rest) this.emit("data", rest);
+        // In Node, that `data` is part of the step before.
+        host.tracer?.noteCode(undefined);
         return this.emit(event);
       }
       case "drain":

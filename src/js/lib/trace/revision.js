@@ -5,7 +5,7 @@ const streams = require("./streams");
 
 /** @typedef {import("../errors/stack").Site} Site */
 
-/** Of the running step. @type {{ what?: string, code?: Site, madeAt?: Site, isOwn?: boolean, event?: string, hasEmitted?: boolean }} */
+/** Of the running step. @type {{ what?: string, code?: Site, madeAt?: Site, event?: string, hasEmitted?: boolean }} */
 let running = {};
 
 exports.beginStep = () => void (running = {});
@@ -19,15 +19,15 @@ exports.retitle = (what) => void (running.what = what);
  * @param {string} [event] The one that it is there to emit.
  */
 exports.noteOwnCallback = (subject, event) =>
-  void Object.assign(running, { isOwn: true, event, madeAt: streams.siteOf(subject) });
+  void Object.assign(running, { event, madeAt: streams.siteOf(subject) });
 
 /** @param {string | symbol} event */
 exports.noteEvent = (event) => void (running.hasEmitted ||= event === running.event);
 
-/** @param {Site | undefined} site Of a listener of the program's that is about to run. */
-exports.noteListener = (site) => {
-  if (running.isOwn) running.code ??= site;
-};
+exports.hasCode = () => running.code !== undefined;
+
+/** @param {Site | undefined} site Of the first function of the program's that the step calls. */
+exports.noteCode = (site) => void (running.code = site);
 
 exports.take = () => {
   const { event, hasEmitted, code = running.madeAt } = running;

@@ -187,31 +187,45 @@ function interceptPromises() {
   });
 }
 
-/** Code that no call announces, such as a thenable's, shows itself by what it does. @param {Site} [site] */
-function noteRunningCode(site) {
-  if (!site || (job && !job.isHidden)) return;
-  const runner = `a promise job that runs ${site[3] ? `\`${site[3]}\`` : "the code"}`;
-  job = { ...job, what: job && job.what !== OWN_JOB ? job.what : runner, code: site, isHidden: false };
+/**
+ * Code that no call announces, such as a thenable's or a stream's, shows itself by what it does.
+ * @param {{ what: string, code?: Site }} [listener] It is about to run.
+ */
+function noteRunningCode(listener) {
+  if (revision.hasCode() || (job && !job.isHidden)) return;
+  const entry = stack.entrySite();
+  const code = entry ?? listener?.code;
+  if (!code) return;
+  const runner = entry ? `a promise job that runs ${entry[3] ? `\`${entry[3]}\`` : "the code"}` : listener.what;
+  job = { ...job, what: job && job.what !== OWN_JOB ? job.what : runner, code, isHidden: true };
+  revision.noteCode(code);
 }
 
 /** @type {(emitter: object, event: string | symbol, listeners: Function[]) => void} */
 function noteEmit(emitter, event, listeners) {
   revision.noteEvent(event);
   const first = listeners.map((listener) => waits.nameListener(emitter, event, listener)).find(Boolean);
-  revision.noteListener(first?.code);
-  if (first && (!job || job.what === OWN_JOB)) job = { ...job, ...first, isHidden: false };
+  if (first) noteRunningCode(first);
+}
+
+/** @type {(type: string, listener: unknown) => void} */
+function noteDispatch(type, listener) {
+  noteRunningCode({ what: names.withName(`the \`${type}\` listener`, listener), code: names.siteOf(listener) });
 }
 
 exports.start = () => {
   tasks.added = new Map();
   // The parts of Node's API take this as they are loaded.
   const { noteStream, noteListener, noteCall } = waits;
-  const { retitle, noteOwnCallback } = revision;
-  host.tracer = { noteStream, noteListener, noteCall, noteEmit, retitle, noteOwnCallback };
+  const { retitle, noteOwnCallback, noteCode } = revision;
+  host.tracer = { noteStream, noteListener, noteCall, noteEmit, noteDispatch, retitle, noteOwnCallback, noteCode };
   interceptPromises();
   require("../loop/promise-hooks").add({
     init: notePromise,
-    fulfilled: reactions.noteFulfilled,
+    fulfilled(promise) {
+      reactions.noteFulfilled(promise);
+      noteRunningCode();
+    },
     thenable: noteThenable,
   });
   awaits.watch((offset, promise, value) => {
@@ -234,11 +248,11 @@ exports.start = () => {
   host.instrumentation.give = (/** @type {unknown} */ value, /** @type {number} */ offset) =>
     handOver(value, siteAt(offset), "returned");
   host.instrumentation.resume = (/** @type {number} */ offset) =>
-    offset >= 0 && (job ??= { what: host.resumptionAt(offset), code: siteAt(offset) });
-  tasks.onQueued = noteRunningCode;
+    offset >= 0 && (job ??= { what: host.resumptionAt(offset), code: stack.entrySite(), call: siteAt(offset) });
+  tasks.onQueued = (site) => site && noteRunningCode();
   for (const name of ["print", "printError"]) {
     intercept(host, name, (native, _, values) => {
-      if (!job || job.isHidden) noteRunningCode(stack.callerSite());
+      noteRunningCode();
       return native(...values);
     });
   }

@@ -99,7 +99,8 @@ impl SteeredLoop {
     }
 
     /// What the script reads of its loop. `frame` is an address in the caller's stack frame.
-    pub fn status(&self, frame: usize) -> Status {
+    pub fn status(&mut self, frame: usize) -> Status {
+        self.position.note_script();
         let (position, time) = (&self.position, self.clock.now() - self.process.memory.start.load(Relaxed));
         [
             self.name,
@@ -131,6 +132,7 @@ impl SteeredLoop {
             Note::Timer | Note::Immediate if origin.site != 0 => {
                 self.stall_at(Some(Choice { origin, kind: Kind::Stall, step: 0 }));
             }
+            Note::Posted => _ = self.stall(Kind::Message, (0, 0), Origins::post),
             Note::Date => self.set_date(origin),
             Note::Endless => self.process.memory.is_endless.store(true, SeqCst),
             _ => {}

@@ -151,14 +151,13 @@ impl SteeredLoop {
             if self.extra_turn.covers_reading(is_for_a_timer) {
                 return self.clock.now();
             }
+            self.position.note_reading(frame);
             let place =
                 if is_for_a_timer { self.clock.next_timer_reading() } else { self.clock.next_place() };
             self.stall(Kind::Stall, place, |_| None);
             self.catch_up();
             if is_for_a_timer {
                 self.clock.note_timer_reading();
-            } else {
-                self.position.note_reading_of_libuv(frame);
             }
         }
         let reading = self.clock.now();

@@ -13,14 +13,13 @@ const waits = require("./waits.js");
 
 /** @typedef {import("./steps.js").Task} Task */
 
-/** @type {Record<string, [kind: Task["kind"], callbackOf: (resource: any) => unknown]>} */
+/** @type {Record<string, [kind: Task["kind"], scheduler: RegExp, callbackOf: (resource: any) => unknown]>} */
 const OF_JAVASCRIPT = {
-  Timeout: ["timer", (timer) => timer._onTimeout],
-  Immediate: ["immediate", (immediate) => immediate._onImmediate],
-  TickObject: ["tick", (tick) => tick.callback],
-  Microtask: ["job", () => queued],
+  Timeout: ["timer", /^set(Timeout|Interval)$/, (timer) => timer._onTimeout],
+  Immediate: ["immediate", /^setImmediate$/, (immediate) => immediate._onImmediate],
+  TickObject: ["tick", /^nextTick$/, (tick) => tick.callback],
+  Microtask: ["job", /^queueMicrotask$/, () => queued],
 };
-const SCHEDULERS = /^(setTimeout|setInterval|setImmediate|nextTick|queueMicrotask)$/;
 /** A call makes several of each of these. */
 const REPEATED = /^(PIPEWRAP|MESSAGEPORT|SIGNALWRAP|TickObject|Microtask|Timeout|Immediate)$/;
 /** What a worker or a child has from its start is older than the script. @type {Record<string, string>} */
@@ -44,15 +43,14 @@ function noteResource(type, resource) {
   const step = currentStep();
   const caller = callerNow(REPEATED.test(type) ? undefined : type);
   const call = caller?.call ?? step.task.call;
-  const [kind = waits.OF_THE_POOL.test(type) ? "pool" : "socket", callbackOf] = OF_JAVASCRIPT[type] ?? [];
+  const [kind = waits.OF_THE_POOL.test(type) ? "pool" : "socket", scheduler, callbackOf] = OF_JAVASCRIPT[type] ?? [];
   const isMicrotask = kind === "tick" || kind === "job";
   const what = isMicrotask ? nameOfWork(call) : waits.nameOfResource(type, call);
   /** @type {Task} */
   const task = { kind, type, cause: step, call, what };
-  const scheduler = callbackOf && SCHEDULERS.test(caller?.callees[0]) && caller.callees[0];
-  // `timers/promises` has the same names, and no callback.
-  if (scheduler) task.subject = subjectOf(`the \`${call.name}\` callback`, callbackOf(resource), call);
+  if (caller && scheduler?.test(caller.callees[0])) task.subject = subjectOf(`the \`${call.name}\` callback`, callbackOf(resource), call);
   if (caller && kind === "pool" && queued) call.callback = /** @type {Function} */ (queued);
+  if (kind === "timer") task.delay = Math.trunc(resource._idleTimeout);
   tasks.set(resource, task);
   if (task.subject && isMicrotask) ticks.add(task);
   if (call && !isMicrotask) waits.watch(resource, task);
@@ -108,6 +106,7 @@ function noteCallback(id) {
 
 /** @type {(resource: any, task: Task, position: ReturnType<typeof status>) => void} */
 function beginCallback(resource, task, position) {
+  waits.noteStart(resource);
   if (currentStep().isOpen) end();
   waits.noteEndOfCallback();
   const [phase, { call }] = [phaseOf(resource, task, position), task];

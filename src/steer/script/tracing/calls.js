@@ -47,6 +47,14 @@ let latest;
 /** @type {(file: string, line: number, column: number) => Place} */
 const inSource = (file, line, column) => (locates ? placeOf(file, line, column) : { file: pathOf(file), line });
 
+const framesInSight = () =>
+  captureFrames(MOST_FRAMES, framesInSight).filter(
+    ({ frame, file }) => !frame.isAsync() && !file.startsWith(SCRIPT) && !file.endsWith("_hooks"),
+  );
+
+/** @param {Frames[0]} own */
+const isUsers = ({ file }) => isUsersFile(file);
+
 /** @param {Frames[0]} own */
 const nameOf = ({ frame }) => frame.getFunctionName()?.split(".").at(-1) ?? "";
 
@@ -89,10 +97,7 @@ function noteCode(frames, outermost) {
  * @type {(type?: string) => Caller | undefined}
  */
 function callerNow(type) {
-  const frames = captureFrames(MOST_FRAMES, callerNow).filter(
-    ({ frame, file }) => !frame.isAsync() && !file.startsWith(SCRIPT) && !file.endsWith("_hooks"),
-  );
-  const isUsers = (/** @type {Frames[0]} */ { file }) => isUsersFile(file);
+  const frames = framesInSight();
   const [innermost, step] = [frames.findIndex(isUsers), currentStep()];
   // V8 enters a module once as it links it, and runs none of its code then.
   if (innermost < 0 || /instantiate/.test(frames[innermost + 1]?.frame.getFunctionName())) return undefined;
@@ -112,6 +117,15 @@ function callerNow(type) {
 
 /** For a tick or a job that runs none of the user's code. @param {Call} [call] */
 const nameOfWork = (call) => (call?.name ? `the work of \`${call.name}\`` : "Node's own work");
+
+/** A generator's end settles a promise too, though it may have run nothing. */
+function lookForSettler() {
+  if (currentStep().hasCode) return;
+  const frames = framesInSight();
+  const outermost = frames.findLastIndex(isUsers);
+  const caller = frames[outermost + 1];
+  if (outermost >= 0 && (caller?.file || caller?.frame.getFunctionName() !== "next")) noteCode(frames, outermost);
+}
 
 /** For a sign that the user's code may be running. */
 const lookForCode = () => void (currentStep().hasCode || callerNow());
@@ -144,4 +158,4 @@ function subjectOf(what, given, call) {
     : { what, at: call?.place };
 }
 
-module.exports = { callerNow, lookForCode, nameOfWork, placeOfFunction, subjectOf };
+module.exports = { callerNow, lookForCode, lookForSettler, nameOfWork, placeOfFunction, subjectOf };

@@ -5,11 +5,10 @@ const { EventEmitter, getEventListeners } = require("events");
 const { MessagePort } = require("worker_threads");
 const { describeError } = require("../errors.js");
 const { harmless, wrap } = require("../hidden.js");
-const { status } = require("../notes.js");
 const { unrunTicks } = require("./callbacks.js");
-const { lookForCode, placeOfFunction, subjectOf } = require("./calls.js");
+const { callerNow, lookForCode, placeOfFunction, subjectOf } = require("./calls.js");
 const { unrunReactions } = require("./promises.js");
-const { begin, callbackStep, currentStep, end, isTracing, linkTo, note, show } = require("./steps.js");
+const { begin, callbackStep, currentStep, end, exit, isTracing, linkTo, note, show } = require("./steps.js");
 const { noteEndOfCallback } = require("./waits.js");
 
 /** `dispatchEvent` and Node's own ports go through this. */
@@ -38,7 +37,7 @@ function noteEvent(emitter, event) {
 
 /** Tells whether the event is a step of its own. @type {(event: string, error: unknown) => boolean} */
 function beginEventOfProcess(event, error) {
-  const [step, position] = [currentStep(), status()];
+  const step = currentStep();
   if (event === "uncaughtExceptionMonitor" && isTracing()) {
     show();
     note({ uncaught: describeError(error) });
@@ -46,23 +45,27 @@ function beginEventOfProcess(event, error) {
   // The main script has no hook for its end. Only `process.exit` and an uncaught error emit `exit` within a step.
   const isWithin = step.isOpen && (step.kind !== "main" || event === "exit");
   if (isWithin || ![...ENDINGS, ...REJECTIONS].includes(event)) return false;
+  // One check tells of all rejections, and the user's own wrapper of `emit` has begun its step already.
+  const goesOn = step.kind === "event" && (REJECTIONS.includes(event) ? !step.phase : callerNow() !== undefined);
+  if (goesOn) return (step.isOpen = true);
   if (step.isOpen) end();
   const isEnding = ENDINGS.includes(event);
   if (isEnding) noteEndOfCallback();
   const what = isEnding ? `the \`${event}\` listeners` : "the check for unhandled rejections";
-  begin({ kind: "event", type: event, what }, isEnding ? "exit" : undefined, isEnding ? position : undefined);
+  begin({ kind: "event", type: event, what }, isEnding ? "exit" : undefined);
   return true;
 }
 
-function tellOfUnrun() {
+/** @param {boolean} runsJobs */
+function tellOfUnrun(runsJobs) {
   for (const { kind, subject, call, cause } of unrunTicks())
     note({ unrun: { kind, what: subject.what, at: subject.at, queuedAt: call.place, cause: linkTo(cause) } });
   for (const { waiter, awaited, call, madeIn } of unrunReactions()) {
     if (!waiter) continue;
     const { what, at } = waiter;
     const cause = awaited.settledIn && linkTo(awaited.settledIn.index > madeIn.index ? awaited.settledIn : madeIn);
-    if (cause) note({ unrun: { kind: "job", what, at, queuedAt: call.place, cause } });
-    else note({ stuck: { what, at, madeAt: awaited.call?.place } });
+    if (!cause) note({ stuck: { what, at, madeAt: awaited.call?.place } });
+    else if (!runsJobs) note({ unrun: { kind: "job", what, at, queuedAt: call.place, cause } });
   }
 }
 
@@ -76,15 +79,16 @@ function aroundEmit(emit, emitter, args) {
   const result = Reflect.apply(emit, emitter, args);
   // An unhandled rejection becomes an uncaught error only after its event.
   if (isStep && (result || args[0] !== "unhandledRejection")) harmless(end)();
-  if (emitter === process && args[0] === "exit") harmless(noteExit)();
+  if (emitter === process && args[0] === "exit") harmless(noteExit)(isStep);
   return result;
 }
 
-function noteExit() {
+/** Only after a natural exit do promise jobs still run. @param {boolean} isNatural */
+function noteExit(isNatural) {
   if (currentStep().isOpen) end();
   if (callbackStep().kind !== "event") noteEndOfCallback();
-  tellOfUnrun();
-  note({ exit: null });
+  tellOfUnrun(isNatural);
+  exit();
 }
 
 function watchEvents() {

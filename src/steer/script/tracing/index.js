@@ -1,4 +1,4 @@
-// Starts the parts of a trace. They queue nothing and read no clock, so they change no order.
+// Starts the parts of a trace. They read no clock and wake no loop, so they change no order.
 "use strict";
 
 const inEachRealm = require("../realms.js");

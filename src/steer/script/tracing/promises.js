@@ -3,8 +3,9 @@
 
 const { promiseHooks } = require("v8");
 const { harmless, wrap } = require("../hidden.js");
-const { callerNow, lookForCode, nameOfWork, subjectOf } = require("./calls.js");
+const { callerNow, lookForSettler, nameOfWork, subjectOf } = require("./calls.js");
 const { begin, callbackStep, currentStep, end, isTracing, show } = require("./steps.js");
+const { hideThrowaways, noteChild } = require("./throwaways.js");
 
 /**
  * @typedef {import("./steps.js").Step} Step
@@ -29,12 +30,14 @@ const COMBINATORS = /^(all|allSettled|any|race)$/;
 const promises = new WeakMap();
 /** The user's reactions that have yet to run. @type {Set<Known>} */
 const waiting = new Set();
-/** The call of `then`, `catch` or `finally` that is under way. @type {{ caller?: import("./calls.js").Caller, subject?: Subject, waiter?: Subject } | undefined} */
+/** The call of `then`, `catch` or `finally` that is under way. @type {{ caller?: import("./calls.js").Caller, subject?: Subject, waiter?: Subject, follower?: object } | undefined} */
 let attaching;
 /** @type {Known | undefined} */
 let latest;
-/** The running job makes this promise follow another. @type {Known | undefined} */
+/** The running job makes this promise follow another. @type {object | undefined} */
 let follower;
+/** @type {Promise<void>} */
+let firstJob;
 /** The step that has queued the latest job. @type {Step | undefined} */
 let latestCause;
 /** For each async function, the step in which it has last gone on. @type {Map<string, Step>} */
@@ -48,6 +51,7 @@ function knownOf(promise) {
 
 /** @type {(promise: object, parent?: object) => void} */
 function notePromise(promise, parent) {
+  if (parent) noteChild(promise, parent, attaching !== undefined, attaching?.follower);
   if (!isTracing()) return;
   const [step, caller] = [currentStep(), attaching ? attaching.caller : callerNow()];
   /** @type {Known} */
@@ -83,10 +87,11 @@ function resolverOf({ madeIn, ranIn, maker }) {
 
 /** @param {object} promise */
 function noteJob(promise) {
+  if (promise === firstJob) return;
   const own = promises.get(promise) ?? {};
   const { call, awaited, madeIn, subject, maker } = own;
   const task = { kind: /** @type {const} */ ("job"), call, what: nameOfWork(call) };
-  follower = madeIn && !awaited ? own : undefined;
+  follower = madeIn && !awaited ? promise : undefined;
   if (follower) {
     const following = own.isOwn ? { what: "a promise starting to follow another", at: call.place } : undefined;
     return begin({ ...task, cause: resolverOf(own), subject: following });
@@ -100,16 +105,22 @@ function noteJob(promise) {
 }
 
 function watchPromises() {
+  // Its end is the first sign that the main script has ended. It comes before all other jobs, and so moves none.
+  firstJob = Promise.resolve().then();
   promiseHooks.createHook({
     init: harmless(notePromise),
     settled: harmless((promise) => {
       if (!isTracing()) return;
-      lookForCode();
+      lookForSettler();
       knownOf(promise).settledIn = currentStep();
     }),
     before: harmless(noteJob),
-    after: harmless(() => void (currentStep().isOpen && end())),
+    after: harmless(() => {
+      follower = undefined;
+      if (currentStep().isOpen) end();
+    }),
   });
+  hideThrowaways();
 }
 
 /** Which handler runs, if any, shows only when it is called. @type {(handler: Function, subject: Subject) => Function} */
@@ -121,11 +132,10 @@ const announcing = (handler, subject) =>
 
 /** Gives the arguments to call `method` with. @type {(method: string, handlers: unknown[]) => unknown[]} */
 function beginAttaching(method, handlers) {
-  const caller = callerNow();
-  attaching = { caller };
-  if (!caller && follower?.isOwn && currentStep().kind === "job") {
-    attaching.subject = { what: "a promise taking the result of the one it follows", at: follower.call.place };
-  }
+  const caller = isTracing() ? callerNow() : undefined;
+  attaching = { caller, follower: caller ? undefined : follower };
+  const { isOwn, call: maker } = promises.get(attaching.follower) ?? {};
+  if (isOwn) attaching.subject = { what: "a promise taking the result of the one it follows", at: maker.place };
   follower = undefined;
   if (!caller?.isDirect) return handlers;
   const { call, callees } = caller;
@@ -148,7 +158,7 @@ function watchThen({ Promise }) {
   for (const method of ["then", "catch", "finally"]) {
     wrap(Promise.prototype, method, (original, promise, handlers) => {
       // `catch` and `finally` call `then`.
-      if (attaching || !isTracing()) return Reflect.apply(original, promise, handlers);
+      if (attaching) return Reflect.apply(original, promise, handlers);
       harmless(() => void (handlers = beginAttaching(method, handlers)))();
       try {
         return Reflect.apply(original, promise, handlers);

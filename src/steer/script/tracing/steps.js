@@ -19,6 +19,7 @@ const { currentScope } = require("../scopes.js");
  * @property {Subject} [subject] If it has one, it is shown whatever it does.
  * @property {string} [what] What it is called if it is shown all the same.
  * @property {Subject} [lastTrip] What a round trip is called if it turns out to be the last of its request.
+ * @property {number} [delay] A timer's.
  * @property {string} [type] That of its resource.
  * @property {import("./waits.js").Wait} [wait]
  * @property {{ madeAt?: Place, settledIn?: Step }} [awaited]
@@ -30,7 +31,7 @@ const { currentScope } = require("../scopes.js");
  * @property {Task} [task] It is let go once no more can be told, or each step would keep all before it.
  * @property {Link} cause
  * @property {string} [phase] A tick or a job has that of the callback before it.
- * @property {ReturnType<typeof status>} [position]
+ * @property {ReturnType<typeof status>} position
  * @property {number} [number] Among the steps that have been told of.
  * @property {boolean} [isShown]
  * @property {boolean} [hasCode] The user's code in it has been found.
@@ -50,6 +51,8 @@ let current;
 let callback;
 let [told, shown, folded] = [0, 0, 0];
 let isCut = false;
+/** The jobs that run after that are part of its step. */
+let hasExited = false;
 /** @type {(step: Step) => void} */
 let onEnd = () => {};
 
@@ -85,7 +88,7 @@ function ancestors() {
 function beginLoop() {
   note({ loop: { node: parseInt(process.versions.node), threadId, pids: ancestors(), isInherited } });
   const task = { kind: /** @type {Kind} */ ("main"), what: "the main script" };
-  begin(task, "main", status());
+  begin(task, "main");
   announce(current);
 }
 
@@ -95,8 +98,9 @@ const linkTo = (step) =>
     ? { step: step.cause.step, through: step.cause.through + 1 }
     : { step: step.number, through: 0 };
 
-/** A tick or a job has neither phase nor position. @type {(task: Task, phase?: string, position?: Step["position"]) => void} */
-function begin(task, phase, position) {
+/** A tick or a job has no phase. @type {(task: Task, phase?: string, position?: Step["position"]) => void} */
+function begin(task, phase, position = status()) {
+  if (hasExited) return;
   if (current?.isOpen) end();
   const cause = task.cause ? linkTo(task.cause) : { step: 0, through: 0 };
   const [index, follows] = [(current?.index ?? 0) + 1, current?.kind];
@@ -121,22 +125,27 @@ function end() {
 /** @param {Step} step */
 function announce(step) {
   const { kind, follows, cause, task } = step;
-  const { turn, ms } = (step.position ??= status());
-  const phase = step.phase ?? (isAfterCallback(step) ? callback.phase : "poll");
+  const { turn, ms } = step.position;
+  const phase = step.phase ?? (isAfterCallback(step) ? callback.phase : phaseAt(step.position));
   step.number = told++;
   note({ step: { kind, follows, type: task.type, turn, phase, ms, cause } });
 }
 
-/** V8's own tasks, such as the end of `Atomics.waitAsync`, tell no hook. Their jobs run in a poll. @param {Step} step */
-const isAfterCallback = ({ position: { turn, hasPolled } }) =>
-  turn === callback.position.turn && hasPolled === callback.position.hasPolled;
+/**
+ * Some of Node's callbacks tell no hook, such as V8's tasks. One of them runs what an uncaught error has left queued.
+ * @param {Step} step
+ */
+const isAfterCallback = ({ position }) =>
+  position.turn === callback.position.turn && phaseAt(position) === phaseAt(callback.position);
+
+/** As far as the library can tell. @param {Step["position"]} position */
+const phaseAt = ({ hasPolled, isInPoll }) => (isInPoll ? "poll" : hasPolled ? "check" : "timers");
 
 /** Gives a step its row, or another name. @type {(subject?: Subject, step?: Step) => void} */
 function show(subject, step = current) {
-  if (isCut || (step.isShown && !subject)) return;
+  if (isCut || (step.isShown && (!subject || hasExited))) return;
   const { what, call, wait, awaited } = step.task;
   if (step.number === undefined) {
-    step.position ??= status();
     if (callback.task.call && !callback.isShown && isAfterCallback(step)) show(undefined, callback);
     announce(step);
   }
@@ -158,6 +167,11 @@ function cut() {
   if (!scopes) giveUp();
 }
 
+function exit() {
+  note({ exit: null });
+  hasExited = true;
+}
+
 /** Has evloop end the run. */
 const giveUp = () => void send(Note.ENDLESS, NOWHERE);
 
@@ -168,6 +182,7 @@ module.exports = {
   currentStep: () => current,
   cut,
   end,
+  exit,
   giveUp,
   isTracing,
   linkTo,

@@ -49,6 +49,8 @@ const watched = new Set();
 const touched = new Set();
 /** They are over, unless a tick or a job of the running callback makes their next request. @type {Set<Wait>} */
 const paused = new Set();
+/** Node marks an immediate as destroyed before it runs that. @type {object | undefined} */
+let starting;
 let count = 0;
 let quiet = { since: 0, timers: 0 };
 
@@ -60,7 +62,7 @@ const isTimer = ({ kind }) => kind === "timer" || kind === "immediate";
 /** @type {(resource: any, task: Task) => State} */
 function stateOf(resource, task) {
   const { type } = task;
-  if (isTimer(task) && resource._destroyed) return "over";
+  if (isTimer(task) && resource._destroyed && resource !== starting) return "over";
   if (type === "ZLIB") return resource.buffer ? "referenced" : "over";
   // A synchronous call makes such a job too.
   if (type.endsWith("REQUEST")) return resource.ondone ? "referenced" : "over";
@@ -96,6 +98,7 @@ function watch(resource, task) {
 
 /** @type {(resource: any, task: Task, step: Step) => void} */
 function noteRun(resource, task, step) {
+  starting = undefined;
   const { wait, type } = task;
   if (!wait) return;
   if (type === "ZLIB") watch(resource, task);
@@ -114,13 +117,12 @@ function leaveQueue(wait, cancelledIn) {
 
 /** @type {(wait: Wait, resource: any, task: Task, step: Step) => void} */
 function enterQueue(wait, resource, task, step) {
-  const { kind, call, subject, what } = task;
+  const { kind, call, subject, what, delay = 0 } = task;
   const { what: words, at } = subject ?? { what, at: call.place };
   const own = { kind: kind === "close" ? "socket" : kind, what: words, at, queuedAt: call.place };
-  const delay = kind === "timer" ? Math.trunc(resource._idleTimeout) : 0;
   const [cause, ms] = [linkTo(step), wait.ms ?? status().ms];
   Object.assign(wait, { id: count++, ms: undefined, isReferenced: true, isRunning: false, start: resource._idleStart });
-  note({ enter: { ...own, cause, ms, delay } });
+  note({ enter: { ...own, wait: wait.id, cause, ms, delay } });
 }
 
 /** @type {(wait: Wait, step: Step, isOfThisStep: boolean) => void} */
@@ -185,5 +187,7 @@ module.exports = {
   noteEndOfCallback,
   noteEndOfStep,
   noteRun,
+  /** @param {object} resource */
+  noteStart: (resource) => void (starting = resource),
   watch,
 };
