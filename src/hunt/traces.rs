@@ -67,7 +67,9 @@ fn traced(trial: &Trial, key: &Key, scopes: &[u32], plan: &Plan) -> Option<Trace
     let real = trace.real.as_mut().filter(|_| trace.steps.iter().any(|step| step.subject.at.is_some()))?;
     let noun = if scope.is_some_and(|scope| scope.kind == ScopeKind::Test) { "test" } else { "program" };
     let cut = if real.is_cut { " Its later steps are not traced." } else { "" };
-    real.ending = Some(format!("The {noun} {}.{cut}", if failure.is_some() { "fails" } else { "passes" }));
+    let error = failure.and_then(|it| it.error.as_ref()?.lines().next()).map(|it| format!(" with “{it}”"));
+    let result = if failure.is_some() { "fails" } else { "passes" };
+    real.ending = Some(format!("The {noun} {result}{}.{cut}", error.unwrap_or_default()));
     let end_ms = end.map(|time| (time as f64 / MS as f64 - real.start_ms).max(0.0));
     Some(TracedTest { trace, plan: plan.clone(), end_ms })
 }

@@ -131,6 +131,8 @@ pub(crate) struct Item {
     pub through: u32,
     /// The call that scheduled it. For a job, that attached it to its promise, perhaps in an earlier step.
     pub queued_at: Option<Place>,
+    /// On real Node, the call in another file that has led to that one.
+    pub from: Option<Place>,
     pub queued_ms: f64,
     /// Of a timer, and whether the program asked for 0.
     pub delay_ms: u32,
@@ -153,6 +155,7 @@ impl Item {
             since: queued_by,
             through: 0,
             queued_at,
+            from: None,
             queued_ms,
             delay_ms: 0,
             was_zero: false,

@@ -84,8 +84,8 @@ struct Real<'a> {
     lanes: Vec<&'a str>,
     /// For each step: its lane, how many steps are folded before it, and what it has sent to its parent.
     steps: Vec<(usize, u32, String)>,
-    /// For each item, the time and the step from which it waits, and whether it has run.
-    items: Vec<(f64, usize, bool)>,
+    /// For each item, the time and the step from which it waits, whether it has run, and the call that has led to it.
+    items: Vec<(f64, usize, bool, (usize, u32))>,
 }
 
 #[derive(Default)]
@@ -268,7 +268,7 @@ fn run<'a>(
                 .map(|step| (step.lane, step.folded, step.sent.pieces().map(|(_, text)| text).collect()))
                 .collect(),
             items: (sequence.iter().map(|&item| &trace.items[item]))
-                .map(|item| (item.queued_ms, item.since, matches!(item.fate, Fate::Ran(_))))
+                .map(|item| (item.queued_ms, item.since, matches!(item.fate, Fate::Ran(_)), pair(item.from)))
                 .collect(),
         }),
     }

@@ -1,26 +1,8 @@
 // The keyboard, a phone, both themes, and screen readers.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import axe from "axe-core";
+import { assertAccessible } from "../support/browser.mjs";
 import { PHONE, RACE, SMALL_PHONE, WIDE, link, visit } from "./visit.mjs";
-
-/** The rules of WCAG 2.2 AA that a tool can check: names, roles, contrast and the sizes of targets. */
-async function assertAccessible(where) {
-  await where.evaluate(axe.source);
-  const found = await where.evaluate(async () => {
-    const runOnly = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"];
-    const { violations } = await window.axe.run({
-      runOnly,
-      iframes: false,
-      preload: false,
-      resultTypes: ["violations"],
-    });
-    return violations.flatMap(({ id, nodes }) =>
-      nodes.map((node) => `${id}: ${node.target} ${node.failureSummary}`),
-    );
-  });
-  assert.deepEqual(found, []);
-}
 
 test("all of it works from the keyboard", () =>
   visit("", async ({ page, until, viewer }) => {

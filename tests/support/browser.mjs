@@ -1,7 +1,9 @@
 // Real browsers for the tests. `$CHROMIUM` and `$FIREFOX` name other binaries.
+import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
+import axe from "axe-core";
 import puppeteer from "puppeteer-core";
 
 /** @param {"chromium" | "firefox"} name */
@@ -56,4 +58,22 @@ export async function photograph(page, name) {
   if (!process.env.SCREENSHOTS) return;
   mkdirSync(process.env.SCREENSHOTS, { recursive: true });
   await page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}.png`) });
+}
+
+/** The rules of WCAG 2.2 AA that a tool can check: names, roles, contrast and the sizes of targets. */
+export async function assertAccessible(where) {
+  await where.evaluate(axe.source);
+  const found = await where.evaluate(async () => {
+    const runOnly = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"];
+    const { violations } = await window.axe.run({
+      runOnly,
+      iframes: false,
+      preload: false,
+      resultTypes: ["violations"],
+    });
+    return violations.flatMap(({ id, nodes }) =>
+      nodes.map((node) => `${id}: ${node.target} ${node.failureSummary}`),
+    );
+  });
+  assert.deepEqual(found, []);
 }

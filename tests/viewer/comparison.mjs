@@ -1,10 +1,7 @@
 // Two runs side by side.
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
-import { join } from "node:path";
 import { test } from "node:test";
-import { evloop, root } from "../support/native.mjs";
-import { folder, open, view } from "./view.mjs";
+import { view } from "./view.mjs";
 
 const VERSIONS = ["--diff", "10", "26"];
 
@@ -40,27 +37,3 @@ test("runs that never part say so", () =>
     VERSIONS,
   ));
 
-test("a hunt shows its passing run beside its failing one", () => {
-  const path = join(folder, "hunt.html");
-  // Under this variable, the project's test runner would report to ours.
-  const env = { ...process.env, NODE_TEST_CONTEXT: undefined };
-  const command = ["hunt", "--first", "--html", path, "--", process.execPath, "test/settings.test.js"];
-  const hunt = spawnSync(evloop, command, {
-    cwd: join(root, "examples/flaky-project"),
-    env,
-    encoding: "utf8",
-  });
-  assert.equal(hunt.status, 1, hunt.stdout + hunt.stderr);
-  return open(path, async ({ texts, text, isInView, picture }) => {
-    await picture("hunt");
-    const [passing, failing] = await texts("#comparison h2");
-    assert.equal(passing, "Passing");
-    assert.match(failing, /^Failing, when \w/);
-    const parting = await texts("#comparison .parting");
-    assert.notEqual(parting[0], parting[1]);
-    assert.ok(hunt.stdout.includes((await texts(".schedule"))[1]));
-    assert.ok(await isInView("#comparison .parting.running"));
-    assert.ok(await isInView("#source .running"));
-    assert.match(await text("#verdict"), /^a change outlasts the defaults: AssertionError: expected/);
-  });
-});

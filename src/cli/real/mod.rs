@@ -48,7 +48,7 @@ pub(super) fn explain(
         return diff::show(&runs, options.html.as_deref());
     }
     let (trace, caption) = run(&plan, "this schedule".to_owned())?;
-    let verdict = "This is one run of real Node. `evloop explore --real` looks for other orders.";
+    let verdict = "This is one run of real Node. The command explore looks for other orders.";
     let read = node.command.iter().filter_map(|word| word.to_str());
     explain::show(trace, options, input.is_stdin(), |trace, in_use| {
         read.for_each(|word| in_use.add_source(word));

@@ -101,13 +101,14 @@ impl<'a> Builder<'a> {
                 let text = without_the_script(text);
                 self.pieces.push(Piece { step: own.row_of(*step)?, stream, is_own: *is_own, text });
             }
-            Note::Enter { wait, kind, callback, cause, ms, delay } => {
+            Note::Enter { wait, kind, callback, from, cause, ms, delay } => {
                 own.waits.insert(*wait, self.trace.items.len());
                 let (queued_by, through) = self.resolve(name, *cause).unwrap_or_default();
                 let item = self.item(kind.0, callback, queued_by, through);
                 // Node has made 1 of 0 before any hook can look.
                 let (queued_ms, was_zero) = (ms - self.real.start_ms, *delay == 1);
-                self.trace.items.push(Item { queued_ms, delay_ms: *delay, was_zero, ..item });
+                let from = self.place(from.as_ref());
+                self.trace.items.push(Item { from, queued_ms, delay_ms: *delay, was_zero, ..item });
             }
             Note::Leave { wait, cancelled_by } => {
                 let (item, latest) = (*own.waits.get(wait)?, own.latest_row?);
@@ -235,6 +236,8 @@ impl<'a> Builder<'a> {
             trace.steps.push(Step::new(0, Phase::Main, 0.0, Kind::Main, subject));
             real.lanes.push(Lane { name: "main".to_owned(), has_exited: true });
         }
+        // As in the model, the first main script is the whole file, and no line of it.
+        trace.steps[0].subject.at.take_if(|_| run.main_file.is_some() && run.streams.is_some());
         for (lane, own) in loops.values().filter_map(|own| Some((own.lane?, own))) {
             real.lanes[lane].has_exited = own.has_exited;
         }

@@ -49,6 +49,7 @@ pub(crate) enum Note {
         kind: Queue,
         #[serde(flatten)]
         callback: Callback,
+        from: Option<Place>,
         cause: Link,
         ms: f64,
         delay: u32,

@@ -137,7 +137,7 @@ byId("scrubber").addEventListener("input", () => go(byId("scrubber").value - 1))
 byId("order").addEventListener("change", () => switchOrder(Number(byId("order").value)));
 addEventListener("hashchange", goToAddress);
 
-addEventListener("resize", () => run && drawMarks(run));
+addEventListener("resize", () => page.findings || drawMarks(run));
 
 withStorage((storage) => setTheme(storage.getItem(THEME_KEY)));
 if (run) drawOrder(run);

@@ -20,7 +20,7 @@ function replayOf(command) {
       button.textContent = "Selected";
     }
   };
-  return element("div", "replay", element("span", "", "Replay it:"), code, button);
+  return element("div", "replay", element("span", "", "Replay it, in the hunt's folder:"), code, button);
 }
 
 /** @type {(finding: any, index: number) => HTMLElement} */
@@ -57,7 +57,7 @@ function chooseFinding(index) {
   if (run) setPlaying(false);
   [chosenFinding, page.runs, page.address] = [index, runs, `finding=${index + 1}&`];
   for (const [own, card] of [...byId("findings").children].entries()) card.ariaCurrent = own === index ? "true" : null;
-  byId("runs").textContent = `Two runs of ${about.test}`;
+  byId("runs").textContent = `Two runs of “${about.test}”`;
   drawOrder((run = new Run(1)));
   go(0);
   drawTimeline(about.endsMs);

@@ -26,14 +26,15 @@ const NEAREST_MARKS = 0.03;
 function waitsOf(own) {
   const counts = new Map();
   const all = own.data.items.map((/** @type {any[]} */ row, /** @type {number} */ index) => {
-    const [from, since, hasRun] = own.data.real.items[index];
-    return { ...own.item(index, Infinity), from, since, hasRun, last: row[5] };
+    const [from, since, hasRun, caller] = own.data.real.items[index];
+    return { ...own.item(index, Infinity), from, since, hasRun, caller, last: row[5] };
   });
   return all
     .filter(({ kind }) => WAITS.includes(kind))
-    .sort((one, other) => one.from - other.from || one.since - other.since)
-    .map(({ kind, what, queuedAt, delay, from, hasRun, last, since }) => {
-      const label = own.named({ what: kind === "timer" ? `${what}, ${delay} ms,` : what, at: queuedAt });
+    .sort((one, other) => one.from - other.from || one.since - other.since || one.queuedAt[1] - other.queuedAt[1])
+    .map(({ kind, what, queuedAt, delay, from, hasRun, last, since, caller }) => {
+      const named = own.named({ what: kind === "timer" ? `${what} after ${delay} ms` : what, at: queuedAt });
+      const label = caller[1] ? `${named}, from ${own.where(caller)}` : named;
       counts.set(label, (counts.get(label) ?? 0) + 1);
       const to = last === null ? Infinity : Math.max(from, own.step(last).ms);
       return { key: `${counts.get(label)} ${label}`, label, from, to, hasRun, step: hasRun ? last : since };

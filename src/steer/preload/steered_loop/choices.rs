@@ -10,7 +10,7 @@ use crate::process::Process;
 use crate::protocol::log::{Event, Level, Record};
 use crate::protocol::note::{Note, Origin, Status};
 use crate::protocol::plan::{Choice, Kind};
-use crate::protocol::timing::{TRIP, at_usual_phase};
+use crate::protocol::timing::{TRIP, WORKER_END, at_usual_phase};
 use crate::protocol::{MS, SECOND, US};
 
 #[derive(Clone, Copy)]
@@ -95,6 +95,10 @@ impl SteeredLoop {
     /// The loop is being closed. Its parent hears of a worker's exit only after that, which can take any time.
     pub fn stall_before_ending(&mut self) {
         let choice = self.origins.exit().filter(|_| self.is_worker);
+        if choice.is_some() {
+            self.clock.advance_to(self.clock.now() + WORKER_END);
+            self.catch_up();
+        }
         self.stall_at(choice);
     }
 

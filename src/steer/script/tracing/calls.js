@@ -16,6 +16,7 @@ const { currentStep, show } = require("./steps.js");
  * @typedef {object} Call
  * @property {string} name As in "fs.readFile".
  * @property {Place} place
+ * @property {Place} [from] The outermost call that has led to it, if that is in another file.
  * @property {string} site It tells this from every other call in the sources.
  * @property {Set<string>} types Of the resources that it has made at once.
  * @property {Function} [callback] The one that it was given, if that is known.
@@ -78,11 +79,10 @@ function noteCode(frames, outermost) {
   const [{ task }, { frame, file }] = [currentStep(), frames[outermost]];
   const [line, column] = [frame.getEnclosingLineNumber(), frame.getEnclosingColumnNumber()];
   const [name, isModule] = [nameOf(frames[outermost]), line <= 1 && column <= 1 && !frame.getFunctionName()];
-  if (task.kind === "main") return show({ what: task.what, isOfCode: true });
   const isTest = currentScope().isTest && isRunnersFile(frames[outermost + 1]?.file ?? "");
   const words = () => {
     if (isTest) return "the test's code";
-    if (task.kind === "event") return task.what;
+    if (task.kind === "main" || task.kind === "event") return task.what;
     if (task.kind === "pool" && (!name || task.call?.callback)) return withName(task.what, name);
     if (isModule && task.kind === "job") return "the module's body";
     if (name) return withName("the function", name);
@@ -106,7 +106,10 @@ function callerNow(type) {
   const [line, column] = [frame.getLineNumber(), frame.getColumnNumber()];
   const site = `${file}:${line}:${column}`;
   if (latest?.step !== step || latest.call.site !== site || latest.call.types.has(type)) {
-    const call = { name: calleeOf(entered), place: inSource(file, line, column), site, types: new Set() };
+    const outer = frames.findLast(isUsers);
+    const from =
+      outer.file === file ? undefined : inSource(outer.file, outer.frame.getLineNumber(), outer.frame.getColumnNumber());
+    const call = { name: calleeOf(entered), place: inSource(file, line, column), from, site, types: new Set() };
     latest = { call, step };
   }
   if (type) latest.call.types.add(type);

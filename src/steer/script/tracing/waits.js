@@ -122,7 +122,7 @@ function enterQueue(wait, resource, task, step) {
   const own = { kind: kind === "close" ? "socket" : kind, what: words, at, queuedAt: call.place };
   const [cause, ms] = [linkTo(step), wait.ms ?? status().ms];
   Object.assign(wait, { id: count++, ms: undefined, isReferenced: true, isRunning: false, start: resource._idleStart });
-  note({ enter: { ...own, wait: wait.id, cause, ms, delay } });
+  note({ enter: { ...own, wait: wait.id, from: call.from, cause, ms, delay } });
 }
 
 /** @type {(wait: Wait, step: Step, isOfThisStep: boolean) => void} */
