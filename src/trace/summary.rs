@@ -7,6 +7,8 @@ const MOST_LISTED: usize = 10;
 
 impl Trace {
     pub(super) fn kept_alive(&self) -> Option<String> {
+        // What keeps it alive for ever says more.
+        self.keeps_alive().is_empty().then_some(())?;
         // Nothing needs to keep the loop alive while the step that queued it is still running.
         let wait_of = |item: &Item| {
             Some((self.steps.get(item.since)?.end_ms, self.steps.get(item.fate.step()?)?.time_ms))

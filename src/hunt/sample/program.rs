@@ -91,22 +91,23 @@ impl Program {
         let trial = trial.ok_or_else(|| Error::plain("a signal came before Node had started"))?;
         trial.refusal.as_ref().map_or(Ok(()), |refusal| Err(Error::plain(refusal)))?;
         let (mut trace, is_late) = (self.trace_of(&trial), trial.real_time >= bounds.time);
+        let (is_cut, is_stopped) = (trace.real.as_ref().is_some_and(|real| real.is_cut), self.interrupt.is_requested());
         let ending = match trial.ending {
-            _ if trace.real.as_ref().is_some_and(|real| real.is_cut) => None,
+            _ if trial.is_too_loud => Some(steered::TOO_MUCH_OUTPUT.to_owned()),
             Ending::Exit(_) => None,
             Ending::Signal(signal) => {
                 let name = signal_hook::low_level::signal_name(signal).unwrap_or("a signal");
                 Some(format!("The process is killed by {name}."))
             }
-            Ending::Hang if self.interrupt.is_requested() => Some("A signal has ended the run here.".to_owned()),
+            Ending::Hang if is_stopped => Some("A signal has ended the run here.".to_owned()),
             Ending::Hang if is_late => Some(format!(
                 "The trace is cut here, after {} s, and the program goes on. `--time-limit` allows more.",
                 bounds.time.as_secs_f64()
             )),
             Ending::Hang => Some("The program never ends.".to_owned()),
         };
-        let is_unfinished = trace.exit.is_none() && (ending.is_none() || is_late || self.interrupt.is_requested());
-        trace.real.iter_mut().for_each(|real| real.ending.clone_from(&ending));
+        let is_unfinished = trace.exit.is_none() && (is_cut || is_late || is_stopped || trial.is_too_loud);
+        trace.real.iter_mut().filter(|_| !is_cut).for_each(|real| real.ending.clone_from(&ending));
         let unmet = plan.words_on_unmet(trial.timeline.delays.iter().map(|&(choice, _)| choice));
         let warnings = trial.unsteered.iter().chain(&trial.warnings).cloned().chain(unmet).collect();
         let doubt = (!trial.outside.is_empty()).then(|| name_all(&trial.outside));
@@ -126,6 +127,7 @@ impl Program {
             notes: trial.timeline.traced.iter().map(|(loop_name, _, note)| (*loop_name, note)).collect(),
             streams: Some(&trial.streams),
             exit: match trial.ending {
+                _ if trial.is_too_loud => None,
                 Ending::Exit(code) => Some(code),
                 Ending::Signal(signal) => Some(128 + signal),
                 Ending::Hang => None,

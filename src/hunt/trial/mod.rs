@@ -42,6 +42,8 @@ pub(crate) struct Trial {
     pub output: output::Output,
     /// Only a run that is traced as a whole has them apart.
     pub streams: Streams,
+    /// They are cut off.
+    pub is_too_loud: bool,
     pub timeline: Timeline,
     /// Its lines are those of the sources.
     pub explains: bool,

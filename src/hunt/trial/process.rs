@@ -23,7 +23,7 @@ use crate::trace::steered::Streams;
 
 const LOOK_EVERY: Duration = Duration::from_millis(20);
 /// Of each stream of a run that is traced as a whole. One that prints more is ended.
-const MOST_OUTPUT_BYTES: u64 = 64 << 20;
+const MOST_OUTPUT_BYTES: u64 = 16 << 20;
 
 const STREAMS: [&str; 2] = ["stdout", "stderr"];
 
@@ -96,9 +96,9 @@ pub(crate) fn run(
         prepare(folder.path(), command, request).and_then(|mut own| own.spawn()).map_err(cannot)?;
     let file = File::options().read(true).write(true).open(path("output")).map_err(cannot)?;
     let (mut reader, mut pause) = (Reader::new(file, request.compares_output), LOOK_EVERY);
+    let is_too_loud = || STREAMS.iter().flat_map(|name| fs::metadata(path(name))).any(|it| it.len() > MOST_OUTPUT_BYTES);
     while child.wait_timeout(pause).map_err(cannot)?.is_none() {
-        let is_too_long = |name| fs::metadata(path(name)).is_ok_and(|file| file.len() > MOST_OUTPUT_BYTES);
-        if must_stop() || STREAMS.into_iter().any(is_too_long) {
+        if must_stop() || is_too_loud() {
             _ = kill_process(Pid::from_child(&child), Signal::TERM);
             child.wait().map_err(cannot)?;
             if !request.is_traced_whole() {
@@ -125,6 +125,7 @@ pub(crate) fn run(
         ending,
         output,
         streams,
+        is_too_loud: is_too_loud(),
         timeline,
         explains: request.script.explains,
         seed: request.seeding.seed(),

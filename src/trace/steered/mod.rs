@@ -17,11 +17,13 @@ use crate::explore::{Outcome, Uncaught};
 use crate::source::Sources;
 use crate::steer::without_the_script;
 use loops::Loop;
-use notes::{Callback, Link};
+use notes::{Callback, Limit, Link};
 use output::Piece;
 
 /// libuv's default. It only decides how many tracks Perfetto gets.
 const POOL_THREADS: usize = 4;
+
+pub(crate) const TOO_MUCH_OUTPUT: &str = "The trace is cut here, since the program prints more than a trace holds.";
 
 pub(crate) struct Run<'a> {
     /// Each with the name of its loop.
@@ -138,7 +140,10 @@ impl<'a> Builder<'a> {
                 self.trace.stuck.push(Stuck { waiter, obstacle, fate: "never settled".to_owned() });
             }
             Note::Exit => own.has_exited = true,
-            Note::Cut => self.real.is_cut = true,
+            Note::Cut(limit) => {
+                self.real.is_cut = true;
+                self.real.ending = (*limit == Limit::Output).then(|| TOO_MUCH_OUTPUT.to_owned());
+            }
         }
         Some(())
     }
@@ -244,7 +249,7 @@ impl<'a> Builder<'a> {
         trace.exit = trace.exit.filter(|_| !real.is_cut);
         trace.outcome.exit = trace.exit.unwrap_or_default();
         match run.streams {
-            Some(streams) => output::share_out(&mut trace, &pieces, streams, uncaught),
+            Some(streams) => output::share_out(&mut trace, &pieces, streams, real.is_cut, uncaught),
             None => pieces.iter().for_each(|it| trace.steps[it.step].printed.push(it.stream, &it.text)),
         }
         Trace { real: Some(real), ..trace }

@@ -86,7 +86,14 @@ pub(crate) enum Note {
         made_at: Option<Place>,
     },
     Exit,
-    Cut,
+    Cut(Limit),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Limit {
+    Steps,
+    Output,
 }
 
 #[derive(Debug, Clone, Deserialize)]

@@ -9,6 +9,8 @@ use crate::trace::Trace;
 
 /// Each costs a search through all that is left.
 const MOST_MISSES: u32 = 100;
+/// In bytes, of what another program has printed since the last step.
+const MOST_OF_AN_ENDLESS_RUN: usize = 1 << 20;
 
 /// All that a command has written to standard output, and to standard error.
 #[derive(Default)]
@@ -25,6 +27,7 @@ pub(super) fn share_out(
     trace: &mut Trace,
     pieces: &[Piece],
     Streams(streams): &Streams,
+    is_cut: bool,
     uncaught: Option<(usize, Uncaught)>,
 ) {
     let (mut left, mut misses, mut latest) = (streams.each_ref().map(String::as_str), 0, 0);
@@ -45,11 +48,12 @@ pub(super) fn share_out(
         latest = latest.max(step);
         give(trace, latest, stream, text);
     }
-    // After that, the process was only being ended.
-    if trace.exit.is_none() {
+    // The rest is of steps that the trace lacks.
+    if is_cut {
         return;
     }
-    let ([output, errors], last) = (left, trace.steps.len() - 1);
+    let most = if trace.exit.is_some() { usize::MAX } else { MOST_OF_AN_ENDLESS_RUN };
+    let ([output, errors], last) = (left.map(|rest| &rest[..rest.floor_char_boundary(most)]), trace.steps.len() - 1);
     give(trace, last, Stream::Stdout, output);
     match uncaught.filter(|_| trace.outcome.exit != 0 && !errors.is_empty()) {
         Some((step, error)) => {

@@ -48,10 +48,14 @@ let latest;
 /** @type {(file: string, line: number, column: number) => Place} */
 const inSource = (file, line, column) => (locates ? placeOf(file, line, column) : { file: pathOf(file), line });
 
-const framesInSight = () =>
-  captureFrames(MOST_FRAMES, framesInSight).filter(
+function framesInSight() {
+  const frames = captureFrames(MOST_FRAMES, framesInSight).filter(
     ({ frame, file }) => !frame.isAsync() && !file.startsWith(SCRIPT) && !file.endsWith("_hooks"),
   );
+  // tap runs a test within the call that declares it, which is no part of the test.
+  if (!currentScope().isTest || currentStep().kind !== "main") return frames;
+  return frames.slice(0, frames.findLastIndex(({ file }) => isRunnersFile(file)) + 1 || undefined);
+}
 
 /** @param {Frames[0]} own */
 const isUsers = ({ file }) => isUsersFile(file);
@@ -64,7 +68,7 @@ const withName = (what, name) => (name ? `${what} \`${name.replace(/^(bound )+/,
 
 /** @param {Frames} entered From the outermost in. */
 function calleeOf(entered) {
-  const first = entered.find(({ file }) => file !== "node:internal/util");
+  const first = entered.find(({ file }) => file && file !== "node:internal/util") ?? entered[0];
   if (!first) return "";
   if (first.file === "node:zlib") return "zlib";
   const name = first.frame.getMethodName() ?? nameOf(first);
@@ -79,7 +83,7 @@ function noteCode(frames, outermost) {
   const [{ task }, { frame, file }] = [currentStep(), frames[outermost]];
   const [line, column] = [frame.getEnclosingLineNumber(), frame.getEnclosingColumnNumber()];
   const [name, isModule] = [nameOf(frames[outermost]), line <= 1 && column <= 1 && !frame.getFunctionName()];
-  const isTest = currentScope().isTest && isRunnersFile(frames[outermost + 1]?.file ?? "");
+  const isTest = currentScope().isTest && frames.slice(outermost).some(({ file }) => isRunnersFile(file)) && !task.call;
   const words = () => {
     if (isTest) return "the test's code";
     if (task.kind === "main" || task.kind === "event") return task.what;

@@ -39,8 +39,9 @@ function noteEvent(emitter, event) {
 function beginEventOfProcess(event, error) {
   const step = currentStep();
   if (event === "uncaughtExceptionMonitor" && isTracing()) {
-    show();
-    note({ uncaught: describeError(error) });
+    const uncaught = describeError(error);
+    show(step.hasCode || !uncaught.place ? undefined : { what: step.task.what, at: uncaught.place });
+    note({ uncaught });
   }
   // The main script has no hook for its end. Only `process.exit` and an uncaught error emit `exit` within a step.
   const isWithin = step.isOpen && (step.kind !== "main" || event === "exit");
@@ -85,6 +86,8 @@ function aroundEmit(emit, emitter, args) {
 
 /** Only after a natural exit do promise jobs still run. @param {boolean} isNatural */
 function noteExit(isNatural) {
+  // A timer that ends the process is not marked as done.
+  if (currentStep().kind === "timer") currentStep().task.wait?.resources.clear();
   if (currentStep().isOpen) end();
   if (callbackStep().kind !== "event") noteEndOfCallback();
   tellOfUnrun(isNatural);

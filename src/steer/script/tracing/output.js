@@ -13,13 +13,13 @@ const { watchBoundaries } = require("../scopes.js");
 const { callerNow, lookForCode } = require("./calls.js");
 const { currentStep, cut, isTracing, note, show, streamOf } = require("./steps.js");
 
-const MOST_CHARACTERS = 32 << 20;
+const MOST_BYTES = 8 << 20;
 const DESCRIPTORS_OF_METHODS = { log: 1, info: 1, debug: 1, warn: 2, error: 2 };
 
 const { Buffer, console: ofNode } = globalThis;
 /** A worker's streams lead to its parent. */
 const streams = [-1, ...[1, 2].map((fd) => (isMainThread ? streamOf(fd) : -1))];
-let characters = 0;
+let printed = 0;
 let isInConsole = false;
 
 /** @type {(fd: number, chunk: unknown, encoding?: unknown) => void} */
@@ -36,7 +36,7 @@ function notePrinting(fd, chunk, encoding) {
       : Buffer.from(chunk.buffer, chunk.byteOffset, chunk.byteLength);
   const isOwn = streams[fd] >= 0;
   note({ print: { step: step.number, isError: isOwn ? streams[fd] === 1 : fd === 2, isOwn, text: `${bytes}` } });
-  if ((characters += bytes.length) > MOST_CHARACTERS) cut();
+  if ((printed += bytes.length) > MOST_BYTES) cut("output");
 }
 
 /** @param {any} stream */

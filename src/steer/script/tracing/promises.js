@@ -24,6 +24,8 @@ const { hideThrowaways, noteChild } = require("./throwaways.js");
  */
 
 const MOST_WAITING = 20_000;
+/** Each look at the stack takes ten microseconds. Later promises of one step have no line unless they are reactions. */
+const MOST_PLACED = 20_000;
 const COMBINATORS = /^(all|allSettled|any|race)$/;
 
 /** @type {WeakMap<object, Known>} */
@@ -34,6 +36,7 @@ const waiting = new Set();
 let attaching;
 /** @type {Known | undefined} */
 let latest;
+let madeInThisStep = 0;
 /** The running job makes this promise follow another. @type {object | undefined} */
 let follower;
 /** @type {Promise<void>} */
@@ -53,7 +56,10 @@ function knownOf(promise) {
 function notePromise(promise, parent) {
   if (parent) noteChild(promise, parent, attaching !== undefined, attaching?.follower);
   if (!isTracing()) return;
-  const [step, caller] = [currentStep(), attaching ? attaching.caller : callerNow()];
+  const step = currentStep();
+  madeInThisStep = latest?.madeIn === step ? madeInThisStep + 1 : 0;
+  const isPlaced = parent || madeInThisStep < MOST_PLACED;
+  const caller = attaching ? attaching.caller : isPlaced ? callerNow() : undefined;
   /** @type {Known} */
   const own = { call: caller?.call ?? step.task.call, isOwn: caller?.isDirect, madeIn: step, maker: caller?.position };
   if (parent) own.awaited = knownOf(parent);

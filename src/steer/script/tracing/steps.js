@@ -152,7 +152,7 @@ function show(subject, step = current) {
   const name = subject ?? { what, at: call?.place };
   step.hasCode ||= name.isOfCode;
   if (step.isShown) return note({ name: { step: step.number, what: name.what, at: name.at } });
-  if (shown++ >= mostSteps) return cut();
+  if (shown++ >= mostSteps) return cut("steps");
   const settled = awaited?.settledIn && linkTo(awaited.settledIn);
   const promise = awaited && { madeAt: awaited.madeAt, settledBy: settled };
   const own = { step: step.number, what: name.what, at: name.at, queuedAt: call?.place ?? name.at };
@@ -161,8 +161,9 @@ function show(subject, step = current) {
   if (wait) Object.assign(wait, { id: undefined, hasRun: true });
 }
 
-function cut() {
-  note({ cut: null });
+/** @param {"steps" | "output"} limit */
+function cut(limit) {
+  note({ cut: limit });
   isCut = true;
   if (!scopes) giveUp();
 }
