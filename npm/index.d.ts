@@ -78,6 +78,8 @@ export interface Step {
   waited_for: { made_at: Place | null; settled_by: number | null } | null;
   stdout: string;
   stderr: string;
+  /** An index into `lanes`. */
+  lane: number;
 }
 
 export interface Trace {
@@ -90,6 +92,7 @@ export interface Trace {
   steps: Step[];
   kept_alive: string | null;
   never_ran: string[];
+  lanes: string[];
 }
 
 /** Each is the flag of `evloop hunt` with that name. */

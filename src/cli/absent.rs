@@ -35,7 +35,12 @@ pub(super) mod real {
     use crate::cli::input::Input;
     use crate::cli::{Error, explain, explore};
 
-    pub(in crate::cli) fn explain(_: &Input, _: &RealNode, _: &explain::Options, _: &Settings) -> Result<i32, Error> {
+    pub(in crate::cli) fn explain(
+        _: &Input,
+        _: &RealNode,
+        _: &explain::Options,
+        _: &Settings,
+    ) -> Result<i32, Error> {
         Err(super::needs_linux("`--real`"))
     }
 

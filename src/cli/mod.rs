@@ -73,9 +73,11 @@ fn perform(command: Command) -> Result<i32, Error> {
             real::explain(&input, &real, &options, &settings)
         }
         Command::Explore { input, real, options } if real.is_chosen => real::explore(&input, &real, &options),
-        Command::Explain { real, .. } | Command::Explore { real, .. } if !real.command.is_empty() => Err(
-            Error::plain("what follows `--` runs on your own Node, with real side effects: add `--real` for that"),
-        ),
+        Command::Explain { real, .. } | Command::Explore { real, .. } if !real.command.is_empty() => {
+            Err(Error::plain(
+                "what follows `--` runs on your own Node, with real side effects: add `--real` for that",
+            ))
+        }
         Command::Run { input, settings, arguments } => {
             let runtime = Runtime { arguments, ..input.admit(settings.runtime()?) };
             run::run(&input.load()?, &runtime)

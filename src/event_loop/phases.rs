@@ -120,7 +120,10 @@ impl<H: Host> Loop<H> {
             };
             match self.host.next_ready(&mut self.ready, quiet) {
                 None if self.sockets.start_port_pass() => {}
-                None if self.microtasks_waiting && self.turn == 1 && self.late_drains < self.profile.start_up_tasks() => {
+                None if self.microtasks_waiting
+                    && self.turn == 1
+                    && self.late_drains < self.profile.start_up_tasks() =>
+                {
                     self.late_drains += 1;
                     return Break(Step::Drain);
                 }

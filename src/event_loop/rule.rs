@@ -151,7 +151,9 @@ impl Rule {
             Self::PortMessage => {
                 "After the thread pool's callbacks, the poll phase empties each message port in turn."
             }
-            Self::LastMessages => "The worker has ended, so Node takes up what is left in its ports, its messages first, and then tells of its exit.",
+            Self::LastMessages => {
+                "The worker has ended, so Node takes up what is left in its ports, its messages first, and then tells of its exit."
+            }
             Self::OffspringEnded => "The poll phase hears that this child or worker has ended.",
             Self::EventReported => "The poll phase finds that the system has reported this event.",
             Self::NativeImmediate => "Node has put this off until the check phase, ahead of the immediates.",

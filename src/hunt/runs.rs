@@ -15,8 +15,11 @@ use crate::source::error::Error;
 use crate::steer::{Patience, Plan, Settings};
 
 /// What the calm run is given, of which nothing is known yet.
-const FIRST_PATIENCE: Patience =
-    Patience { real: Duration::from_secs(3600), simulated: Duration::from_secs(30 * 24 * 3600), is_self_contained: false };
+const FIRST_PATIENCE: Patience = Patience {
+    real: Duration::from_secs(3600),
+    simulated: Duration::from_secs(30 * 24 * 3600),
+    is_self_contained: false,
+};
 /// Longer than any ordinary timeout of a test.
 const SPARE_VIRTUAL_TIME: Duration = Duration::from_secs(300);
 const SPARE_REAL_TIME: Duration = Duration::from_secs(10);

@@ -21,7 +21,7 @@ pub(crate) struct TracedTest {
     pub trace: Trace,
     pub plan: Plan,
     /// When the test failed or passed, in the time of the trace.
-    pub end_ms: Option<f64>,
+    pub end_ms: f64,
 }
 
 /// The name to show for a file, and its text.
@@ -32,11 +32,17 @@ pub(super) fn open_source(file: &str) -> (String, String) {
 
 /// The passing run first. `None` if either does not end as it should, or there is no time for it.
 pub(super) fn of(runs: &Runs, key: &Key, finding: &Finding) -> Option<[TracedTest; 2]> {
-    let passing = finding.passing_plan.clone().unwrap_or_else(|| Plan { seed: finding.plan.seed, ..Plan::by_test([]) });
+    let passing =
+        finding.passing_plan.clone().unwrap_or_else(|| Plan { seed: finding.plan.seed, ..Plan::by_test([]) });
     let delayed = [&passing, &finding.plan].into_iter().flat_map(|plan| plan.delays.keys());
     let scopes: Vec<u32> = delayed.map(|choice| choice.origin.scope).chain([key.scope]).collect();
     let trace = |plan: &Plan, fails: bool| {
-        let tracing = Tracing { most_steps: MOST_STEPS, scopes: Some(scopes.clone()), locates: true, inodes: Vec::new() };
+        let tracing = Tracing {
+            most_steps: MOST_STEPS,
+            scopes: Some(scopes.clone()),
+            locates: true,
+            inodes: Vec::new(),
+        };
         let script = Settings { tracing: Some(tracing), ..Settings::default() };
         let request = Request { script, real_time: finding.needs_real_time, ..runs.request_for(plan) };
         let mut trials = (0..TRIES).map_while(|_| runs.run(&finding.command, &request).ok());
@@ -56,14 +62,20 @@ fn traced(trial: &Trial, key: &Key, scopes: &[u32], plan: &Plan) -> Option<Trace
     };
     let others: FxHashSet<u32> = notes.iter().filter(is_of_another).map(|&(name, ..)| name).collect();
     let mut trace = steered::trace_of(&steered::Run {
-        notes: notes.iter().filter(|(name, ..)| !others.contains(name)).map(|(name, _, it)| (*name, it)).collect(),
+        notes: notes
+            .iter()
+            .filter(|(name, ..)| !others.contains(name))
+            .map(|(name, _, it)| (*name, it))
+            .collect(),
         streams: None,
         exit: Some(0),
         main_file: scope.and_then(|scope| scope.test.file.as_deref()),
         open: &open_source,
     });
     let failure = trial.failures.get(key);
-    let end = failure.map(|failure| failure.time).filter(|&time| time != u64::MAX).or(scope.and_then(|it| it.end));
+    // A failure that only the exit code or the output tells of has no time.
+    let end =
+        failure.map(|it| it.time).filter(|time| (1..u64::MAX).contains(time)).or(scope.and_then(|it| it.end));
     let real = trace.real.as_mut().filter(|_| trace.steps.iter().any(|step| step.subject.at.is_some()))?;
     let noun = if scope.is_some_and(|scope| scope.kind == ScopeKind::Test) { "test" } else { "program" };
     let cut = if real.is_cut { " Its later steps are not traced." } else { "" };
@@ -71,5 +83,6 @@ fn traced(trial: &Trial, key: &Key, scopes: &[u32], plan: &Plan) -> Option<Trace
     let result = if failure.is_some() { "fails" } else { "passes" };
     real.ending = Some(format!("The {noun} {result}{}.{cut}", error.unwrap_or_default()));
     let end_ms = end.map(|time| (time as f64 / MS as f64 - real.start_ms).max(0.0));
+    let end_ms = end_ms.or(trace.steps.last().map(|step| step.end_ms))?;
     Some(TracedTest { trace, plan: plan.clone(), end_ms })
 }

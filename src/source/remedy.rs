@@ -71,7 +71,9 @@ impl Remedy<'_> {
             Self::RealNode(file) => {
                 let given = REAL_COMMAND.lock().ok().and_then(|command| command.clone());
                 let command = given.unwrap_or_else(|| format!("evloop explain --real {file}"));
-                format!(": see docs/javascript.md. Or run it on your own Node, with real side effects: {command}")
+                format!(
+                    ": see docs/javascript.md. Or run it on your own Node, with real side effects: {command}"
+                )
             }
             Self::PlainJavaScript => {
                 "write it in plain JavaScript, or compile the file with `tsc` first".into()

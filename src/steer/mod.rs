@@ -20,7 +20,9 @@ pub(crate) use protocol::log::{Event, Level, Record};
 pub(crate) use protocol::memory::Outside;
 pub(crate) use protocol::note::{Note, Origin};
 pub(crate) use protocol::plan::{Choice, DATES, Kind, Plan, Random};
-pub(crate) use protocol::timing::{OF_A_PIPE, PIECE, SEND_BUFFER, TRIP, TURN, WALL_LAG, WORKER_EXIT, WORKER_POST};
+pub(crate) use protocol::timing::{
+    OF_A_PIPE, PIECE, SEND_BUFFER, TRIP, TURN, WALL_LAG, WORKER_EXIT, WORKER_POST,
+};
 pub(crate) use protocol::{MS, US};
 pub(crate) use script::{Settings, Spared, Tracing, without_the_script};
 pub(crate) use supervisor::TIME_TO_FINISH;
@@ -81,7 +83,8 @@ pub(crate) struct Run {
 /// It takes over this process's children and signals, so a process makes one run.
 pub(crate) fn steer(setup: &Setup) -> Result<Run, Error> {
     let cannot = |error: std::io::Error| Error::plain(format!("cannot set up steering: {error}"));
-    let needs_script = setup.plan.as_ref().is_none_or(|plan| plan.is_by_test) || setup.script.tracing.is_some();
+    let needs_script =
+        setup.plan.as_ref().is_none_or(|plan| plan.is_by_test) || setup.script.tracing.is_some();
     let script = needs_script
         .then(|| Script::write(&setup.script, setup.plan.as_ref()))
         .transpose()

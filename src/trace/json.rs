@@ -93,7 +93,10 @@ pub(crate) fn write(trace: &Trace) -> String {
         kept_alive: trace.kept_alive(),
         never_ran: trace.never_ran(),
         real: trace.real.is_some(),
-        lanes: trace.real.as_ref().map_or(vec!["main"], |real| real.lanes.iter().map(|it| &*it.name).collect()),
+        lanes: trace
+            .real
+            .as_ref()
+            .map_or(vec!["main"], |real| real.lanes.iter().map(|it| &*it.name).collect()),
         keeps_alive: trace.keeps_alive(),
     };
     serde_json::to_string(&document).unwrap_or_default() + "\n"

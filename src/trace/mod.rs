@@ -100,7 +100,22 @@ impl Step {
     fn new(turn: u64, phase: Phase, time_ms: f64, kind: Kind, subject: Subject) -> Self {
         let (rule, beside, waited_for, item, printed, sent, lane, folded) = Default::default();
         let end_ms = time_ms;
-        Self { turn, phase, time_ms, end_ms, kind, subject, rule, beside, waited_for, item, printed, sent, lane, folded }
+        Self {
+            turn,
+            phase,
+            time_ms,
+            end_ms,
+            kind,
+            subject,
+            rule,
+            beside,
+            waited_for,
+            item,
+            printed,
+            sent,
+            lane,
+            folded,
+        }
     }
 
     fn stdout(&self) -> String {
@@ -275,7 +290,8 @@ impl Trace {
     /// Tells apart the runs of one callback, and the jobs that have no line.
     fn name_step(&self, step: usize) -> String {
         let Step { subject, lane, .. } = &self.steps[step];
-        let runs = |steps: &[Step]| steps.iter().filter(|it| (&it.subject, it.lane) == (subject, *lane)).count();
+        let runs =
+            |steps: &[Step]| steps.iter().filter(|it| (&it.subject, it.lane) == (subject, *lane)).count();
         let name = match runs(&self.steps) {
             1 => self.name(subject),
             _ if subject.at.is_none() => format!("step {} ({})", step + 1, subject.what),

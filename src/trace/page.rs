@@ -40,7 +40,7 @@ pub(crate) struct Finding {
     pub evidence: Vec<String>,
     pub replay: Option<String>,
     /// When the test ended in each run.
-    pub ends_ms: Vec<Option<f64>>,
+    pub ends_ms: Vec<f64>,
     /// One that passes and one that fails, or none.
     #[serde(skip)]
     pub runs: Vec<(Trace, Caption)>,
@@ -149,7 +149,8 @@ pub(crate) fn data(runs: &[(Trace, Caption)], verdict: &str, side_by_side: bool)
 pub(crate) fn of_findings(findings: &[Finding], summary: &str) -> String {
     let mut words = Words::default();
     let with_runs = findings.iter().map(|finding| {
-        let runs = finding.runs.iter().map(|(trace, caption)| run(trace, caption, &finding.runs, true, &mut words));
+        let runs =
+            finding.runs.iter().map(|(trace, caption)| run(trace, caption, &finding.runs, true, &mut words));
         serde_json::json!({ "about": finding, "runs": runs.collect::<Vec<_>>() })
     });
     let findings: Vec<_> = with_runs.collect();
@@ -184,7 +185,8 @@ fn assemble(data: &str, extras: &[[&str; 2]]) -> String {
         include_str!("viewer/controls.js"),
     ];
     let script: String = own.into_iter().chain(extras.iter().map(|[script, _]| *script)).collect();
-    let style: String = [include_str!("viewer/style.css")].into_iter().chain(extras.iter().map(|[_, it]| *it)).collect();
+    let style: String =
+        [include_str!("viewer/style.css")].into_iter().chain(extras.iter().map(|[_, it]| *it)).collect();
     let (before, after) =
         include_str!("viewer/page.html").split_once("<!-- data and script -->").unwrap_or_default();
     let before = before.replace("<!-- style -->", &format!("<style>\n{style}</style>"));

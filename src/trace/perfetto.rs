@@ -50,7 +50,10 @@ pub(crate) fn write(trace: &Trace) -> String {
         .chain(trace.lanes().iter().skip(1).map(|lane| format!("event loop of {}", lane.name)));
     let mut events: Vec<Event> = names
         .enumerate()
-        .map(|(track, name)| Event { args: Some(Arguments::Track { name }), ..event("thread_name", "M", track, 0.0) })
+        .map(|(track, name)| Event {
+            args: Some(Arguments::Track { name }),
+            ..event("thread_name", "M", track, 0.0)
+        })
         .collect();
     let track_of = |step: usize| match trace.steps[step].lane {
         0 => LOOP,

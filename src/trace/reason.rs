@@ -32,17 +32,21 @@ impl Trace {
     /// The callback whose ticks and jobs this step is among, unless that is folded.
     pub(super) fn callback_before(&self, step: usize) -> Option<usize> {
         let own = &self.steps[step];
-        let callback = (0..step).rfind(|&it| self.steps[it].lane == own.lane && !self.steps[it].kind.is_microtask());
+        let callback =
+            (0..step).rfind(|&it| self.steps[it].lane == own.lane && !self.steps[it].kind.is_microtask());
         callback.filter(|&it| (self.steps[it].turn, self.steps[it].phase) == (own.turn, own.phase))
     }
 
     /// For a tick or a job that was not yet in its queue when the step that leads to it had ended.
     fn detour(&self, earlier: usize, later: usize) -> String {
-        let is_waiting = |item: &&Item| item.kind.is_microtask() && item.through > 0 && item.queued_by <= earlier;
+        let is_waiting =
+            |item: &&Item| item.kind.is_microtask() && item.through > 0 && item.queued_by <= earlier;
         let Some(item) = self.item_of(later).filter(is_waiting) else { return String::new() };
         let steps = if item.through == 1 { "a step".to_owned() } else { format!("{} steps", item.through) };
         let cause = harmless(&self.name_step(item.queued_by));
-        format!("The other is not queued at once: {cause} leads to it through {steps} of Node's or a package's own.")
+        format!(
+            "The other is not queued at once: {cause} leads to it through {steps} of Node's or a package's own."
+        )
     }
 
     /// For a `close` event that leads to this step within one drain.
@@ -71,7 +75,12 @@ impl Trace {
             _ => Waiter::Io,
         };
         let since = self.item_of(later).map_or(0, |item| item.queued_by + 1);
-        let applied = self.steps.get(since..=earlier)?.iter().filter(|it| it.lane == first.lane).flat_map(|it| &it.beside);
+        let applied = self
+            .steps
+            .get(since..=earlier)?
+            .iter()
+            .filter(|it| it.lane == first.lane)
+            .flat_map(|it| &it.beside);
         applied.copied().rfind(|(rule, _)| rule.holds_back() == Some(waiter))
     }
 
@@ -99,8 +108,11 @@ impl Trace {
                 vec![format!("The first {first}, and the other {second}."), zero(one).max(zero(other)), words]
             }
             Some(Waiter::Io) => {
-                let subject =
-                    if other.is_some_and(|item| item.kind == Kind::Pool) { "The request was not over" } else { "That I/O was not ready" };
+                let subject = if other.is_some_and(|item| item.kind == Kind::Pool) {
+                    "The request was not over"
+                } else {
+                    "That I/O was not ready"
+                };
                 vec![
                     format!("{subject} when the poll phase of turn {turn} looked."),
                     words,
@@ -160,8 +172,11 @@ impl Trace {
 
     /// Code after an `await` and the body of an ES module do not look like promise jobs.
     fn source_of_tick(&self, tick: usize) -> String {
-        let source =
-            self.item_of(tick).filter(|item| item.through == 0).map(|item| item.queued_by).filter(|&step| self.steps[step].kind == Kind::Job);
+        let source = self
+            .item_of(tick)
+            .filter(|item| item.through == 0)
+            .map(|item| item.queued_by)
+            .filter(|&step| self.steps[step].kind == Kind::Job);
         let name = |step| harmless(&self.name_step(step));
         source
             .map(|step| format!("The tick was queued by {}, which is a promise job.", name(step)))

@@ -13,8 +13,9 @@ impl Trace {
         let wait_of = |item: &Item| {
             Some((self.steps.get(item.since)?.end_ms, self.steps.get(item.fate.step()?)?.time_ms))
         };
-        let holds =
-            |item: &&Item| item.referenced && matches!(item.kind, Kind::Timer | Kind::Pool | Kind::Socket | Kind::Immediate);
+        let holds = |item: &&Item| {
+            item.referenced && matches!(item.kind, Kind::Timer | Kind::Pool | Kind::Socket | Kind::Immediate)
+        };
         // The periods of one interval add up, as do the waits of a callback that keeps queuing itself.
         let mut totals: Vec<(&Item, f64, f64)> = Vec::new();
         let mut places = rustc_hash::FxHashMap::default();
@@ -45,7 +46,10 @@ impl Trace {
         Some(match self.steps.iter().map(|step| u64::from(step.folded)).sum() {
             0 => format!("This ran on Node {node}."),
             1 => format!("This ran on Node {node}. One step that runs none of your code is folded."),
-            count => format!("This ran on Node {node}. {} steps that run none of your code are folded.", Count(count)),
+            count => format!(
+                "This ran on Node {node}. {} steps that run none of your code are folded.",
+                Count(count)
+            ),
         })
     }
 
@@ -90,10 +94,14 @@ impl Trace {
     }
 
     pub fn ending(&self) -> String {
-        let own = self.real.as_ref().and_then(|real| real.ending.clone()).unwrap_or_else(|| self.exit_in_words());
+        let own =
+            self.real.as_ref().and_then(|real| real.ending.clone()).unwrap_or_else(|| self.exit_in_words());
         match &self.keeps_alive()[..] {
             [] => own,
-            all => format!("{own} It is kept alive by {}.", all.join(", and by ").replace(", and by and ", ", and by ")),
+            all => format!(
+                "{own} It is kept alive by {}.",
+                all.join(", and by ").replace(", and by and ", ", and by ")
+            ),
         }
     }
 

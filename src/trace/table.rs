@@ -88,7 +88,8 @@ fn write_step(
         }
     };
     let sent = step.sent.pieces().flat_map(|(_, piece)| piece.lines());
-    let mut output: Vec<_> = sent.flat_map(|line| wrap(&format!("> {}", harmless(line)), output_width, "  ")).collect();
+    let mut output: Vec<_> =
+        sent.flat_map(|line| wrap(&format!("> {}", harmless(line)), output_width, "  ")).collect();
     for (stream, piece) in step.printed.pieces() {
         if stream == Stream::Stdout {
             output.extend(piece.lines().flat_map(|line| wrap(&harmless(line), output_width, " ")));
@@ -137,7 +138,8 @@ fn wrap(text: &str, width: usize, indent: &str) -> Vec<String> {
 }
 
 fn write_row(text: &mut String, cells: &[&str; COLUMNS], widths: &[usize; COLUMNS], output: &str) {
-    for (column, (cell, width)) in cells.iter().zip(widths).enumerate().filter(|(_, (_, width))| **width > 0) {
+    for (column, (cell, width)) in cells.iter().zip(widths).enumerate().filter(|(_, (_, width))| **width > 0)
+    {
         let gap = width.saturating_sub(cell.width());
         let (before, after) = if LEFT_ALIGNED.contains(&column) { (0, gap) } else { (gap, 0) };
         // Writing to a string cannot fail.

@@ -125,7 +125,11 @@ pub(crate) fn explain(trace: &Trace, [first, second]: [Line; 2]) -> Vec<String> 
             "{} is not in any queue until {} {}, and a callback always runs to its end.",
             if rival == second.step { "The second" } else { "That" },
             name(first.step),
-            if trace.item_of(rival).is_some_and(|item| item.through > 0) { "has led to it" } else { "puts it there" },
+            if trace.item_of(rival).is_some_and(|item| item.through > 0) {
+                "has led to it"
+            } else {
+                "puts it there"
+            },
         ));
     } else {
         // A tick or a job owes its place to the callback whose drain it is in, if that overtook the rival too.

@@ -1,6 +1,9 @@
 //! Every `el` block in the documentation runs, and prints the `output` block that follows it.
 //! So does every `js` or `mjs` block that has one, and the command of every `console` block.
 
+use std::process::Command;
+
+use crate::against_node::with_node_on_the_path;
 use crate::support::{
     Scratch, assert_none, evloop, files_in, first_difference, outcome_of, project_path, run, text_of,
 };
@@ -35,17 +38,34 @@ fn programs_in_the_docs_print_what_the_docs_say() {
 
 #[test]
 fn commands_in_the_docs_print_what_the_docs_say() {
+    for (mut command, expected) in transcripts("console") {
+        assert_eq!(outcome_of(command.env("COLUMNS", "88")).stdout, expected, "{command:?}");
+    }
+}
+
+#[test]
+#[ignore = "needs real Nodes: see scripts/install-peers"]
+fn against_node_commands_in_the_docs_print_what_the_docs_say() {
+    // These depend on the release of Node, and on how far a search gets.
+    let counts = regex_lite::Regex::new(r"\d+ (runs|steps)").unwrap();
+    for (mut command, expected) in transcripts("real") {
+        let printed = outcome_of(with_node_on_the_path(command.env("COLUMNS", "110"), "22")).stdout;
+        assert_eq!(counts.replace_all(&printed, "$1"), counts.replace_all(&expected, "$1"), "{command:?}");
+    }
+}
+
+/// The command in each block of that language, and what it is shown to print.
+fn transcripts(language: &str) -> Vec<(Command, String)> {
     let pages = [files_in(".", "md"), files_in("docs", "md")].concat();
     let blocks = pages.into_iter().flat_map(|page| fenced_blocks(&text_of(&page)));
-    let transcripts: Vec<_> = blocks.filter(|block| block.language == "console").collect();
-    assert!(!transcripts.is_empty(), "found no commands");
-    for transcript in transcripts {
-        let (command, expected) = transcript.text.split_once('\n').unwrap();
-        let arguments = command.strip_prefix("$ evloop ").unwrap().split(' ');
-        let outcome =
-            outcome_of(evloop().args(arguments).env("COLUMNS", "88").current_dir(project_path(".")));
-        assert_eq!(outcome.stdout, expected, "{command}");
-    }
+    let transcript = |block: Fenced| {
+        let ((line, expected), mut command) = (block.text.split_once('\n').unwrap(), evloop());
+        command.args(line.strip_prefix("$ evloop ").unwrap().split(' ')).current_dir(project_path("."));
+        (command, expected.to_owned())
+    };
+    let all: Vec<_> = blocks.filter(|block| block.language == language).map(transcript).collect();
+    assert!(!all.is_empty(), "found no commands");
+    all
 }
 
 fn complaint(program: &Fenced, output: Option<&Fenced>) -> Option<String> {

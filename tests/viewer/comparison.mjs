@@ -36,4 +36,3 @@ test("runs that never part say so", () =>
     },
     VERSIONS,
   ));
-

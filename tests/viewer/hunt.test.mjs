@@ -36,7 +36,10 @@ exports.isInTime = async () => {
 `;
 const tests = (head, wrap = (name) => `() => checks.${name}()`) =>
   `${head}\ntest("is sound", ${wrap("isSound")});\ntest("it's in time", ${wrap("isInTime")});\n`;
-const [required, imported] = ['const checks = require("./checks.cjs");', 'import checks from "./checks.cjs";'];
+const [required, imported] = [
+  'const checks = require("./checks.cjs");',
+  'import checks from "./checks.cjs";',
+];
 const RUNNERS = {
   "node:test": ["node --test", "node.cjs", tests(`${required} const { test } = require("node:test");`)],
   Jest: ["jest", "jest.test.js", tests(required)],
@@ -67,16 +70,27 @@ for (const [runner, [command, file, program]] of Object.entries(RUNNERS)) {
       assert.equal(await text("#findings h2"), "Flaky it's in time");
       assert.ok(await isInView("#findings h2"));
       assert.match(await text("#findings .error"), /<b>not loaded<\/b>/);
-      assert.match(await text("#findings"), /It fails when fs\.readFile at checks\.cjs:8.* takes \d+ ms: \d+ of \d+ replays/);
+      assert.match(
+        await text("#findings"),
+        /It fails when fs\.readFile at checks\.cjs:8.* takes \d+ ms: \d+ of \d+ replays/,
+      );
       const replay = shell(await text(".replay code"));
       assert.equal(replay.status, 1, replay.stdout + replay.stderr);
       assert.match(replay.stdout + replay.stderr, /not loaded/);
 
-      const [read, timer] = ["the fs.readFile callback at checks.cjs:8", "the setTimeout callback after 20 ms at checks.cjs:9"];
+      const [read, timer] = [
+        "the fs.readFile callback at checks.cjs:8",
+        "the setTimeout callback after 20 ms at checks.cjs:9",
+      ];
       const labels = (await texts(".passing .label")).filter(Boolean);
-      assert.deepEqual(labels.map((label) => label.replace(/, from.*/, "")), [read, timer]);
+      assert.deepEqual(
+        labels.map((label) => label.replace(/, from.*/, "")),
+        [read, timer],
+      );
       const ends = await Promise.all(
-        [".passing .bar.late", ".passing .bar.ahead", ".failing .bar.ahead", ".failing .bar.late"].map((bar) => endsOf(page, bar)),
+        [".passing .bar.late", ".passing .bar.ahead", ".failing .bar.ahead", ".failing .bar.late"].map(
+          (bar) => endsOf(page, bar),
+        ),
       );
       assert.ok(ends[0][0] < ends[1][0] && ends[2][0] < ends[3][0], `${ends}`);
 
@@ -105,7 +119,10 @@ for (const [runner, [command, file, program]] of Object.entries(RUNNERS)) {
 
 test("a page of several findings works by keyboard, at 390 px and in both themes", () => {
   const path = join(folder, "project.html");
-  const hunt = shell(`evloop hunt --runs 6 --causes timing --html ${path} -- node --test`, join(root, "examples/flaky-project"));
+  const hunt = shell(
+    `evloop hunt --runs 6 --causes timing --html ${path} -- node --test`,
+    join(root, "examples/flaky-project"),
+  );
   assert.equal(hunt.status, 1, hunt.stdout + hunt.stderr);
   return open(path, async ({ page, text, texts, isInView, picture }) => {
     const tabTo = async (selector) => {
@@ -114,7 +131,10 @@ test("a page of several findings works by keyboard, at 390 px and in both themes
         await page.keyboard.press("Tab");
       }
     };
-    assert.deepEqual(await texts("#findings h2"), ["Flaky the newer save wins", "Flaky a change outlasts the defaults"]);
+    assert.deepEqual(await texts("#findings h2"), [
+      "Flaky the newer save wins",
+      "Flaky a change outlasts the defaults",
+    ]);
     await tabTo("li:last-child .replay button");
     await page.keyboard.press("Enter");
     assert.equal(await page.evaluate(() => `${getSelection()}`), await text("li:last-child .replay code"));
@@ -140,7 +160,9 @@ test("a page of several findings works by keyboard, at 390 px and in both themes
       }
     }
     await page.click(".failing .bar.ahead");
-    await page.evaluate(() => new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn))));
+    await page.evaluate(
+      () => new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn))),
+    );
     assert.ok(await isInView("#source .running"));
   });
 });
@@ -150,7 +172,10 @@ test("a hunt with no flaky test has a page too", () => {
   assert.equal(shell("evloop hunt --runs 2 --html broken.html -- node broken.js").status, 3);
   return open(join(folder, "broken.html"), async ({ page, text }) => {
     await page.keyboard.press("ArrowRight");
-    assert.match(await text("#findings"), /^Broken broken\.js.*Error: always.*It fails however it is run\.$/s);
+    assert.match(
+      await text("#findings"),
+      /^Broken broken\.js.*Error: always.*It fails however it is run\.$/s,
+    );
     assert.ok(await page.$eval("main", (main) => !main.checkVisibility()));
   });
 });

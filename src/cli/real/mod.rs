@@ -35,8 +35,10 @@ pub(super) fn explain(
 ) -> Result<i32, Error> {
     let (plan, program) = (plan_of(settings)?, program_of(input, node)?);
     let usual_time = if input.is_given() { TIME_OF_A_FILE } else { TIME_OF_A_COMMAND };
-    let bounds =
-        Bounds { steps: options.max_trace.unwrap_or(DEFAULT_STEPS), time: options.time_limit.unwrap_or(usual_time) };
+    let bounds = Bounds {
+        steps: options.max_trace.unwrap_or(DEFAULT_STEPS),
+        time: options.time_limit.unwrap_or(usual_time),
+    };
     let run = |plan: &Plan, title: String| {
         let caption = Caption { title, schedule: Some(plan.to_string()), causes: Vec::new() };
         Ok((trace(&program, plan, bounds)?, caption))
@@ -56,7 +58,12 @@ pub(super) fn explain(
     })
 }
 
-pub(super) fn why(input: &Input, wanted: [&str; 2], effort: &Effort, settings: &Settings) -> Result<i32, Error> {
+pub(super) fn why(
+    input: &Input,
+    wanted: [&str; 2],
+    effort: &Effort,
+    settings: &Settings,
+) -> Result<i32, Error> {
     let (plan, program) = (plan_of(settings)?, program_of(input, &RealNode::default())?);
     let time = effort.time_limit.unwrap_or(TIME_OF_A_FILE).max(TIME_OF_A_FILE);
     let trace = trace(&program, &plan, Bounds { steps: DEFAULT_STEPS, time })?;
@@ -68,7 +75,8 @@ pub(super) fn why(input: &Input, wanted: [&str; 2], effort: &Effort, settings: &
 }
 
 pub(super) fn explore(input: &Input, node: &RealNode, options: &explore::Options) -> Result<i32, Error> {
-    let (observed, program) = (options.observed_output(Limits::default().source_size)?, program_of(input, node)?);
+    let (observed, program) =
+        (options.observed_output(Limits::default().source_size)?, program_of(input, node)?);
     let matches = |outcome: &Outcome| Some(outcome.stdout()) == observed;
     let sample = sample(&program, &options.effort, observed.as_ref().map(|_| &matches as _))?;
     let text = match (options.json, &observed) {
@@ -100,14 +108,22 @@ fn trace(program: &Program, plan: &Plan, bounds: Bounds) -> Result<Trace, Error>
     let traced = program.trace(plan, bounds)?;
     traced.warnings.iter().for_each(|words| streams::remark("warning", words));
     if let Some(parts) = traced.doubt {
-        streams::remark("note", &format!("this run may not repeat exactly, since evloop does not time: {parts}"));
+        streams::remark(
+            "note",
+            &format!("this run may not repeat exactly, since evloop does not time: {parts}"),
+        );
     }
     Ok(traced.trace)
 }
 
-fn sample(program: &Program, effort: &Effort, wanted: Option<&dyn Fn(&Outcome) -> bool>) -> Result<Sample, Error> {
+fn sample(
+    program: &Program,
+    effort: &Effort,
+    wanted: Option<&dyn Fn(&Outcome) -> bool>,
+) -> Result<Sample, Error> {
     let bounds = Bounds { steps: DEFAULT_STEPS, time: effort.time_limit.unwrap_or(TIME_OF_A_SEARCH) };
-    let longest_delay = Duration::from_millis(effort.max_stall.unwrap_or(DEFAULT_STALL_MS).min(LONGEST_STALL_MS));
+    let longest_delay =
+        Duration::from_millis(effort.max_stall.unwrap_or(DEFAULT_STALL_MS).min(LONGEST_STALL_MS));
     let sample = hunt::sample(program, &hunt::Effort { bounds, longest_delay, wanted })?;
     sample.warnings.iter().for_each(|words| streams::remark("warning", words));
     Ok(sample)

@@ -24,7 +24,11 @@ pub(super) fn describe(sample: &Sample, show_all: bool) -> String {
 pub(super) fn describe_match(sample: &Sample) -> String {
     match sample.orders.first() {
         Some(order) => format!("Real Node {} prints that: {}", sample.node, entry(order, None, false)),
-        None => format!("No schedule that prints that was found in {}.\n{}\n", effort(sample), gaps(sample).join("\n")),
+        None => format!(
+            "No schedule that prints that was found in {}.\n{}\n",
+            effort(sample),
+            gaps(sample).join("\n")
+        ),
     }
 }
 
@@ -44,7 +48,11 @@ pub(super) fn reversal(sample: &Sample, second: &str) -> Vec<String> {
 fn effort(sample: &Sample) -> String {
     match sample.runs {
         1 => "one run".to_owned(),
-        runs => format!("{} runs with delays of up to {} ms", Count(runs.into()), sample.longest_delay.as_millis()),
+        runs => format!(
+            "{} runs with delays of up to {} ms",
+            Count(runs.into()),
+            sample.longest_delay.as_millis()
+        ),
     }
 }
 
@@ -55,9 +63,15 @@ pub(super) fn gaps(sample: &Sample) -> Vec<String> {
         (_, true) => Some("The search ended with more to try, and `--time-limit` gives it more time."),
         _ => None,
     };
-    let varies = sample.varies.then_some("Text that changes from run to run, such as a port or a date, was not compared.");
-    let doubt = sample.doubt.as_ref().map(|it| format!("A token may not repeat exactly, since evloop does not time: {it}."));
-    let own = ["This is a sample, and no proof: Node may print other orders."].into_iter().chain(cut).chain(varies);
+    let varies = sample
+        .varies
+        .then_some("Text that changes from run to run, such as a port or a date, was not compared.");
+    let doubt = sample
+        .doubt
+        .as_ref()
+        .map(|it| format!("A token may not repeat exactly, since evloop does not time: {it}."));
+    let own =
+        ["This is a sample, and no proof: Node may print other orders."].into_iter().chain(cut).chain(varies);
     own.map(str::to_owned).chain(doubt).collect()
 }
 
@@ -69,7 +83,8 @@ pub(super) fn causes(order: &Order) -> Vec<String> {
 
 fn entry(order: &Order, beside: Option<&Order>, show_all: bool) -> String {
     let words = ["when"].into_iter().chain(std::iter::repeat("and"));
-    let causes: String = words.zip(causes(order)).map(|(word, cause)| format!("   {word} {cause}\n")).collect();
+    let causes: String =
+        words.zip(causes(order)).map(|(word, cause)| format!("   {word} {cause}\n")).collect();
     let output = lines(&order.outcome, beside.map(|other| &other.outcome), show_all);
     let ending = order.ending.as_ref().map(|words| aside(harmless(words))).unwrap_or_default();
     format!("--schedule {}\n{causes}{output}{ending}", order.plan)

@@ -81,7 +81,10 @@ pub(crate) fn sample(program: &Program, effort: &Effort) -> Result<Sample, Error
     let (varying, orders, searches) = Default::default();
     let mut own = Sampler { program, effort, started, calm, varying, orders, searches, runs: 1 };
     let is_endless = own.calm.is_unfinished;
-    if !is_endless && let Some(again) = own.run(&Plan { date: Some(own.calm.trial.date + OTHER_DATE_MS), ..plan.clone() }, 1.0)? {
+    if !is_endless
+        && let Some(again) =
+            own.run(&Plan { date: Some(own.calm.trial.date + OTHER_DATE_MS), ..plan.clone() }, 1.0)?
+    {
         own.varying = Varying::between(&own.calm.trace.outcome, &again.trace.outcome);
     }
     own.orders.push(own.order_of(&plan, &own.calm));
@@ -121,20 +124,30 @@ impl Sampler<'_> {
 
     fn search_from(&self, traced: &Traced) -> Search {
         let seed = self.searches.len() as u64;
-        Search::new(&traced.trial, |_, _| true, Some(Cause::Timing), self.effort.longest_delay, &Delays::new(), seed)
+        Search::new(
+            &traced.trial,
+            |_, _| true,
+            Some(Cause::Timing),
+            self.effort.longest_delay,
+            &Delays::new(),
+            seed,
+        )
     }
 
     /// Tells whether it has tried all that it meant to.
     fn search(&mut self) -> Result<bool, Error> {
         let mut quiet_runs = 0;
         while self.orders.len() < MOST_ORDERS {
-            if self.effort.wanted.is_some_and(|wanted| self.orders.iter().any(|order| wanted(&order.outcome))) {
+            if self.effort.wanted.is_some_and(|wanted| self.orders.iter().any(|order| wanted(&order.outcome)))
+            {
                 return Ok(true);
             }
             let aimed = self.searches.iter().position(|(_, search)| search.has_needed_aims(|_| true));
             let index = aimed.unwrap_or(self.runs as usize % self.searches.len());
             let (base, search) = &mut self.searches[index];
-            if aimed.is_none() && (quiet_runs >= QUIET_RUNS || !(search.has_choices(|_| true) || base.seed.is_some())) {
+            if aimed.is_none()
+                && (quiet_runs >= QUIET_RUNS || !(search.has_choices(|_| true) || base.seed.is_some()))
+            {
                 return Ok(true);
             }
             let (round, mut plan) = (search.next(|_| true, &Delays::new()), base.clone());
@@ -163,13 +176,16 @@ impl Sampler<'_> {
     /// Each order gets one run in its turn, so that all are cut down somewhat if time runs out.
     fn shrink_all(&mut self) -> Result<(), Error> {
         let longest = u32::try_from(self.effort.longest_delay.as_micros()).unwrap_or(u32::MAX);
-        let start = |order: &Order| Shrinking::new(order.plan.delays.clone().into_iter().collect(), longest, Vec::new());
+        let start = |order: &Order| {
+            Shrinking::new(order.plan.delays.clone().into_iter().collect(), longest, Vec::new())
+        };
         let (mut all, mut is_open) = (Vec::new(), true);
         while std::mem::take(&mut is_open) {
             all.extend(self.orders[all.len()..].iter().map(start));
             for (index, shrinking) in all.iter_mut().enumerate() {
                 let Err(Question(delays)) = shrinking.result() else { continue };
-                let plan = Plan { delays: delays.iter().copied().collect(), ..self.orders[index].plan.clone() };
+                let plan =
+                    Plan { delays: delays.iter().copied().collect(), ..self.orders[index].plan.clone() };
                 let Some(traced) = self.run(&plan, 1.0)? else { return Ok(()) };
                 let order = self.order_of(&plan, &traced);
                 let is_same = order.key == self.orders[index].key;
@@ -188,13 +204,18 @@ impl Sampler<'_> {
     fn order_of(&self, plan: &Plan, Traced { trace, trial, .. }: &Traced) -> Order {
         let (outcome, met) = (trace.outcome.clone(), &trial.timeline.delays);
         let pieces = outcome.transcript.pieces();
-        let lines = pieces.flat_map(|(stream, text)| text.lines().map(move |it| (stream, self.varying.normal(it))));
-        let key = (lines.collect(), outcome.error.as_ref().map(|it| self.varying.normal(&it.summary)), trace.exit);
+        let lines =
+            pieces.flat_map(|(stream, text)| text.lines().map(move |it| (stream, self.varying.normal(it))));
+        let key =
+            (lines.collect(), outcome.error.as_ref().map(|it| self.varying.normal(&it.summary)), trace.exit);
         let runs = [&self.calm.trial.timeline, &trial.timeline];
         Order {
             ending: trace.exit.is_none().then(|| trace.ending()),
             plan: Plan { delays: met.iter().copied().collect(), ..plan.clone() },
-            delays: met.iter().map(|&(choice, length)| explanation::describe(choice, length, runs, None)).collect(),
+            delays: met
+                .iter()
+                .map(|&(choice, length)| explanation::describe(choice, length, runs, None))
+                .collect(),
             outcome,
             key,
         }

@@ -91,7 +91,8 @@ impl Program {
         let trial = trial.ok_or_else(|| Error::plain("a signal came before Node had started"))?;
         trial.refusal.as_ref().map_or(Ok(()), |refusal| Err(Error::plain(refusal)))?;
         let (mut trace, is_late) = (self.trace_of(&trial), trial.real_time >= bounds.time);
-        let (is_cut, is_stopped) = (trace.real.as_ref().is_some_and(|real| real.is_cut), self.interrupt.is_requested());
+        let (is_cut, is_stopped) =
+            (trace.real.as_ref().is_some_and(|real| real.is_cut), self.interrupt.is_requested());
         let ending = match trial.ending {
             _ if trial.is_too_loud => Some(steered::TOO_MUCH_OUTPUT.to_owned()),
             Ending::Exit(_) => None,
@@ -115,7 +116,11 @@ impl Program {
     }
 
     fn trace_of(&self, trial: &Trial) -> Trace {
-        let path = self.script.as_ref().filter(|it| it.is_file).and_then(|it| Path::new(&it.name).canonicalize().ok());
+        let path = self
+            .script
+            .as_ref()
+            .filter(|it| it.is_file)
+            .and_then(|it| Path::new(&it.name).canonicalize().ok());
         let is_the_script = |file: &str| {
             path.as_deref() == Some(Path::new(file)) || file == "[eval]" || file.ends_with("/[eval1]")
         };

@@ -34,14 +34,17 @@ impl Varying {
         let fits = |(start, end): &&(String, String)| {
             let middle = line.strip_prefix(&**start).and_then(|rest| rest.strip_suffix(&**end));
             // With nothing else to know it by, only a line that has a digit can be that one.
-            middle.is_some_and(|middle| start.len() + end.len() > 0 || middle.contains(|it: char| it.is_ascii_digit()))
+            middle.is_some_and(|middle| {
+                start.len() + end.len() > 0 || middle.contains(|it: char| it.is_ascii_digit())
+            })
         };
         self.0.iter().find(fits).map_or_else(|| line.to_string(), |(start, end)| format!("{start}…{end}"))
     }
 }
 
 fn without_pid(line: &str) -> Cow<'_, str> {
-    static PID: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"^\(node:\d+\)").expect("the pattern is valid"));
+    static PID: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"^\(node:\d+\)").expect("the pattern is valid"));
     PID.replace(line, "(node)")
 }
 
@@ -52,7 +55,8 @@ fn shared_ends(one: &str, other: &str) -> (String, String) {
     let start: String = one.chars().zip(other.chars()).take_while(same).map(|(it, _)| it).collect();
     let start = start.trim_end_matches(|it| !is_between_words(it));
     let [one, other] = [one, other].map(|line| &line[start.len()..]);
-    let length: usize = one.chars().rev().zip(other.chars().rev()).take_while(same).map(|it| it.0.len_utf8()).sum();
+    let length: usize =
+        one.chars().rev().zip(other.chars().rev()).take_while(same).map(|it| it.0.len_utf8()).sum();
     (start.to_owned(), one[one.len() - length..].trim_start_matches(|it| !is_between_words(it)).to_owned())
 }
 
@@ -63,7 +67,10 @@ fn a_port_makes_no_order_and_a_result_does() {
         outcome.transcript.push(crate::event_loop::process::Stream::Stdout, text);
         outcome
     };
-    let varying = Varying::between(&printing("on :41871, é\na\nb\ntotal 1\n"), &printing("on :40001, é\nb\na\ntotal 1\n"));
+    let varying = Varying::between(
+        &printing("on :41871, é\na\nb\ntotal 1\n"),
+        &printing("on :40001, é\nb\na\ntotal 1\n"),
+    );
     assert_eq!(varying.normal("on :5, é"), varying.normal("on :39999, é"));
     assert_ne!(varying.normal("total 1"), varying.normal("total 2"));
     assert_ne!(varying.normal("a"), varying.normal("b"));

@@ -241,7 +241,13 @@ impl Observer {
         scope.marks.insert(Mark::Run(origin, resource.runs), time);
         scope.callbacks.push(callbacks.len());
         self.loops.entry(loop_name).or_default().latest_callback = Some(callbacks.len());
-        callbacks.push(Callback { resource: index, occurrence: resource.runs, time, loop_name, listener: None });
+        callbacks.push(Callback {
+            resource: index,
+            occurrence: resource.runs,
+            time,
+            loop_name,
+            listener: None,
+        });
         (resource.runs, resource.due) = (resource.runs + 1, time + u64::from(resource.length) * MS);
         // What comes in the same poll can still lose to the next step of the others.
         let is_under_way = |&io: &usize| {

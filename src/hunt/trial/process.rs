@@ -96,7 +96,8 @@ pub(crate) fn run(
         prepare(folder.path(), command, request).and_then(|mut own| own.spawn()).map_err(cannot)?;
     let file = File::options().read(true).write(true).open(path("output")).map_err(cannot)?;
     let (mut reader, mut pause) = (Reader::new(file, request.compares_output), LOOK_EVERY);
-    let is_too_loud = || STREAMS.iter().flat_map(|name| fs::metadata(path(name))).any(|it| it.len() > MOST_OUTPUT_BYTES);
+    let is_too_loud =
+        || STREAMS.iter().flat_map(|name| fs::metadata(path(name))).any(|it| it.len() > MOST_OUTPUT_BYTES);
     while child.wait_timeout(pause).map_err(cannot)?.is_none() {
         if must_stop() || is_too_loud() {
             _ = kill_process(Pid::from_child(&child), Signal::TERM);
@@ -115,7 +116,8 @@ pub(crate) fn run(
         return Ok(None);
     }
     let complaint = if request.is_traced_whole() { &streams.0[1] } else { &output.text };
-    let response = response.map_err(|_| Error::plain(complaint.trim().trim_start_matches("error: ").to_owned()))?;
+    let response =
+        response.map_err(|_| Error::plain(complaint.trim().trim_start_matches("error: ").to_owned()))?;
     let ending = response.status.map(ExitStatus::from_raw).map_or(Ending::Hang, |status| {
         status.code().map_or_else(|| Ending::Signal(status.signal().unwrap_or_default()), Ending::Exit)
     });
@@ -175,7 +177,8 @@ fn prepare(folder: &Path, command: &[OsString], request: &Request) -> io::Result
     }
     own.stdin(request.input.open()?).stdout(output.try_clone()?).stderr(output);
     if request.is_traced_whole() {
-        let [stdout, stderr] = STREAMS.map(|name| File::options().create_new(true).append(true).open(folder.join(name)));
+        let [stdout, stderr] =
+            STREAMS.map(|name| File::options().create_new(true).append(true).open(folder.join(name)));
         own.stdout(stdout?).stderr(stderr?);
     }
     Ok(own)
@@ -189,7 +192,8 @@ pub(crate) fn serve_trial(folder: &Path, command: Vec<OsString>) -> Result<(), E
     let is_traced_whole = request.is_traced_whole();
     let Request { schedule, seeding, real_time, mut script, patience, .. } = request;
     if let Some(tracing) = &mut script.tracing {
-        tracing.inodes = STREAMS.iter().flat_map(|name| fs::metadata(folder.join(name))).map(|it| it.ino()).collect();
+        tracing.inodes =
+            STREAMS.iter().flat_map(|name| fs::metadata(folder.join(name))).map(|it| it.ino()).collect();
     }
     let plan = schedule.map(|token| token.parse::<Plan>()).transpose().map_err(Error::plain)?;
     let plan = plan.map(|plan| Plan { seed: seeding.seed().filter(|_| plan.is_by_test), ..plan });

@@ -21,8 +21,8 @@ pub const CHILD_EXIT: u64 = MS;
 /// The start of a worker and of a Node, at their quickest. Tests count on a short timer coming first.
 pub const WORKER_START: u64 = 10 * MS;
 pub const NODE_START: u64 = 20 * MS;
-/// In version 2, taking a worker apart. Its parent is at its messages long before that is done.
-pub const WORKER_END: u64 = 500 * US;
+/// In version 2, the rest of a worker's turn once it has posted a message. Its parent has woken before that is over.
+pub const AFTER_A_POST: u64 = 2 * WAKING;
 
 // Where milliseconds begin.
 

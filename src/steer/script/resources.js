@@ -242,4 +242,12 @@ function watchResources(onNodeTest) {
 /** The test that has set up the running callback, and may have ended since. */
 const testOfCallback = () => (running?.scope.isTest ? running.scope.id : null);
 
-module.exports = { ENDLESS_TIME, ENDLESS_TIMERS, FRAMES_OF_A_LINE, NATIVE, callOf, testOfCallback, watchResources };
+module.exports = {
+  ENDLESS_TIME,
+  ENDLESS_TIMERS,
+  FRAMES_OF_A_LINE,
+  NATIVE,
+  callOf,
+  testOfCallback,
+  watchResources,
+};

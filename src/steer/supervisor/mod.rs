@@ -115,7 +115,8 @@ impl<'a> Supervisor<'a> {
             };
             // Delays are waited out while anything real is awaited, and are no sign of a hang.
             let undelayed = (real - started).saturating_sub(self.shared.memory.delayed.load(SeqCst));
-            let deadlock = |is_self_contained| if is_self_contained { DEADLOCK_IF_SELF_CONTAINED } else { DEADLOCK };
+            let deadlock =
+                |is_self_contained| if is_self_contained { DEADLOCK_IF_SELF_CONTAINED } else { DEADLOCK };
             if let Some(patience) = self.patience
                 && (Duration::from_nanos(undelayed) > patience.real
                     || Duration::from_nanos(self.shared.virtual_time()) > patience.simulated

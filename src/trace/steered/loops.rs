@@ -42,7 +42,9 @@ pub(super) fn survey<'a>(notes: &[(u32, &'a Note)], is_whole: bool) -> (FxHashMa
                 loops.insert(name, Loop { node: *node, pids, thread_id: *thread_id, ..Loop::default() });
                 names.push(name);
             }
-            (Note::Show { step, .. }, Some(own)) => own.shown.extend([*step, if is_whole { 0 } else { *step }]),
+            (Note::Show { step, .. }, Some(own)) => {
+                own.shown.extend([*step, if is_whole { 0 } else { *step }])
+            }
             (Note::Offspring { pid, thread_id, cause, at }, Some(own)) => {
                 starts.insert((pid.unwrap_or(own.pids[0]), thread_id.unwrap_or(0)), (name, *cause, at));
             }

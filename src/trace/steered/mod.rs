@@ -23,7 +23,8 @@ use output::Piece;
 /// libuv's default. It only decides how many tracks Perfetto gets.
 const POOL_THREADS: usize = 4;
 
-pub(crate) const TOO_MUCH_OUTPUT: &str = "The trace is cut here, since the program prints more than a trace holds.";
+pub(crate) const TOO_MUCH_OUTPUT: &str =
+    "The trace is cut here, since the program prints more than a trace holds.";
 
 pub(crate) struct Run<'a> {
     /// Each with the name of its loop.
@@ -79,7 +80,7 @@ impl<'a> Builder<'a> {
         match note {
             Note::Loop { .. } | Note::Offspring { .. } => {}
             Note::Step(step) => self.begin(name, step)?,
-            Note::Show { step, callback, wait, promise, folded } => {
+            Note::Show { step, callback, wait, handle, promise, folded } => {
                 let index = own.row_of(*step)?;
                 let wait = wait.and_then(|wait| own.waits.get(&wait).copied());
                 let cause = own.steps[*step].cause;
@@ -89,13 +90,19 @@ impl<'a> Builder<'a> {
                     made_at: self.place(promise.made_at.as_ref()),
                     settled_by: promise.settled_by.and_then(|link| Some(self.resolve(name, link)?.0)),
                 });
-                self.note_run(name, index, wait, cause, callback);
+                let of_a_handle = handle.clone().map(|what| Callback {
+                    what,
+                    at: callback.queued_at.clone(),
+                    ..callback.clone()
+                });
+                self.note_run(name, index, wait, cause, of_a_handle.as_ref().unwrap_or(callback));
             }
             Note::Name { step, callback } => {
                 let index = own.row_of(*step)?;
                 self.trace.steps[index].subject = self.subject(callback);
                 let Step { item, subject, kind, .. } = &self.trace.steps[index];
-                item.filter(|_| kind.is_microtask()).inspect(|&it| self.trace.items[it].subject = subject.clone());
+                item.filter(|_| kind.is_microtask())
+                    .inspect(|&it| self.trace.items[it].subject = subject.clone());
             }
             Note::End { step, ms } => self.trace.steps[own.row_of(*step)?].end_ms = ms - self.real.start_ms,
             Note::Print { step, is_error, is_own, text } => {
@@ -115,7 +122,8 @@ impl<'a> Builder<'a> {
             Note::Leave { wait, cancelled_by } => {
                 let (item, latest) = (*own.waits.get(wait)?, own.latest_row?);
                 let by = cancelled_by.and_then(|link| self.resolve(name, link));
-                self.trace.items[item].fate = by.map_or(Fate::Refreshed(latest), |(step, _)| Fate::Cancelled(step));
+                self.trace.items[item].fate =
+                    by.map_or(Fate::Refreshed(latest), |(step, _)| Fate::Cancelled(step));
             }
             Note::Reference { wait, is_referenced } => {
                 let item = &mut self.trace.items[*own.waits.get(wait)?];
@@ -126,7 +134,8 @@ impl<'a> Builder<'a> {
                 let step = own.latest_row.filter(|_| own.lane == Some(0))?;
                 let place = place.as_ref().map(|place| ((self.open)(&place.file).0, place.line));
                 let (summary, report) = (text.clone(), String::new());
-                self.uncaught = Some((step, Uncaught { kind: Failure::Crash, summary, place, report, remark: None }));
+                self.uncaught =
+                    Some((step, Uncaught { kind: Failure::Crash, summary, place, report, remark: None }));
             }
             Note::Unrun { kind, callback, cause } => {
                 let (queued_by, through) = self.resolve(name, *cause)?;
@@ -159,7 +168,8 @@ impl<'a> Builder<'a> {
         if index == 0 {
             self.real.start_ms = step.ms;
         }
-        let (turn, time_ms) = (if step.phase == Phase::Main { 0 } else { step.turn }, step.ms - self.real.start_ms);
+        let (turn, time_ms) =
+            (if step.phase == Phase::Main { 0 } else { step.turn }, step.ms - self.real.start_ms);
         let (rule, beside) = (Some(rules::applied_to(step, earlier)), rules::applied_before(step, earlier));
         let subject = Subject { what: "the main script".into(), at: None };
         let plain = Step::new(turn, step.phase, time_ms, step.kind.0, subject);
@@ -181,17 +191,22 @@ impl<'a> Builder<'a> {
         let late = || {
             let (queued_by, through) = cause?;
             let item = self.item(kind, callback, queued_by, through);
-            self.trace.items.push(item);
+            // Since when a handle has waited for this is not known.
+            let (since, queued_ms) = match kind {
+                Kind::Socket => (index, self.trace.steps[index].time_ms),
+                _ => (item.since, item.queued_ms),
+            };
+            self.trace.items.push(Item { since, queued_ms, ..item });
             Some(self.trace.items.len() - 1)
         };
         let Some(item) = has_a_queue.then(|| wait.or_else(late)).flatten() else { return };
         self.trace.steps[index].item = Some(item);
         let item = &mut self.trace.items[item];
         item.fate = Fate::Ran(index);
-        item.since = item.since.min(index.saturating_sub(1));
         // One wait stands for all handles of a call, and an event of one does not come from the event before.
         let of_its_handle = cause.filter(|_| item.kind == Kind::Socket);
-        (item.queued_by, item.through) = of_its_handle.unwrap_or((item.since, item.through));
+        (item.queued_by, item.through) =
+            of_its_handle.unwrap_or((item.queued_by.min(index.saturating_sub(1)), item.through));
     }
 
     fn item(&mut self, kind: Kind, callback: &Callback, queued_by: usize, through: u32) -> Item {

@@ -22,6 +22,8 @@ pub(crate) enum Note {
         #[serde(flatten)]
         callback: Callback,
         wait: Option<usize>,
+        /// Words for the socket or the port that it is an event of.
+        handle: Option<String>,
         promise: Option<Promise>,
         /// How many steps with no row have come since the last that has one.
         folded: u32,

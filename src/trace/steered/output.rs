@@ -38,7 +38,8 @@ pub(super) fn share_out(
         }
         let rest = &mut left[stream as usize];
         let found = rest.strip_prefix(text).map(|after| ("", after));
-        let Some((unseen, after)) = found.or_else(|| rest.split_once(text).filter(|_| misses < MOST_MISSES)) else {
+        let Some((unseen, after)) = found.or_else(|| rest.split_once(text).filter(|_| misses < MOST_MISSES))
+        else {
             misses += 1;
             continue;
         };
@@ -53,7 +54,8 @@ pub(super) fn share_out(
         return;
     }
     let most = if trace.exit.is_some() { usize::MAX } else { MOST_OF_AN_ENDLESS_RUN };
-    let ([output, errors], last) = (left.map(|rest| &rest[..rest.floor_char_boundary(most)]), trace.steps.len() - 1);
+    let ([output, errors], last) =
+        (left.map(|rest| &rest[..rest.floor_char_boundary(most)]), trace.steps.len() - 1);
     give(trace, last, Stream::Stdout, output);
     match uncaught.filter(|_| trace.outcome.exit != 0 && !errors.is_empty()) {
         Some((step, error)) => {

@@ -55,7 +55,10 @@ pub(super) fn applied_before(step: &notes::Step, earlier: Option<&Step>) -> Vec<
         (Kind::Timer, _) => &[Rule::ListInOrder, Rule::ListsByExpiry],
         (Kind::Pool, _) => &[Rule::IoAsReported, Rule::RequestsAsTheyFinish],
         (Kind::Socket, _) if step.class == OF_AN_ENDED_WORKER => &[Rule::LastMessages],
-        (Kind::Socket, _) if step.class == "MESSAGEPORT" && earlier.is_some_and(|it| it.rule == Some(Rule::PortMessage)) => {
+        (Kind::Socket, _)
+            if step.class == "MESSAGEPORT"
+                && earlier.is_some_and(|it| it.rule == Some(Rule::PortMessage)) =>
+        {
             &[Rule::PortMessage]
         }
         (Kind::Socket, Phase::Poll) => &[Rule::IoAsReported],

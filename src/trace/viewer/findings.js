@@ -26,15 +26,25 @@ function replayOf(command) {
 /** @type {(finding: any, index: number) => HTMLElement} */
 function cardOf({ about, runs }, index) {
   const { test, standing, isInBaseline, place, error, needs, evidence, replay } = about;
-  const facts = [place, needs && `needs ${needs}`, isInBaseline && "in the baseline"].filter(Boolean);
+  const facts = [
+    place,
+    needs && needs !== "0 ms" && `needs ${needs}`,
+    isInBaseline && "in the baseline",
+  ].filter(Boolean);
   const lines = error.trim().split("\n").slice(0, MOST_LINES_OF_AN_ERROR).map(visible);
   const card = element(
     "li",
     "",
     element("h2", "", element("span", "standing", standing), " ", test),
     element("p", "facts", facts.join(", ")),
-    Object.assign(element("pre", "error", lines.join("\n")), { tabIndex: 0, role: "group", ariaLabel: "Error" }),
-    ...evidence.map((/** @type {string} */ line) => element("p", line.startsWith(" ") ? "detail" : "", ...prose(line.trim()))),
+    Object.assign(element("pre", "error", lines.join("\n")), {
+      tabIndex: 0,
+      role: "group",
+      ariaLabel: "Error",
+    }),
+    ...evidence.map((/** @type {string} */ line) =>
+      element("p", line.startsWith(" ") ? "detail" : "", ...prose(line.trim())),
+    ),
     ...(replay ? [replayOf(replay)] : []),
   );
   if (runs.length > 0 && page.findings.length > 1) {
@@ -47,7 +57,9 @@ function cardOf({ about, runs }, index) {
     card.append(button);
   }
   if (runs.length === 0 && standing === "Flaky")
-    card.append(element("p", "facts", "The hunt could not trace a passing and a failing run of it."));
+    card.append(
+      element("p", "facts", "There are no two runs to show: the test waits for nothing, or was not traced."),
+    );
   return card;
 }
 
@@ -56,7 +68,8 @@ function chooseFinding(index) {
   const { about, runs } = page.findings[index];
   if (run) setPlaying(false);
   [chosenFinding, page.runs, page.address] = [index, runs, `finding=${index + 1}&`];
-  for (const [own, card] of [...byId("findings").children].entries()) card.ariaCurrent = own === index ? "true" : null;
+  for (const [own, card] of [...byId("findings").children].entries())
+    card.ariaCurrent = own === index ? "true" : null;
   byId("runs").textContent = `Two runs of “${about.test}”`;
   drawOrder((run = new Run(1)));
   go(0);
@@ -64,7 +77,8 @@ function chooseFinding(index) {
 }
 
 /** The step of the failing run at which one callback gets ahead of another, or else its last. */
-const goToTheRace = () => go(Number(document.querySelector(".failing .ahead[data-step]")?.getAttribute("data-step") ?? Infinity), 1);
+const goToTheRace = () =>
+  go(Number(document.querySelector(".failing .ahead[data-step]")?.getAttribute("data-step") ?? Infinity), 1);
 
 function followAddress() {
   const wanted = parseInt(new URLSearchParams(location.hash.slice(1)).get("finding"), 10) - 1;
@@ -89,10 +103,13 @@ function drawFindings() {
     Object.assign(element("button", "", name), { onclick: () => switchOrder(order) }),
   );
   byId("buttons").before(Object.assign(element("div", "", ...sides), { id: "sides" }));
-  addEventListener("moved", () => sides.forEach((side, order) => (side.ariaPressed = String(order === run.index))));
+  addEventListener("moved", () =>
+    sides.forEach((side, order) => (side.ariaPressed = String(order === run.index))),
+  );
   // The step and its source are under the lanes.
   byId("timeline").addEventListener("click", (/** @type {any} */ { target }) => {
-    if (target.closest("[data-step]")) requestAnimationFrame(() => byId("source-pane").scrollIntoView({ block: "nearest" }));
+    if (target.closest("[data-step]"))
+      requestAnimationFrame(() => byId("source-pane").scrollIntoView({ block: "nearest" }));
   });
 }
 

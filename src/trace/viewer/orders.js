@@ -76,7 +76,12 @@ function drawOrder(run) {
   // The source's pane has the path.
   document.title = byId("title").textContent =
     `${visible(run.fileName(0).split("/").at(-1)) || "The command"} on ${real ? "real " : ""}Node ${node}`;
-  const verdict = cut && real ? ending.replaceAll("`", "") : cut ? `This trace is cut after ${run.length} steps.` : page.verdict;
+  const verdict =
+    cut && real
+      ? ending.replaceAll("`", "")
+      : cut
+        ? `This trace is cut after ${run.length} steps.`
+        : page.verdict;
   byId("verdict").textContent = visible(verdict.replace(/\s*\n\s*/g, ": "));
   byId("order-choice").hidden = page.runs.length < 2;
   if (!labels.has(page.runs))

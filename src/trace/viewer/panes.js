@@ -109,8 +109,11 @@ function draw(run, index) {
       `Running ${run.named(step)}${step.kind === "promise" && !step.at[1] ? " (line unknown)" : ""}${lane}${cause}.`,
     ),
   );
-  const folded = step.folded > 0 ? ` Folded before it: ${counted(step.folded, "step")} with none of your code.` : "";
-  const sent = step.sent ? ` It prints “${step.sent.trimEnd().replaceAll("\n", " ")}”, for its parent to read.` : "";
+  const folded =
+    step.folded > 0 ? ` Folded before it: ${counted(step.folded, "step")} with none of your code.` : "";
+  const sent = step.sent
+    ? ` It prints “${step.sent.trimEnd().replaceAll("\n", " ")}”, for its parent to read.`
+    : "";
   byId("why").replaceChildren(...prose(step.why + folded + sent));
   const turn = step.turn ? `turn ${step.turn}` : "before the loop";
   byId("position").textContent = `Step ${index + 1} of ${run.length}, ${turn}, ${step.ms.toFixed(1)} ms`;

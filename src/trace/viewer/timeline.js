@@ -31,7 +31,10 @@ function waitsOf(own) {
   });
   return all
     .filter(({ kind }) => WAITS.includes(kind))
-    .sort((one, other) => one.from - other.from || one.since - other.since || one.queuedAt[1] - other.queuedAt[1])
+    .filter(({ from, hasRun, last }) => hasRun || last === null || own.step(last).ms > from)
+    .sort(
+      (one, other) => one.from - other.from || one.since - other.since || one.queuedAt[1] - other.queuedAt[1],
+    )
     .map(({ kind, what, queuedAt, delay, from, hasRun, last, since, caller }) => {
       const named = own.named({ what: kind === "timer" ? `${what} after ${delay} ms` : what, at: queuedAt });
       const label = caller[1] ? `${named}, from ${own.where(caller)}` : named;
@@ -108,7 +111,11 @@ function axisOf(span) {
 
 /** @type {(own: Run, wait: Wait, span: Span) => HTMLElement} */
 function barOf(own, { label, from, to, step, hasRun, role = "" }, span) {
-  const fate = hasRun ? `runs in step ${step + 1}, at ${inMs(to)}` : to < Infinity ? "is dropped" : "never comes";
+  const fate = hasRun
+    ? `runs in step ${step + 1}, at ${inMs(to)}`
+    : to < Infinity
+      ? "is dropped"
+      : "never comes";
   const end = element("span", "", hasRun ? String(step + 1) : to < Infinity ? "×" : "…");
   const bar = placed(element("button", `bar ${role} ${hasRun ? "" : "unrun"}`, end), from, to, span);
   bar.title = bar.ariaLabel = `${own.data.title}: ${label.replaceAll("`", "")} ${fate}`;
@@ -130,7 +137,11 @@ function loopsOf(own, span) {
     const mark = placed(element("button", "mark"), ms, ms, span);
     mark.title = mark.ariaLabel = `Step ${index + 1}, ${own.named(own.step(index)).replaceAll("`", "")}`;
     // The arrows reach every step, so the marks are not as many stops for Tab.
-    Object.assign(Object.assign(mark, { tabIndex: -1 }).dataset, { step: index, run: own.index, lane: steps[index][0] });
+    Object.assign(Object.assign(mark, { tabIndex: -1 }).dataset, {
+      step: index,
+      run: own.index,
+      lane: steps[index][0],
+    });
     lane.all.push(mark);
     lane.share = shareOf(ms, span);
   }
@@ -143,16 +154,19 @@ function loopsOf(own, span) {
 function rowsOf(own, waits, lanes, span) {
   const byKey = new Map(waits.map((wait) => [wait.key, wait]));
   return lanes.map((keys) => {
-    const shown = keys.flatMap((key) => byKey.get(key) ?? []).filter(({ from, to }) => from <= span.to && to >= span.from);
+    const shown = keys
+      .flatMap((key) => byKey.get(key) ?? [])
+      .filter(({ from, to }) => from <= span.to && to >= span.from);
     const label = element("span", "label", ...prose(keys[0].replace(/^\d+ /, "")));
-    const role = own.index === 1 && ["late", "ahead"].find((each) => shown.some((wait) => wait.role === each));
+    const role =
+      own.index === 1 && ["late", "ahead"].find((each) => shown.some((wait) => wait.role === each));
     if (role) label.append(" ", element("b", role, role === "late" ? "is overtaken" : "gets ahead"));
     const bars = shown.slice(0, MOST_LANES).map((wait) => barOf(own, wait, span));
     return element("div", "lane", label, element("div", "bars", ...bars));
   });
 }
 
-/** `ends` are the times at which a hunt's test has passed and failed. @type {(ends?: (number | null)[], showsAll?: boolean) => void} */
+/** `ends` are the times at which a hunt's test has passed and failed. @type {(ends?: number[], showsAll?: boolean) => void} */
 function drawTimeline(ends, showsAll = false) {
   const runs = page.runs.map((_, index) => new Run(index));
   const both = runs.map((own) => (ends ? waitsOf(own) : []));
@@ -165,23 +179,47 @@ function drawTimeline(ends, showsAll = false) {
   const all = lanesOf(both);
   /** @type {(test: (wait: Wait) => unknown) => string[][]} */
   const having = (test) => {
-    const keys = new Set(both.flat().filter(test).map(({ key }) => key));
+    const keys = new Set(
+      both
+        .flat()
+        .filter(test)
+        .map(({ key }) => key),
+    );
     return all.filter((lane) => lane.some((key) => keys.has(key)));
   };
-  const ranked = [having(({ role }) => role === "late"), having(({ role }) => role), having(({ from, to }) => from <= span.to && to >= span.from)];
+  const ranked = [
+    having(({ role }) => role === "late"),
+    having(({ role }) => role),
+    having(({ from, to }) => from <= span.to && to >= span.from),
+  ];
   const chosen = new Set([...new Set(ranked.flat())].slice(0, LANES_AT_FIRST));
   const lanes = all.filter((lane) => showsAll || chosen.has(lane));
   const blocks = runs.map((own) => {
-    const block = element("div", `run ${ends ? own.data.title : ""}`, ...loopsOf(own, span), ...rowsOf(own, both[own.index], lanes, span));
-    if (runs.length > 1) block.prepend(element("h3", "", own.data.title[0].toUpperCase() + own.data.title.slice(1)));
+    const block = element(
+      "div",
+      `run ${ends ? own.data.title : ""}`,
+      ...loopsOf(own, span),
+      ...rowsOf(own, both[own.index], lanes, span),
+    );
+    if (runs.length > 1)
+      block.prepend(element("h3", "", own.data.title[0].toUpperCase() + own.data.title.slice(1)));
     const end = ends?.[own.index] ?? -1;
     if (end >= span.from && end <= span.to) {
-      const line = placed(element("span", `ending ${shareOf(end, span) < 0.5 ? "early" : ""}`, own.index ? "fails" : "passes"), end, end, span);
+      const line = placed(
+        element("span", `ending ${shareOf(end, span) < 0.5 ? "early" : ""}`, own.index ? "fails" : "passes"),
+        end,
+        end,
+        span,
+      );
       block.append(element("div", "lane", element("span", "label"), element("div", "bars", line)));
     }
     return block;
   });
-  const more = element("button", "", showsAll ? "Show only the race" : `Show the whole test, with ${counted(all.length, "lane")}`);
+  const more = element(
+    "button",
+    "",
+    showsAll ? "Show only the race" : `Show the whole test, with ${counted(all.length, "lane")}`,
+  );
   more.hidden = !isZoomed && chosen.size === all.length;
   more.onclick = () => {
     drawTimeline(ends, !showsAll);
@@ -196,10 +234,13 @@ function markCurrentStep() {
   for (const button of byId("timeline").querySelectorAll("[data-step]:not(.unrun)")) {
     const { step, last = step, lane, run: order } = button.dataset;
     const isOfItsLane = lane === undefined || Number(lane) === run.data.real.steps[current][0];
-    button.ariaCurrent = Number(order) === run.index && isOfItsLane && step <= current && current <= last ? "step" : null;
+    button.ariaCurrent =
+      Number(order) === run.index && isOfItsLane && step <= current && current <= last ? "step" : null;
   }
 }
 
-document.querySelector("nav").before(Object.assign(element("section", ""), { id: "timeline", ariaLabel: "Time axis", hidden: true }));
+document
+  .querySelector("nav")
+  .before(Object.assign(element("section", ""), { id: "timeline", ariaLabel: "Time axis", hidden: true }));
 addEventListener("moved", markCurrentStep);
 if (page.runs.length > 0) drawTimeline();

@@ -27,8 +27,12 @@ fn column(trace: &Value, key: &str) -> Value {
 
 #[track_caller]
 fn assert_says(outcome: &Outcome, exit: i32, words: &[&str]) {
-    let all = format!("{} {}", outcome.stdout, outcome.stderr).split_whitespace().collect::<Vec<_>>().join(" ");
-    assert!(outcome.exit == Some(exit) && words.iter().all(|it| all.contains(it)), "{words:?} in {outcome:?}");
+    let all =
+        format!("{} {}", outcome.stdout, outcome.stderr).split_whitespace().collect::<Vec<_>>().join(" ");
+    assert!(
+        outcome.exit == Some(exit) && words.iter().all(|it| all.contains(it)),
+        "{words:?} in {outcome:?}"
+    );
 }
 
 #[test]
@@ -61,7 +65,10 @@ fn a_refusal_ends_with_the_command_that_works() {
         (&["explore", "my server.js"], "evloop explore --real 'my server.js'"),
         (&["why", "my server.js", "a", "b c"], "evloop why --real 'my server.js' a 'b c'"),
         (&["why", "my server.js", "a", "listening"], "evloop why --real 'my server.js' a listening"),
-        (&["explain", "--lang", "js", "-e", "require('zlib')"], r"evloop explain --real --lang js -e 'require('\''zlib'\'')'"),
+        (
+            &["explain", "--lang", "js", "-e", "require('zlib')"],
+            r"evloop explain --real --lang js -e 'require('\''zlib'\'')'",
+        ),
     ] {
         let outcome = outcome_of(evloop().args(words).current_dir(folder_of(&scratch.program)));
         let all = format!("{}{}", outcome.stdout, outcome.stderr);
@@ -80,7 +87,9 @@ fn against_node_one_call_is_one_row_and_nodes_own_steps_are_folded() {
         fs.promises.readFile(__filename);",
     );
     let of_the_pool = list(&trace["steps"]).iter().filter(|step| step["queue"] == "pool");
-    let rows: Vec<Value> = of_the_pool.map(|step| json!([step["at"]["line"], step["queued_at"]["line"], step["phase"]])).collect();
+    let rows: Vec<Value> = of_the_pool
+        .map(|step| json!([step["at"]["line"], step["queued_at"]["line"], step["phase"]]))
+        .collect();
     assert_eq!(rows, [json!([3, 2, "poll"]), json!([4, 4, "poll"]), json!([5, 5, "poll"])], "{trace}");
     assert!(list(&column(&trace, "folded")).iter().any(|count| count.as_u64() > Some(3)), "{trace}");
 
@@ -105,7 +114,11 @@ fn against_node_a_step_has_its_turn_and_its_cause() {
     assert_eq!(column(&trace, "turn"), json!([0, 1, 2, 2]), "{trace}");
     assert_eq!(column(&trace, "queued_by"), json!([null, 1, 2, 3]), "{trace}");
     let never_ran = trace["never_ran"].to_string();
-    for words in ["line 3: unreferenced", "line 5: cancelled by the `setImmediate` callback at line 2", "line 7 never settled"] {
+    for words in [
+        "line 3: unreferenced",
+        "line 5: cancelled by the `setImmediate` callback at line 2",
+        "line 7 never settled",
+    ] {
         assert!(never_ran.contains(words), "{never_ran}");
     }
 }
@@ -118,14 +131,25 @@ fn against_node_workers_and_children_have_lanes() {
     assert_eq!(trace["lanes"], json!(["main", "worker 1"]));
     assert_eq!([&first["lane"], &first["queued_by"], &first["queued_at"]["line"]], [1, 1, 3], "{trace}");
     assert_eq!(first["sent"][0]["text"], "worker, first\nworker, second\n");
-    assert_says(&of_case("child-exit-and-close.js", &["explain", "--real"]), 0, &["child 1 main", "> hi", "data hi"]);
+    assert_says(
+        &of_case("child-exit-and-close.js", &["explain", "--real"]),
+        0,
+        &["child 1 main", "> hi", "data hi"],
+    );
 
     let events = tempfile::NamedTempFile::new().unwrap();
     of_case("child-messages.js", &["explain", "--real", "--perfetto", events.path().to_str().unwrap()]);
     let events: Value = serde_json::from_reader(events).unwrap();
-    let named = |wanted: &str| list(&events["traceEvents"]).iter().find(|it| it["args"]["name"] == wanted).unwrap();
-    let is_in_the_child = |event: &&Value| event["ph"] == "X" && event["tid"] == named("event loop of child 1")["tid"];
-    assert!(list(&events["traceEvents"]).iter().filter(is_in_the_child).any(|it| it["name"] == "the `message` listener"));
+    let named =
+        |wanted: &str| list(&events["traceEvents"]).iter().find(|it| it["args"]["name"] == wanted).unwrap();
+    let is_in_the_child =
+        |event: &&Value| event["ph"] == "X" && event["tid"] == named("event loop of child 1")["tid"];
+    assert!(
+        list(&events["traceEvents"])
+            .iter()
+            .filter(is_in_the_child)
+            .any(|it| it["name"] == "the `message` listener")
+    );
 }
 
 #[test]
@@ -138,37 +162,64 @@ fn against_node_all_output_is_kept_and_a_crash_is_at_its_step() {
     );
     assert_eq!((stdout_of(&trace).as_str(), &trace["exit"]), ("of a shell\nraw\n", &json!(1)));
     let errors = list(&trace["steps"]).last().unwrap()["stderr"].as_str().unwrap();
-    assert!(errors.starts_with("é\n") && errors.contains("Error: broken") && !errors.contains("evloop-"), "{errors}");
+    assert!(
+        errors.starts_with("é\n") && errors.contains("Error: broken") && !errors.contains("evloop-"),
+        "{errors}"
+    );
 }
 
 #[test]
 #[ignore = "needs real Nodes: see scripts/install-peers"]
 fn against_node_a_program_that_never_ends_says_what_keeps_it_alive() {
     let server = "\nrequire('http').createServer().listen(0, '127.0.0.1', function () { console.log(this.address().port) })";
-    assert_says(&of(server, &["explain", "--real"]), 0, &["never ends. It is kept alive by the server of `listen` at line 2."]);
+    assert_says(
+        &of(server, &["explain", "--real"]),
+        0,
+        &["never ends. It is kept alive by the server of `listen` at line 2."],
+    );
     let port = "new MessageChannel().port1.on('message', () => {})";
     assert_says(&of(port, &["explain", "--real"]), 0, &["never ends. It is kept alive by the port"]);
     let interval = "setInterval(() => console.log('again'), 1000)";
     let cut = of(interval, &["explain", "--real", "--max-trace", "50"]);
     assert_says(&cut, 0, &["after 50 steps", "kept alive by the `setInterval` callback at line 1"]);
-    assert_says(&of("for (;;);", &["explain", "--real", "--time-limit", "2"]), 0, &["`--time-limit` allows more"]);
+    assert_says(
+        &of("for (;;);", &["explain", "--real", "--time-limit", "2"]),
+        0,
+        &["`--time-limit` allows more"],
+    );
     assert_says(&of(interval, &["explore", "--real"]), 1, &["did not come to an end", "`setInterval`"]);
-    assert_says(&of(server, &["explore", "--real"]), 0, &["One order seen", "such as a port", "kept alive by the server"]);
+    assert_says(
+        &of(server, &["explore", "--real"]),
+        0,
+        &["One order seen", "such as a port", "kept alive by the server"],
+    );
 }
 
 #[test]
 #[ignore = "needs real Nodes: see scripts/install-peers"]
 fn against_node_why_names_the_rule_and_a_schedule_that_turns_the_lines_round() {
     let fixed = of_case("http-handler-queues.js", &["why", "--real", "job", "immediate"]);
-    assert_says(&fixed, 0, &["so promise jobs run before the loop goes on", "No schedule was found", "a sample, and no proof"]);
-    let racy = of_case("zlib-against-timer.js", &["why", "--real", "packed", "timeout", "--time-limit", "100"]);
+    assert_says(
+        &fixed,
+        0,
+        &["so promise jobs run before the loop goes on", "No schedule was found", "a sample, and no proof"],
+    );
+    let racy =
+        of_case("zlib-against-timer.js", &["why", "--real", "packed", "timeout", "--time-limit", "100"]);
     assert_says(&racy, 0, &["The timer of 2 ms was not yet due", "prints \"timeout\" first when"]);
     let token = racy.stdout.split_whitespace().last().unwrap();
     let turned = of_case("zlib-against-timer.js", &["explain", "--real", "--json", "--schedule", token]);
     assert!(stdout_of(&json_of(&turned)).starts_with("timeout\n"));
-    assert_says(&of_case("zlib-against-timer.js", &["explain", "--real", "--diff", "s2", token]), 0, &["The runs part at step 2"]);
+    assert_says(
+        &of_case("zlib-against-timer.js", &["explain", "--real", "--diff", "s2", token]),
+        0,
+        &["The runs part at step 2"],
+    );
     for outcome in [fixed, racy, of_case("web-pull-ahead.js", &["explore", "--real"])] {
-        assert!(!outcome.stdout.contains("guaranteed") && !outcome.stdout.contains("no other"), "{outcome:?}");
+        assert!(
+            !outcome.stdout.contains("guaranteed") && !outcome.stdout.contains("no other"),
+            "{outcome:?}"
+        );
     }
 }
 
@@ -194,7 +245,11 @@ fn against_node_each_run_gets_the_input_and_the_arguments() {
     let text = "require('readline').createInterface({ input: process.stdin }).on('line', (it) => console.log(it, process.argv[2]))";
     let (scratch, mut command) = (Scratch::named("program.js", text), evloop());
     command.args(["explore", "--real", "--json"]).arg(&scratch.program).args(["--", "given"]);
-    let mut child = with_node_on_the_path(&mut command, "22").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut child = with_node_on_the_path(&mut command, "22")
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
     child.stdin.take().unwrap().write_all(b"one\ntwo\n").unwrap();
     let report: Value = serde_json::from_slice(&child.wait_with_output().unwrap().stdout).unwrap();
     let outputs: Vec<&Value> = list(&report["orders"]).iter().map(|order| &order["stdout"]).collect();

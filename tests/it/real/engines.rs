@@ -38,15 +38,21 @@ fn list_of_lines(step: &Value) -> std::str::Lines<'_> {
 /// The first of the user's callbacks in `one` that has no step at its phase and line in `other`.
 fn lacking<'a>(one: &'a Value, other: &Value) -> Option<&'a Value> {
     let places: BTreeSet<_> = list(&other["steps"]).iter().map(place_of).collect();
-    let is_the_users = |step: &&Value| ["` callback", " after `", "` listener"].iter().any(|it| name_of(step).contains(it));
-    list(&one["steps"]).iter().filter(is_the_users).find(|step| !step["at"].is_null() && !places.contains(&place_of(step)))
+    let is_the_users =
+        |step: &&Value| ["` callback", " after `", "` listener"].iter().any(|it| name_of(step).contains(it));
+    list(&one["steps"])
+        .iter()
+        .filter(is_the_users)
+        .find(|step| !step["at"].is_null() && !places.contains(&place_of(step)))
 }
 
 fn disagreement(real: &Value, model: &Value) -> Option<String> {
     let differs = |((line, own), (their_line, theirs)): &((&str, &Value), (&str, &Value))| {
         // Where a pipe prints, no callback of the user's runs, and each engine names a line that has led there.
         let has_a_line = !name_of(own).starts_with("the work of");
-        line != their_line || own["phase"] != theirs["phase"] || (has_a_line && place_of(own) != place_of(theirs))
+        line != their_line
+            || own["phase"] != theirs["phase"]
+            || (has_a_line && place_of(own) != place_of(theirs))
     };
     let different = printed(real).into_iter().zip(printed(model)).find(differs);
     (different.map(|((_, own), (_, theirs))| format!("real Node has {own}, and the model {theirs}")))
@@ -60,7 +66,8 @@ fn disagreement(real: &Value, model: &Value) -> Option<String> {
 fn model_of(case: &Path, version: &str, stdout: &str) -> Option<Value> {
     let log = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&log, stdout).unwrap();
-    let words = ["explore", "--node", version, "--json", "--time-limit", "100", "--match", log.path().to_str()?];
+    let words =
+        ["explore", "--node", version, "--json", "--time-limit", "100", "--match", log.path().to_str()?];
     let report = json_of(&on_node(version, case, &words));
     let token = list(&report["orders"]).first()?["schedule"].as_str()?;
     Some(json_of(&on_node(version, case, &["explain", "--json", "--schedule", token])))
@@ -75,7 +82,9 @@ fn against_node_both_engines_give_each_callback_the_same_phase_line_and_output()
         let usual = json_of(&on_node(version, case, &["explain", "--node", version, "--json"]));
         disagreement(&real, &usual).filter(|_| !is_changed_by_a_hook(case, version))?;
         let model = model_of(case, version, &stdout_of(&real));
-        model.map_or(Some(format!("the model cannot print {}", stdout_of(&real))), |it| disagreement(&real, &it))
+        model.map_or(Some(format!("the model cannot print {}", stdout_of(&real))), |it| {
+            disagreement(&real, &it)
+        })
     });
 }
 
@@ -89,7 +98,13 @@ fn against_node_tracing_changes_no_order() {
             command.args(["steer", "--schedule", token, "--", "node"]).arg(case.file_name().unwrap());
             outcome_of(with_node_on_the_path(command.current_dir(&sandbox), version)).stdout
         };
-        let traced = |token: &str| stdout_of(&json_of(&on_node(version, case, &["explain", "--real", "--json", "--schedule", token])));
+        let traced = |token: &str| {
+            stdout_of(&json_of(&on_node(
+                version,
+                case,
+                &["explain", "--real", "--json", "--schedule", token],
+            )))
+        };
         let differs = |token: &&str| traced(token) != steered(token);
         ["s2", "s1-r2"].into_iter().find(differs).map(|token| format!("{token} gives another output"))
     });

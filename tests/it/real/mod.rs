@@ -43,9 +43,13 @@ fn cases_in(sets: &[&str]) -> Vec<PathBuf> {
 /// On each version, and on two threads.
 fn check_all(cases: &[PathBuf], complaint: impl Fn(&Path, &str) -> Option<String> + Sync) {
     let on = |version: &str| {
-        let of = |case: &PathBuf| Some(format!("{} on Node {version}: {}", case.display(), complaint(case, version)?));
+        let of = |case: &PathBuf| {
+            Some(format!("{} on Node {version}: {}", case.display(), complaint(case, version)?))
+        };
         cases.iter().filter_map(of).collect::<Vec<_>>()
     };
-    let complaints = std::thread::scope(|scope| VERSIONS.map(|it| scope.spawn(move || on(it))).map(|it| it.join().unwrap()));
+    let complaints = std::thread::scope(|scope| {
+        VERSIONS.map(|it| scope.spawn(move || on(it))).map(|it| it.join().unwrap())
+    });
     assert_none(&complaints.concat());
 }

@@ -157,7 +157,11 @@ exports.callerSite = () => exports.callSites().site;
 
 /** Where the function is written by which the running callback has entered the program. */
 exports.entrySite = () =>
-  exports.siteOfFunction(currentCalls().findLast((call) => !isOwn(call.getFileName()))?.getFunction());
+  exports.siteOfFunction(
+    currentCalls()
+      .findLast((call) => !isOwn(call.getFileName()))
+      ?.getFunction(),
+  );
 
 /** @type {(callback: any) => Site | undefined} */
 exports.siteOfFunction = (callback) =>

@@ -196,7 +196,9 @@ function noteRunningCode(listener) {
   const entry = stack.entrySite();
   const code = entry ?? listener?.code;
   if (!code) return;
-  const runner = entry ? `a promise job that runs ${entry[3] ? `\`${entry[3]}\`` : "the code"}` : listener.what;
+  const runner = entry
+    ? `a promise job that runs ${entry[3] ? `\`${entry[3]}\`` : "the code"}`
+    : listener.what;
   job = { ...job, what: job && job.what !== OWN_JOB ? job.what : runner, code, isHidden: true };
   revision.noteCode(code);
 }
@@ -210,7 +212,10 @@ function noteEmit(emitter, event, listeners) {
 
 /** @type {(type: string, listener: unknown) => void} */
 function noteDispatch(type, listener) {
-  noteRunningCode({ what: names.withName(`the \`${type}\` listener`, listener), code: names.siteOf(listener) });
+  noteRunningCode({
+    what: names.withName(`the \`${type}\` listener`, listener),
+    code: names.siteOf(listener),
+  });
 }
 
 exports.start = () => {
@@ -218,7 +223,16 @@ exports.start = () => {
   // The parts of Node's API take this as they are loaded.
   const { noteStream, noteListener, noteCall } = waits;
   const { retitle, noteOwnCallback, noteCode } = revision;
-  host.tracer = { noteStream, noteListener, noteCall, noteEmit, noteDispatch, retitle, noteOwnCallback, noteCode };
+  host.tracer = {
+    noteStream,
+    noteListener,
+    noteCall,
+    noteEmit,
+    noteDispatch,
+    retitle,
+    noteOwnCallback,
+    noteCode,
+  };
   interceptPromises();
   require("../loop/promise-hooks").add({
     init: notePromise,
@@ -248,7 +262,8 @@ exports.start = () => {
   host.instrumentation.give = (/** @type {unknown} */ value, /** @type {number} */ offset) =>
     handOver(value, siteAt(offset), "returned");
   host.instrumentation.resume = (/** @type {number} */ offset) =>
-    offset >= 0 && (job ??= { what: host.resumptionAt(offset), code: stack.entrySite(), call: siteAt(offset) });
+    offset >= 0 &&
+    (job ??= { what: host.resumptionAt(offset), code: stack.entrySite(), call: siteAt(offset) });
   tasks.onQueued = (site) => site && noteRunningCode();
   for (const name of ["print", "printError"]) {
     intercept(host, name, (native, _, values) => {

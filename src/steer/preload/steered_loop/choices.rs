@@ -10,7 +10,7 @@ use crate::process::Process;
 use crate::protocol::log::{Event, Level, Record};
 use crate::protocol::note::{Note, Origin, Status};
 use crate::protocol::plan::{Choice, Kind};
-use crate::protocol::timing::{TRIP, WORKER_END, at_usual_phase};
+use crate::protocol::timing::{AFTER_A_POST, TRIP, at_usual_phase};
 use crate::protocol::{MS, SECOND, US};
 
 #[derive(Clone, Copy)]
@@ -95,11 +95,15 @@ impl SteeredLoop {
     /// The loop is being closed. Its parent hears of a worker's exit only after that, which can take any time.
     pub fn stall_before_ending(&mut self) {
         let choice = self.origins.exit().filter(|_| self.is_worker);
-        if choice.is_some() {
-            self.clock.advance_to(self.clock.now() + WORKER_END);
+        self.finish_posting();
+        self.stall_at(choice);
+    }
+
+    pub(super) fn finish_posting(&mut self) {
+        if core::mem::take(&mut self.has_posted) {
+            self.clock.advance_to(self.clock.now() + AFTER_A_POST);
             self.catch_up();
         }
-        self.stall_at(choice);
     }
 
     /// What the script reads of its loop. `frame` is an address in the caller's stack frame.
@@ -136,7 +140,10 @@ impl SteeredLoop {
             Note::Timer | Note::Immediate if origin.site != 0 => {
                 self.stall_at(Some(Choice { origin, kind: Kind::Stall, step: 0 }));
             }
-            Note::Posted => _ = self.stall(Kind::Message, (0, 0), Origins::post),
+            Note::Posted => {
+                self.has_posted = self.origins.is_inherited();
+                self.stall(Kind::Message, (0, 0), Origins::post);
+            }
             Note::Date => self.set_date(origin),
             Note::Endless => self.process.memory.is_endless.store(true, SeqCst),
             _ => {}

@@ -49,6 +49,7 @@ pub struct SteeredLoop {
     messages: u32,
     waits_for_helpers: u32,
     has_just_polled: bool,
+    has_posted: bool,
     /// The reading that a worker makes as it sets its loop up is no choice.
     is_setting_up: bool,
     is_worker: bool,
@@ -88,6 +89,7 @@ impl SteeredLoop {
             messages: 0,
             waits_for_helpers: 0,
             has_just_polled: false,
+            has_posted: false,
             is_setting_up: is_worker,
             is_worker,
             extra_turn: ExtraTurn::new(is_worker),

@@ -33,6 +33,7 @@ impl SteeredLoop {
         if self.process.logs(Level::Choices) && habits.coming_sleep(epoll, self.is_worker).is_some() {
             self.position.note_poll(events.as_ptr().addr());
         }
+        self.finish_posting();
         let ms = u64::try_from(timeout_ms).ok();
         let is_early = self.extra_turn.covers_poll(ms == Some(0)).unwrap_or_else(|| {
             let place = self.clock.next_place();

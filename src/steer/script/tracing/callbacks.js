@@ -43,12 +43,14 @@ function noteResource(type, resource) {
   const step = currentStep();
   const caller = callerNow(REPEATED.test(type) ? undefined : type);
   const call = caller?.call ?? step.task.call;
-  const [kind = waits.OF_THE_POOL.test(type) ? "pool" : "socket", scheduler, callbackOf] = OF_JAVASCRIPT[type] ?? [];
+  const [kind = waits.OF_THE_POOL.test(type) ? "pool" : "socket", scheduler, callbackOf] =
+    OF_JAVASCRIPT[type] ?? [];
   const isMicrotask = kind === "tick" || kind === "job";
   const what = isMicrotask ? nameOfWork(call) : waits.nameOfResource(type, call);
   /** @type {Task} */
   const task = { kind, type, cause: step, call, what };
-  if (caller && scheduler?.test(caller.callees[0])) task.subject = subjectOf(`the \`${call.name}\` callback`, callbackOf(resource), call);
+  if (caller && scheduler?.test(caller.callees[0]))
+    task.subject = subjectOf(`the \`${call.name}\` callback`, callbackOf(resource), call);
   if (caller && kind === "pool" && queued) call.callback = /** @type {Function} */ (queued);
   if (kind === "timer") task.delay = Math.trunc(resource._idleTimeout);
   tasks.set(resource, task);
@@ -62,7 +64,8 @@ function phaseOf(resource, { kind, type }, { hasPolled, isInPoll }) {
   if (kind === "timer" || kind === "immediate") return kind === "timer" ? "timers" : "check";
   if (isInPoll) return "poll";
   // A write that is cut short is told so as its handle closes.
-  if (waits.OF_A_SOCKET.test(type) && type !== "QUERYWRAP") return resource.handle?.fd < 0 && hasPolled ? "close" : "pending";
+  if (waits.OF_A_SOCKET.test(type) && type !== "QUERYWRAP")
+    return resource.handle?.fd < 0 && hasPolled ? "close" : "pending";
   if (!hasPolled) return "timers";
   return waits.isHandle(type) && type !== "WORKER" ? "close" : "check";
 }
@@ -70,7 +73,8 @@ function phaseOf(resource, { kind, type }, { hasPolled, isInPoll }) {
 /** @param {any} resource @returns {Task | undefined} */
 function taskOfOlder(resource) {
   const { name } = resource.constructor ?? {};
-  if (name === "Timeout" || name === "Immediate") return { kind: OF_JAVASCRIPT[name][0], type: name, what: waits.nameOfResource(name) };
+  if (name === "Timeout" || name === "Immediate")
+    return { kind: OF_JAVASCRIPT[name][0], type: name, what: waits.nameOfResource(name) };
   if (name === "Object" && "callback" in resource) return { kind: "tick", what: nameOfWork() };
   // The program's own `AsyncResource`s are no callbacks of the loop.
   if (types.isPromise(resource) || "runInAsyncScope" in resource || name === "Connection") return undefined;
@@ -90,15 +94,20 @@ function noteCallback(id) {
   }
   const position = status();
   // The main script has no hook for its end.
-  const isNested = step.isOpen && (step.kind !== "main" || (!position.hasPolled && !waits.OF_A_SOCKET.test(task.type)));
+  const isNested =
+    step.isOpen && (step.kind !== "main" || (!position.hasPolled && !waits.OF_A_SOCKET.test(task.type)));
   // A worker's exit first takes up what is left in its ports.
   if (isNested && task.type === "MESSAGEPORT" && step.task.type === "WORKER") {
-    [interrupted, running] = [[running, step.task], [resource, id]];
+    [interrupted, running] = [
+      [running, step.task],
+      [resource, id],
+    ];
     return beginCallback(resource, { ...task, type: "MESSAGEPORT of an ended worker" }, step.position);
   }
   if (isNested && task.kind !== "timer" && task.kind !== "immediate") return;
   // The parser of HTTP calls back for each part of a message, and lets ticks run only after the last.
-  const goesOn = resource === running[0] && task.type.startsWith("HTTP") && step.position?.turn === position.turn;
+  const goesOn =
+    resource === running[0] && task.type.startsWith("HTTP") && step.position?.turn === position.turn;
   running = [resource, id];
   if (goesOn) return void (step.isOpen = true);
   beginCallback(resource, task, position);
@@ -111,7 +120,11 @@ function beginCallback(resource, task, position) {
   waits.noteEndOfCallback();
   const [phase, { call }] = [phaseOf(resource, task, position), task];
   const isClosing = phase === "close" && waits.isHandle(task.type);
-  const own = { ...task, kind: isClosing ? "close" : task.kind };
+  const own = {
+    ...task,
+    kind: isClosing ? "close" : task.kind,
+    handle: task.kind === "socket" ? task.what : undefined,
+  };
   if (task.kind === "socket") own.what = isClosing ? `${task.what} closing` : `an event of ${task.what}`;
   if (call?.callback && task.kind === "pool") own.lastTrip = subjectOf(task.what, call.callback, call);
   begin(own, phase, position);
@@ -132,7 +145,8 @@ function noteEndOfCallback(id) {
 /** @param {import("./steps.js").Step} step */
 function noteEndOfStep(step) {
   waits.noteEndOfStep(step);
-  for (const [{ pid, threadId }, { call }] of offspring) note({ offspring: { pid, threadId, cause: linkTo(step), at: call.place } });
+  for (const [{ pid, threadId }, { call }] of offspring)
+    note({ offspring: { pid, threadId, cause: linkTo(step), at: call.place } });
   offspring = [];
 }
 
@@ -151,7 +165,8 @@ function watchCallbacks() {
   watchEnds(noteEndOfStep);
   hookCallbacks({
     init: harmless((_, type, __, resource) => {
-      if (isTracing() && (type in OF_JAVASCRIPT || (NATIVE.test(type) && type !== "PROMISE"))) noteResource(type, resource);
+      if (isTracing() && (type in OF_JAVASCRIPT || (NATIVE.test(type) && type !== "PROMISE")))
+        noteResource(type, resource);
     }),
     before: harmless(noteCallback),
     after: harmless(noteEndOfCallback),

@@ -32,7 +32,8 @@ const { currentStep, show } = require("./steps.js");
 
 const MOST_FRAMES = 60;
 const SCRIPT = __dirname.slice(0, -"tracing".length);
-const MODULES = /^node:(?:internal\/)?(fs\/promises|timers\/promises|dns\/promises|fs|crypto|dns|https?|net|tls)(\/|$)/;
+const MODULES =
+  /^node:(?:internal\/)?(fs\/promises|timers\/promises|dns\/promises|fs|crypto|dns|https?|net|tls)(\/|$)/;
 /** A text that is shorter may be that of the user's function too. */
 const TELLING_LENGTH = 40;
 
@@ -46,7 +47,8 @@ const placesOfTexts = new Map();
 let latest;
 
 /** @type {(file: string, line: number, column: number) => Place} */
-const inSource = (file, line, column) => (locates ? placeOf(file, line, column) : { file: pathOf(file), line });
+const inSource = (file, line, column) =>
+  locates ? placeOf(file, line, column) : { file: pathOf(file), line };
 
 function framesInSight() {
   const frames = captureFrames(MOST_FRAMES, framesInSight).filter(
@@ -83,7 +85,8 @@ function noteCode(frames, outermost) {
   const [{ task }, { frame, file }] = [currentStep(), frames[outermost]];
   const [line, column] = [frame.getEnclosingLineNumber(), frame.getEnclosingColumnNumber()];
   const [name, isModule] = [nameOf(frames[outermost]), line <= 1 && column <= 1 && !frame.getFunctionName()];
-  const isTest = currentScope().isTest && frames.slice(outermost).some(({ file }) => isRunnersFile(file)) && !task.call;
+  const isTest =
+    currentScope().isTest && frames.slice(outermost).some(({ file }) => isRunnersFile(file)) && !task.call;
   const words = () => {
     if (isTest) return "the test's code";
     if (task.kind === "main" || task.kind === "event") return task.what;
@@ -112,14 +115,28 @@ function callerNow(type) {
   if (latest?.step !== step || latest.call.site !== site || latest.call.types.has(type)) {
     const outer = frames.findLast(isUsers);
     const from =
-      outer.file === file ? undefined : inSource(outer.file, outer.frame.getLineNumber(), outer.frame.getColumnNumber());
-    const call = { name: calleeOf(entered), place: inSource(file, line, column), from, site, types: new Set() };
+      outer.file === file
+        ? undefined
+        : inSource(outer.file, outer.frame.getLineNumber(), outer.frame.getColumnNumber());
+    const call = {
+      name: calleeOf(entered),
+      place: inSource(file, line, column),
+      from,
+      site,
+      types: new Set(),
+    };
     latest = { call, step };
   }
   if (type) latest.call.types.add(type);
   const position = `${file}:${frame.getEnclosingLineNumber()}:${frame.getEnclosingColumnNumber()}`;
   const isDirect = entered.every(({ file }) => !file);
-  return { call: latest.call, callees: entered.map(nameOf), within: nameOf(frames[innermost]), position, isDirect };
+  return {
+    call: latest.call,
+    callees: entered.map(nameOf),
+    within: nameOf(frames[innermost]),
+    position,
+    isDirect,
+  };
 }
 
 /** For a tick or a job that runs none of the user's code. @param {Call} [call] */
@@ -131,7 +148,8 @@ function lookForSettler() {
   const frames = framesInSight();
   const outermost = frames.findLastIndex(isUsers);
   const caller = frames[outermost + 1];
-  if (outermost >= 0 && (caller?.file || caller?.frame.getFunctionName() !== "next")) noteCode(frames, outermost);
+  if (outermost >= 0 && (caller?.file || caller?.frame.getFunctionName() !== "next"))
+    noteCode(frames, outermost);
 }
 
 /** For a sign that the user's code may be running. */
@@ -150,7 +168,8 @@ function placeOfFunction(given, site = "") {
   let place = placesOfTexts.get(key);
   if (place === undefined) {
     const location = whereIs(given);
-    place = location && isUsersFile(location.file) ? placeOf(location.file, location.line, location.column) : null;
+    place =
+      location && isUsersFile(location.file) ? placeOf(location.file, location.line, location.column) : null;
     if (site || (location && !place && text.length >= TELLING_LENGTH)) placesOfTexts.set(key, place);
   }
   placesOfFunctions.set(given, place);

@@ -27,7 +27,9 @@ function noteEvent(emitter, event) {
   try {
     const all = emitter._events ? [emitter._events[event] ?? []].flat() : getEventListeners(emitter, event);
     // Node wraps a listener of `once`, and a handler such as `onmessage`.
-    const own = all.map((each) => each.listener ?? each.handler ?? each).find((each) => placeOfFunction(each));
+    const own = all
+      .map((each) => each.listener ?? each.handler ?? each)
+      .find((each) => placeOfFunction(each));
     if (own) lookForCode();
     if (own && !currentStep().hasCode) show(subjectOf(`the \`${event}\` listener`, own));
   } finally {
@@ -47,7 +49,8 @@ function beginEventOfProcess(event, error) {
   const isWithin = step.isOpen && (step.kind !== "main" || event === "exit");
   if (isWithin || ![...ENDINGS, ...REJECTIONS].includes(event)) return false;
   // One check tells of all rejections, and the user's own wrapper of `emit` has begun its step already.
-  const goesOn = step.kind === "event" && (REJECTIONS.includes(event) ? !step.phase : callerNow() !== undefined);
+  const goesOn =
+    step.kind === "event" && (REJECTIONS.includes(event) ? !step.phase : callerNow() !== undefined);
   if (goesOn) return (step.isOpen = true);
   if (step.isOpen) end();
   const isEnding = ENDINGS.includes(event);
@@ -64,7 +67,8 @@ function tellOfUnrun(runsJobs) {
   for (const { waiter, awaited, call, madeIn } of unrunReactions()) {
     if (!waiter) continue;
     const { what, at } = waiter;
-    const cause = awaited.settledIn && linkTo(awaited.settledIn.index > madeIn.index ? awaited.settledIn : madeIn);
+    const cause =
+      awaited.settledIn && linkTo(awaited.settledIn.index > madeIn.index ? awaited.settledIn : madeIn);
     if (!cause) note({ stuck: { what, at, madeAt: awaited.call?.place } });
     else if (!runsJobs) note({ unrun: { kind: "job", what, at, queuedAt: call.place, cause } });
   }

@@ -29,20 +29,31 @@ function notePrinting(fd, chunk, encoding) {
   lookForCode();
   // What a runner sends to its parent is its own affair.
   if (streams[fd] < 0 && !callerNow()) return;
-  if (!step.isShown) show(step.task.type?.startsWith("MESSAGEPORT") ? { what: "a worker's output", at: step.task.call?.place } : undefined);
+  if (!step.isShown)
+    show(
+      step.task.type?.startsWith("MESSAGEPORT")
+        ? { what: "a worker's output", at: step.task.call?.place }
+        : undefined,
+    );
   const bytes =
     typeof chunk === "string"
-      ? Buffer.from(chunk, typeof encoding === "string" ? /** @type {BufferEncoding} */ (encoding) : undefined)
+      ? Buffer.from(
+          chunk,
+          typeof encoding === "string" ? /** @type {BufferEncoding} */ (encoding) : undefined,
+        )
       : Buffer.from(chunk.buffer, chunk.byteOffset, chunk.byteLength);
   const isOwn = streams[fd] >= 0;
-  note({ print: { step: step.number, isError: isOwn ? streams[fd] === 1 : fd === 2, isOwn, text: `${bytes}` } });
+  note({
+    print: { step: step.number, isError: isOwn ? streams[fd] === 1 : fd === 2, isOwn, text: `${bytes}` },
+  });
   if ((printed += bytes.length) > MOST_BYTES) cut("output");
 }
 
 /** @param {any} stream */
 function descriptorOf(stream) {
   if (stream._isStdio) return stream.fd;
-  if (stream.constructor?.name === "WritableWorkerStdio" && !isMainThread) return stream === process.stdout ? 1 : 2;
+  if (stream.constructor?.name === "WritableWorkerStdio" && !isMainThread)
+    return stream === process.stdout ? 1 : 2;
 }
 
 /** Jest and Vitest give tests a console of their own, which keeps what it is given for their reports. */
@@ -65,7 +76,9 @@ function watchConsoles() {
 const aroundMethod = (fd) => (method, console, args) => {
   harmless(() => {
     if (!isTracing() || !callerNow()) return;
-    note({ print: { step: currentStep().number, isError: fd === 2, isOwn: false, text: `${format(...args)}\n` } });
+    note({
+      print: { step: currentStep().number, isError: fd === 2, isOwn: false, text: `${format(...args)}\n` },
+    });
   })();
   isInConsole = settings.tracing.scopes !== null;
   try {

@@ -61,7 +61,12 @@ function notePromise(promise, parent) {
   const isPlaced = parent || madeInThisStep < MOST_PLACED;
   const caller = attaching ? attaching.caller : isPlaced ? callerNow() : undefined;
   /** @type {Known} */
-  const own = { call: caller?.call ?? step.task.call, isOwn: caller?.isDirect, madeIn: step, maker: caller?.position };
+  const own = {
+    call: caller?.call ?? step.task.call,
+    isOwn: caller?.isDirect,
+    madeIn: step,
+    maker: caller?.position,
+  };
   if (parent) own.awaited = knownOf(parent);
   if (parent && attaching) {
     Object.assign(own, { subject: attaching.subject, waiter: attaching.waiter });
@@ -99,13 +104,20 @@ function noteJob(promise) {
   const task = { kind: /** @type {const} */ ("job"), call, what: nameOfWork(call) };
   follower = madeIn && !awaited ? promise : undefined;
   if (follower) {
-    const following = own.isOwn ? { what: "a promise starting to follow another", at: call.place } : undefined;
+    const following = own.isOwn
+      ? { what: "a promise starting to follow another", at: call.place }
+      : undefined;
     return begin({ ...task, cause: resolverOf(own), subject: following });
   }
   const settledIn = awaited?.settledIn?.index > madeIn?.index ? awaited.settledIn : undefined;
   latestCause = settledIn ?? madeIn ?? latestCause;
   forgetReaction(own);
-  begin({ ...task, cause: settledIn ?? madeIn, subject, awaited: subject && { madeAt: awaited.call?.place, settledIn } });
+  begin({
+    ...task,
+    cause: settledIn ?? madeIn,
+    subject,
+    awaited: subject && { madeAt: awaited.call?.place, settledIn },
+  });
   own.ranIn = currentStep();
   if (subject?.isOfCode) resumptions.set(maker, own.ranIn);
 }
@@ -141,7 +153,8 @@ function beginAttaching(method, handlers) {
   const caller = isTracing() ? callerNow() : undefined;
   attaching = { caller, follower: caller ? undefined : follower };
   const { isOwn, call: maker } = promises.get(attaching.follower) ?? {};
-  if (isOwn) attaching.subject = { what: "a promise taking the result of the one it follows", at: maker.place };
+  if (isOwn)
+    attaching.subject = { what: "a promise taking the result of the one it follows", at: maker.place };
   follower = undefined;
   if (!caller?.isDirect) return handlers;
   const { call, callees } = caller;

@@ -19,6 +19,7 @@ const { currentScope } = require("../scopes.js");
  * @property {Subject} [subject] If it has one, it is shown whatever it does.
  * @property {string} [what] What it is called if it is shown all the same.
  * @property {Subject} [lastTrip] What a round trip is called if it turns out to be the last of its request.
+ * @property {string} [handle] Words for the socket or the port that it is an event of.
  * @property {number} [delay] A timer's.
  * @property {string} [type] That of its resource.
  * @property {import("./waits.js").Wait} [wait]
@@ -61,8 +62,7 @@ const note = (content) => void (isCut || tell(currentScope().id, { trace: conten
 
 /** What a test has started is followed beyond the test's end. */
 const isTracing = () =>
-  !isCut &&
-  (!scopes || isInherited || scopes.includes(currentScope().id) || current.task.call !== undefined);
+  !isCut && (!scopes || isInherited || scopes.includes(currentScope().id) || current.task.call !== undefined);
 
 /** Which of the command's own streams a descriptor is, or -1. @param {number} fd */
 function streamOf(fd) {
@@ -144,7 +144,7 @@ const phaseAt = ({ hasPolled, isInPoll }) => (isInPoll ? "poll" : hasPolled ? "c
 /** Gives a step its row, or another name. @type {(subject?: Subject, step?: Step) => void} */
 function show(subject, step = current) {
   if (isCut || (step.isShown && (!subject || hasExited))) return;
-  const { what, call, wait, awaited } = step.task;
+  const { what, call, wait, awaited, handle } = step.task;
   if (step.number === undefined) {
     if (callback.task.call && !callback.isShown && isAfterCallback(step)) show(undefined, callback);
     announce(step);
@@ -156,7 +156,7 @@ function show(subject, step = current) {
   const settled = awaited?.settledIn && linkTo(awaited.settledIn);
   const promise = awaited && { madeAt: awaited.madeAt, settledBy: settled };
   const own = { step: step.number, what: name.what, at: name.at, queuedAt: call?.place ?? name.at };
-  note({ show: { ...own, wait: wait?.id, promise, folded: Math.max(0, folded - 1) } });
+  note({ show: { ...own, wait: wait?.id, handle, promise, folded: Math.max(0, folded - 1) } });
   [step.isShown, folded] = [true, 0];
   if (wait) Object.assign(wait, { id: undefined, hasRun: true });
 }

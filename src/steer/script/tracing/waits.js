@@ -77,7 +77,8 @@ function stateOf(resource, task) {
 
 /** As in "the server of `listen`". @type {(type: string, call?: Task["call"]) => string} */
 function nameOfResource(type, call) {
-  const noun = NOUNS[type] ?? (type === "Timeout" ? "a timer" : type === "Immediate" ? "an immediate" : "the socket");
+  const noun =
+    NOUNS[type] ?? (type === "Timeout" ? "a timer" : type === "Immediate" ? "an immediate" : "the socket");
   if (OF_THE_POOL.test(type)) return call?.name ? `the \`${call.name}\` callback` : "a request to the pool";
   if (call?.name.startsWith("new ")) return noun;
   return call?.name ? `${noun} of \`${call.name}\`` : noun.replace("the", "a");
@@ -111,7 +112,8 @@ function noteRun(resource, task, step) {
 
 /** @type {(wait: Wait, cancelledIn?: Step) => void} */
 function leaveQueue(wait, cancelledIn) {
-  if (wait.id !== undefined) note({ leave: { wait: wait.id, cancelledBy: cancelledIn && linkTo(cancelledIn) } });
+  if (wait.id !== undefined)
+    note({ leave: { wait: wait.id, cancelledBy: cancelledIn && linkTo(cancelledIn) } });
   wait.id = undefined;
 }
 
@@ -121,7 +123,13 @@ function enterQueue(wait, resource, task, step) {
   const { what: words, at } = subject ?? { what, at: call.place };
   const own = { kind: kind === "close" ? "socket" : kind, what: words, at, queuedAt: call.place };
   const [cause, ms] = [linkTo(step), wait.ms ?? status().ms];
-  Object.assign(wait, { id: count++, ms: undefined, isReferenced: true, isRunning: false, start: resource._idleStart });
+  Object.assign(wait, {
+    id: count++,
+    ms: undefined,
+    isReferenced: true,
+    isRunning: false,
+    start: resource._idleStart,
+  });
   note({ enter: { ...own, wait: wait.id, from: call.from, cause, ms, delay } });
 }
 
@@ -132,7 +140,8 @@ function lookAt(wait, step, isOfThisStep) {
     const state = stateOf(resource, task);
     if (state === "over") wait.resources.delete(resource);
     if (task.subject && wait.id === undefined && !wait.isRunning) enterQueue(wait, resource, task, step);
-    if (state === "over" && isTimer(task) && !wait.isRunning) leaveQueue(wait, isOfThisStep && task.subject ? step : undefined);
+    if (state === "over" && isTimer(task) && !wait.isRunning)
+      leaveQueue(wait, isOfThisStep && task.subject ? step : undefined);
     if (state === "over" || state === "idle" || isReferenced) continue;
     // What Node keeps for itself matters only if it keeps the loop alive.
     if (state === "referenced" || task.subject || wait.id !== undefined) leading = { resource, task };

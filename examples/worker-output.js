@@ -1,0 +1,7 @@
+const { Worker, isMainThread, parentPort } = require("worker_threads");
+if (isMainThread) {
+  new Worker(__filename).on("message", (text) => console.log(text));
+} else {
+  console.log("working");
+  setImmediate(() => parentPort.postMessage("done"));
+}
