@@ -6,8 +6,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::{cases_in, check_all, json_of, list, on_node, stdout_of};
-use crate::against_node::with_node_on_the_path;
-use crate::support::{evloop, outcome_of, sandbox_for, stem_of};
+use crate::support::stem_of;
 
 const SETS: [&str; 5] = ["seeds", "rules", "field", "api", "modules"];
 
@@ -74,7 +73,6 @@ fn model_of(case: &Path, version: &str, stdout: &str) -> Option<Value> {
 }
 
 #[test]
-#[cfg(feature = "javascript")]
 #[ignore = "needs real Nodes: see scripts/install-peers"]
 fn against_node_both_engines_give_each_callback_the_same_phase_line_and_output() {
     check_all(&cases_in(&SETS), |case, version| {
@@ -85,27 +83,5 @@ fn against_node_both_engines_give_each_callback_the_same_phase_line_and_output()
         model.map_or(Some(format!("the model cannot print {}", stdout_of(&real))), |it| {
             disagreement(&real, &it)
         })
-    });
-}
-
-/// The seed makes timers and requests late, so that the output tells of the clock and of each choice's name.
-#[test]
-#[ignore = "needs real Nodes: see scripts/install-peers"]
-fn against_node_tracing_changes_no_order() {
-    check_all(&cases_in(&["seeds", "field", "beyond"]), |case, version| {
-        let steered = |token: &str| {
-            let (sandbox, mut command) = (sandbox_for(case), evloop());
-            command.args(["steer", "--schedule", token, "--", "node"]).arg(case.file_name().unwrap());
-            outcome_of(with_node_on_the_path(command.current_dir(&sandbox), version)).stdout
-        };
-        let traced = |token: &str| {
-            stdout_of(&json_of(&on_node(
-                version,
-                case,
-                &["explain", "--real", "--json", "--schedule", token],
-            )))
-        };
-        let differs = |token: &&str| traced(token) != steered(token);
-        ["s2", "s1-r2"].into_iter().find(differs).map(|token| format!("{token} gives another output"))
     });
 }

@@ -1,6 +1,7 @@
 //! `explain`, `why` and `explore` with `--real`. The tests with `against_node` in their name need real Nodes.
 
 mod commands;
+#[cfg(feature = "javascript")]
 mod engines;
 mod orders;
 

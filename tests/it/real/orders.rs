@@ -1,7 +1,9 @@
-//! Programs that only real Node can run are explained, and their recorded orders are found.
+//! The orders that real Node is seen to take: each recorded one is found, and tracing changes none.
 
 use super::{cases_in, check_all, json_of, list, on_node, stdout_of};
+use crate::against_node::with_node_on_the_path;
 use crate::cases::recorded;
+use crate::support::{evloop, outcome_of, sandbox_for};
 
 #[test]
 #[ignore = "needs real Nodes: see scripts/install-peers"]
@@ -36,5 +38,27 @@ fn against_node_each_recorded_order_is_listed_and_its_token_explains_it() {
             (!is_explained || list(&order["causes"]).is_empty())
                 .then(|| format!("{order:#} is explained as {trace}"))
         })
+    });
+}
+
+/// The seed makes timers and requests late, so that the output tells of the clock and of each choice's name.
+#[test]
+#[ignore = "needs real Nodes: see scripts/install-peers"]
+fn against_node_tracing_changes_no_order() {
+    check_all(&cases_in(&["seeds", "field", "beyond"]), |case, version| {
+        let steered = |token: &str| {
+            let (sandbox, mut command) = (sandbox_for(case), evloop());
+            command.args(["steer", "--schedule", token, "--", "node"]).arg(case.file_name().unwrap());
+            outcome_of(with_node_on_the_path(command.current_dir(&sandbox), version)).stdout
+        };
+        let traced = |token: &str| {
+            stdout_of(&json_of(&on_node(
+                version,
+                case,
+                &["explain", "--real", "--json", "--schedule", token],
+            )))
+        };
+        let differs = |token: &&str| traced(token) != steered(token);
+        ["s2", "s1-r2"].into_iter().find(differs).map(|token| format!("{token} gives another output"))
     });
 }
