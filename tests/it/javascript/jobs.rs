@@ -87,13 +87,15 @@ fn each_kind_of_job_is_named_at_its_own_line() {
             "10 `main` after `await Promise.reject(1)`",
             "6 `items` after `yield 1`",
             "11 `main` after `for await (const item of items())`",
-            "7 the `finally` block of `items`",
+            "6 the `finally` block of `items`",
             "11 `main` after `for await (const item of items())`",
             "12 calling a thenable's `then`",
             "12 `main` after `await { then: (done) => done() }`",
         ]
     );
     assert_eq!(jobs[0]["waited_for"], json!({ "made_at": { "file": 0, "line": 1 }, "settled_by": 2 }));
+    // Real Node tells only of the function, so that is the step's line in both engines.
+    assert_eq!(jobs[7]["queued_at"]["line"], 7);
 }
 
 #[test]

@@ -178,7 +178,7 @@ fn against_node_a_program_that_never_ends_says_what_keeps_it_alive() {
         &["never ends. It is kept alive by the server of `listen` at line 2."],
     );
     let port = "new MessageChannel().port1.on('message', () => {})";
-    assert_says(&of(port, &["explain", "--real"]), 0, &["never ends. It is kept alive by the port"]);
+    assert_says(&of(port, &["explain", "--real"]), 0, &["never ends. It is kept alive by a port at line 1."]);
     let interval = "setInterval(() => console.log('again'), 1000)";
     let cut = of(interval, &["explain", "--real", "--max-trace", "50"]);
     assert_says(&cut, 0, &["after 50 steps", "kept alive by the `setInterval` callback at line 1"]);

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::{cases_in, check_all, json_of, list, on_node, stdout_of};
+use super::{cases_in, check_on_versions, json_of, list, on_node, stdout_of};
 use crate::support::stem_of;
 
 const SETS: [&str; 5] = ["seeds", "rules", "field", "api", "modules"];
@@ -75,7 +75,8 @@ fn model_of(case: &Path, version: &str, stdout: &str) -> Option<Value> {
 #[test]
 #[ignore = "needs real Nodes: see scripts/install-peers"]
 fn against_node_both_engines_give_each_callback_the_same_phase_line_and_output() {
-    check_all(&cases_in(&SETS), |case, version| {
+    let cases = cases_in(&SETS);
+    check_on_versions([&cases, &cases], &|case, version| {
         let real = json_of(&on_node(version, case, &["explain", "--real", "--json"]));
         let usual = json_of(&on_node(version, case, &["explain", "--node", version, "--json"]));
         disagreement(&real, &usual).filter(|_| !is_changed_by_a_hook(case, version))?;

@@ -41,16 +41,18 @@ fn cases_in(sets: &[&str]) -> Vec<PathBuf> {
     all
 }
 
-/// On each version, and on two threads.
-fn check_all(cases: &[PathBuf], complaint: impl Fn(&Path, &str) -> Option<String> + Sync) {
-    let on = |version: &str| {
+type Complaint<'a> = &'a (dyn Fn(&Path, &str) -> Option<String> + Sync);
+
+/// Each version has its own cases, and a thread.
+fn check_on_versions(cases: [&[PathBuf]; 2], complaint: Complaint) {
+    let on = |index: usize| {
+        let version = VERSIONS[index];
         let of = |case: &PathBuf| {
             Some(format!("{} on Node {version}: {}", case.display(), complaint(case, version)?))
         };
-        cases.iter().filter_map(of).collect::<Vec<_>>()
+        cases[index].iter().filter_map(of).collect::<Vec<_>>()
     };
-    let complaints = std::thread::scope(|scope| {
-        VERSIONS.map(|it| scope.spawn(move || on(it))).map(|it| it.join().unwrap())
-    });
+    let complaints =
+        std::thread::scope(|scope| [0, 1].map(|it| scope.spawn(move || on(it))).map(|it| it.join().unwrap()));
     assert_none(&complaints.concat());
 }

@@ -1,16 +1,26 @@
 //! The orders that real Node is seen to take: each recorded one is found, and tracing changes none.
 
-use super::{cases_in, check_all, json_of, list, on_node, stdout_of};
+use std::path::PathBuf;
+
+use super::{Complaint, cases_in, check_on_versions, json_of, list, on_node, stdout_of};
 use crate::against_node::with_node_on_the_path;
 use crate::cases::recorded;
 use crate::support::{evloop, outcome_of, sandbox_for};
+
+/// These checks take many runs, so the versions share the cases out unless `EVLOOP_EVERY_NODE` is set.
+fn check_all(cases: &[PathBuf], complaint: Complaint) {
+    let step = if std::env::var_os("EVLOOP_EVERY_NODE").is_some() { 1 } else { 2 };
+    let [first, second] =
+        [0, step - 1].map(|skipped| cases.iter().skip(skipped).step_by(step).cloned().collect::<Vec<_>>());
+    check_on_versions([&first, &second], complaint);
+}
 
 #[test]
 #[ignore = "needs real Nodes: see scripts/install-peers"]
 fn against_node_each_recorded_order_is_listed_and_its_token_explains_it() {
     let cases = cases_in(&["beyond"]);
     assert!(cases.len() >= 24);
-    check_all(&cases, |case, version| {
+    check_all(&cases, &|case, version| {
         // The search ends by itself long before that.
         let report =
             json_of(&on_node(version, case, &["explore", "--real", "--json", "--time-limit", "100"]));
@@ -45,7 +55,7 @@ fn against_node_each_recorded_order_is_listed_and_its_token_explains_it() {
 #[test]
 #[ignore = "needs real Nodes: see scripts/install-peers"]
 fn against_node_tracing_changes_no_order() {
-    check_all(&cases_in(&["seeds", "field", "beyond"]), |case, version| {
+    check_all(&cases_in(&["seeds", "field", "beyond"]), &|case, version| {
         let steered = |token: &str| {
             let (sandbox, mut command) = (sandbox_for(case), evloop());
             command.args(["steer", "--schedule", token, "--", "node"]).arg(case.file_name().unwrap());

@@ -18,6 +18,7 @@ const { currentStep, show } = require("./steps.js");
  * @property {Place} place
  * @property {Place} [from] The outermost call that has led to it, if that is in another file.
  * @property {string} site It tells this from every other call in the sources.
+ * @property {ReturnType<typeof currentScope>} scope The one that it was made in.
  * @property {Set<string>} types Of the resources that it has made at once.
  * @property {Function} [callback] The one that it was given, if that is known.
  * @property {import("./waits.js").Wait} [wait]
@@ -85,8 +86,9 @@ function noteCode(frames, outermost) {
   const [{ task }, { frame, file }] = [currentStep(), frames[outermost]];
   const [line, column] = [frame.getEnclosingLineNumber(), frame.getEnclosingColumnNumber()];
   const [name, isModule] = [nameOf(frames[outermost]), line <= 1 && column <= 1 && !frame.getFunctionName()];
-  const isTest =
-    currentScope().isTest && frames.slice(outermost).some(({ file }) => isRunnersFile(file)) && !task.call;
+  // The call that declares a test may have led to this step, but one that the test has made leads to a callback.
+  const mayBeTest = currentScope().isTest && task.call?.scope !== currentScope();
+  const isTest = mayBeTest && frames.slice(outermost).some(({ file }) => isRunnersFile(file));
   const words = () => {
     if (isTest) return "the test's code";
     if (task.kind === "main" || task.kind === "event") return task.what;
@@ -123,6 +125,7 @@ function callerNow(type) {
       place: inSource(file, line, column),
       from,
       site,
+      scope: currentScope(),
       types: new Set(),
     };
     latest = { call, step };
