@@ -52,11 +52,19 @@ pub(super) fn survey<'a>(notes: &[(u32, &'a Note)], is_whole: bool) -> (FxHashMa
         }
     }
     let (mut lanes, mut counts) = (Vec::new(), FxHashMap::<&str, u32>::default());
-    let mut processes = FxHashSet::default();
+    let (mut processes, mut started) = (FxHashSet::default(), FxHashSet::default());
     for name in names {
-        let Some(own) = loops.get_mut(&name).filter(|own| !own.shown.is_empty()) else { continue };
+        let Some(own) = loops.get_mut(&name) else { continue };
         let pids = if own.thread_id == 0 { own.pids } else { &own.pids[..1] };
-        own.parent = pids.iter().find_map(|&pid| starts.get(&(pid, own.thread_id)).copied());
+        let start = pids.iter().map(|&pid| (pid, own.thread_id)).find(|start| starts.contains_key(start));
+        own.parent = start.map(|start| starts[&start]);
+        // The loop that the user has started has a lane, even if it is not seen to do anything.
+        if is_whole && start.is_some_and(|start| started.insert(start)) {
+            own.shown.insert(0);
+        }
+        if own.shown.is_empty() {
+            continue;
+        }
         let noun = match own.thread_id {
             0 if own.pids[1..].iter().any(|pid| processes.contains(pid)) => "child",
             0 => "process",

@@ -136,6 +136,8 @@ fn against_node_workers_and_children_have_lanes() {
         0,
         &["child 1 main", "> hi", "data hi"],
     );
+    let silent = trace_of("process.send ? process.send(1) : require('child_process').fork(__filename)");
+    assert_eq!(silent["lanes"], json!(["main", "child 1"]));
 
     let events = tempfile::NamedTempFile::new().unwrap();
     of_case("child-messages.js", &["explain", "--real", "--perfetto", events.path().to_str().unwrap()]);
@@ -150,6 +152,17 @@ fn against_node_workers_and_children_have_lanes() {
             .filter(is_in_the_child)
             .any(|it| it["name"] == "the `message` listener")
     );
+}
+
+#[test]
+#[ignore = "needs real Nodes: see scripts/install-peers"]
+fn against_node_the_jobs_of_a_context_with_its_own_queue_are_part_of_the_calling_step() {
+    let trace = trace_of(
+        "const options = { microtaskMode: 'afterEvaluate' };
+        require('vm').runInNewContext('Promise.resolve().then(() => log(1))', { log: console.log }, options);
+        console.log(2)",
+    );
+    assert_eq!(column(&trace, "stdout"), json!(["1\n2\n"]));
 }
 
 #[test]

@@ -41,6 +41,8 @@ let madeInThisStep = 0;
 let follower;
 /** @type {Promise<void>} */
 let firstJob;
+/** A `vm` context with a queue of its own runs its jobs within the step that has called it. */
+let isNested = false;
 /** The step that has queued the latest job. @type {Step | undefined} */
 let latestCause;
 /** For each async function, the step in which it has last gone on. @type {Map<string, Step>} */
@@ -98,7 +100,8 @@ function resolverOf({ madeIn, ranIn, maker }) {
 
 /** @param {object} promise */
 function noteJob(promise) {
-  if (promise === firstJob) return;
+  isNested = currentStep().isOpen && !(promise instanceof Promise);
+  if (promise === firstJob || isNested) return;
   const own = promises.get(promise) ?? {};
   const { call, awaited, madeIn, subject, maker } = own;
   const task = { kind: /** @type {const} */ ("job"), call, what: nameOfWork(call) };
@@ -135,7 +138,7 @@ function watchPromises() {
     before: harmless(noteJob),
     after: harmless(() => {
       follower = undefined;
-      if (currentStep().isOpen) end();
+      if (currentStep().isOpen && !isNested) end();
     }),
   });
   hideThrowaways();
