@@ -142,7 +142,9 @@ export interface Failure {
     | "unsettled"
     | "only-when-skipped"
     | "too-unlucky";
-  cause: "timing" | null;
+  cause: "timing" | "network" | "random" | "date" | null;
+  /** For the cause "date", words such as "on the last day of a month". */
+  when: string | null;
   /** Its full name. Null if the whole process is the test. */
   test: string | null;
   file: string | null;
