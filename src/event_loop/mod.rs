@@ -120,6 +120,8 @@ pub(crate) struct Loop<H: Host> {
     /// The last step ended in an uncaught exception.
     threw: bool,
     microtasks_waiting: bool,
+    /// Whether the waiting ticks and jobs run before the running step, or after it, depends on V8's own tasks.
+    depends_on_v8_tasks: bool,
     /// The last step was a callback that is followed by a drain unless it throws.
     drain_due: bool,
     timers: Timers<H::Time, H::Queue>,
@@ -157,6 +159,7 @@ impl<H: Host> Loop<H> {
             attended: false,
             threw: false,
             microtasks_waiting: false,
+            depends_on_v8_tasks: false,
             drain_due: false,
             timers: Timers::default(),
             immediates: Immediates::default(),
@@ -181,12 +184,13 @@ impl<H: Host> Loop<H> {
 
     #[inline(never)]
     fn advance_through_phases(&mut self, microtasks_waiting: bool, observer: &mut impl Observer) -> Step {
-        self.microtasks_waiting = microtasks_waiting;
+        (self.microtasks_waiting, self.depends_on_v8_tasks) = (microtasks_waiting, false);
         let step = if std::mem::take(&mut self.drain_due) && !self.threw && microtasks_waiting {
             Step::Drain
         } else {
             let is_batch = !self.threw && !self.profile.drains_between_callbacks();
             let Break(step) = self.run(observer);
+            self.depends_on_v8_tasks = self.depends_on_v8_tasks && self.can_swap_with_a_drain_in_poll(&step);
             if microtasks_waiting && !matches!(step, Step::Drain) {
                 observer.note_beside(
                     if is_batch { Rule::BatchBeforeDrain } else { Rule::DrainSkipped },
@@ -218,6 +222,7 @@ impl<H: Host> Loop<H> {
                 self.enter(Poll);
             }
             if self.phase == Poll {
+                self.depends_on_v8_tasks = self.microtasks_waiting;
                 self.io_poll(observer)?;
                 self.enter(PendingAgain);
             }

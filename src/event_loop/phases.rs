@@ -156,6 +156,22 @@ impl<H: Host> Loop<H> {
         }
     }
 
+    /// Node drains after each of V8's tasks, and a poll takes those up after the pool's results. `step` comes after
+    /// the loop has been in the poll phase with ticks or jobs waiting.
+    #[cold]
+    pub(super) fn can_swap_with_a_drain_in_poll(&self, step: &Step) -> bool {
+        match step {
+            Step::Immediate(_) | Step::Socket(_) => true,
+            // If the thrower's request was slow, the tasks from starting up are gone by now.
+            Step::Drain if self.phase == Phase::Poll && self.threw && self.late_drains > 0 => {
+                let has_immediates = self.immediates.tasks().any(|task| task != Task::NOTHING);
+                self.sockets.any_pending()
+                    || (has_immediates && self.profile.drains_until_immediates(false) == 0)
+            }
+            _ => false,
+        }
+    }
+
     #[inline]
     fn receive(&mut self, request: Box<Request<H::File>>) -> Advance<H::File> {
         self.sockets.ports.wake();

@@ -16,6 +16,8 @@ pub(crate) enum Operation {
     Unwind,
     /// Answers whether the running drain lies between two timers or two immediates of one pass.
     IsBetweenCallbacks,
+    /// Answers whether V8's own tasks decide if the waiting ticks and jobs come before the running step.
+    DependsOnV8Tasks,
     SetTimer(Task, TimerSpec),
     /// These two answer whether the timer was still waiting.
     ClearTimer(TimerId),
@@ -103,9 +105,11 @@ impl Operation {
         match self {
             Self::SetTimer(..) => Answer::Timer(TimerId::from_bits(0)),
             Self::SetImmediate(_) => Answer::Immediate(ImmediateId(0)),
-            Self::ClearTimer(_) | Self::RefreshTimer(_) | Self::Unwind | Self::IsBetweenCallbacks => {
-                Answer::Flag(false)
-            }
+            Self::ClearTimer(_)
+            | Self::RefreshTimer(_)
+            | Self::Unwind
+            | Self::IsBetweenCallbacks
+            | Self::DependsOnV8Tasks => Answer::Flag(false),
             Self::Perform(_) => Answer::Reply(Box::new(Ok(Reply::Done))),
             Self::Socket(..) => Answer::Count(Ok(0)),
             Self::ElapsedMs | Self::ReadWallClock | Self::Random => Answer::of_float(0.0),
@@ -138,6 +142,7 @@ impl<H: Host + 'static> Scheduler for Loop<H> {
         match operation {
             Operation::Unwind => return Answer::Flag(self.unwind_step()),
             Operation::IsBetweenCallbacks => return Answer::Flag(self.is_between_callbacks()),
+            Operation::DependsOnV8Tasks => return Answer::Flag(self.depends_on_v8_tasks),
             Operation::SetTimer(task, spec) => {
                 let id = self.timers.set(&mut self.host, task, spec);
                 self.host.spend(Activity::SetTimer);

@@ -9,6 +9,7 @@ use super::natives::{error_to_js, reply_to_js};
 use super::{Js, NO_STACK, call_hook, engine};
 use crate::event_loop::process::{Description, Flow, Guest, NetEvent, Pace, Process, ProcessEvent, Stop};
 use crate::event_loop::{Completion, Task};
+use crate::source::Span;
 
 /// What a tick or a job counts for, beside its calls and jumps. A million steps are a millisecond in Node.
 const MICROTASK_STEPS: u64 = 32;
@@ -186,5 +187,9 @@ impl Guest for Js {
 
     fn describe(&mut self, stop: Stop) -> Description {
         self.report(stop)
+    }
+
+    fn span_of_throw(&mut self) -> Option<Span> {
+        self.span_of(&self.site_of_throw()?)
     }
 }

@@ -60,6 +60,22 @@ impl Js {
         Some(Maker { callee: callee.clone(), span: self.span_of(site)? })
     }
 
+    /// With the name of its queue, if Rust keeps its task.
+    fn latest_callback<'js>(&self, ctx: &Ctx<'js>) -> (Option<&'static str>, Option<Value<'js>>) {
+        let latest = self.shared.callbacks.borrow().latest.clone();
+        latest.map(|(queue, function)| (queue.name(), function.to_value(ctx))).unzip()
+    }
+
+    pub(super) fn site_of_throw(&self) -> Option<Site> {
+        self.context.with(|ctx| {
+            let (queue, function) = self.latest_callback(&ctx);
+            let error = Self::current_error(&ctx, self.thrown.clone()).ok()?;
+            call_hook(&ctx, "siteOfThrow", (error, queue, function))
+                .inspect_err(|_| drop(ctx.catch()))
+                .ok()?
+        })
+    }
+
     pub(super) fn report(&mut self, stop: Stop) -> Description {
         let (thrown, bytes_in_use) = (self.thrown.clone(), self.shared.budget.used_at_overrun());
         // A program that has been stopped at a limit would be stopped again while it is described.
@@ -71,9 +87,7 @@ impl Js {
         let account: Account = self
             .context
             .with(|ctx| {
-                let latest = self.shared.callbacks.borrow().latest.clone();
-                let (queue, function) =
-                    latest.map(|(queue, function)| (queue.name(), function.to_value(&ctx))).unzip();
+                let (queue, function) = self.latest_callback(&ctx);
                 let account = call_hook(
                     &ctx,
                     "describe",

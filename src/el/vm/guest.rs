@@ -12,6 +12,7 @@ use crate::event_loop::process::{
     Description, Flow, Guest, Launch, NetEvent, Pace, Process, ProcessEvent, Stop,
 };
 use crate::event_loop::{Completion, Task};
+use crate::source::Span;
 use crate::source::error::Error;
 
 impl Vm {
@@ -154,5 +155,9 @@ impl Guest for Vm {
 
     fn describe(&mut self, stop: Stop) -> Description {
         self.report(stop)
+    }
+
+    fn span_of_throw(&mut self) -> Option<Span> {
+        self.program.spans.get(self.thrown.site as usize).copied()
     }
 }

@@ -73,6 +73,8 @@ pub(crate) trait Guest {
     fn raise_rejection(&mut self, promise: Task);
     /// Words for standard error on why the program stopped, at the line where it did.
     fn describe(&mut self, stop: Stop) -> Description;
+    /// Where the current error comes from. This runs none of the program's code.
+    fn span_of_throw(&mut self) -> Option<Span>;
 }
 
 /// Why a program stopped.

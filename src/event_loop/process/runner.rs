@@ -5,6 +5,7 @@ use std::ops::ControlFlow;
 use super::drain::Last;
 use super::{CALLBACK_STEPS, Caveat, Description, Flow, Guest, Pace, ProcessEvent, Stop};
 use crate::event_loop::{Operation, Rulings, Step, Task};
+use crate::source::Span;
 
 /// Node's exit code when the listener for uncaught exceptions throws too.
 const LISTENER_FAILED: i32 = 7;
@@ -28,11 +29,13 @@ pub(crate) struct Runner<G> {
     pub failure: Option<(Failure, Description)>,
     /// Set during a drain that is taken one callback at a time.
     pub(super) draining: Option<Last>,
+    /// In a watched run, where the latest uncaught error has come from.
+    latest_throw: Option<Option<Span>>,
 }
 
 impl<G: Guest> Runner<G> {
     pub fn new(guest: G) -> Self {
-        Self { guest, ended_by: None, failure: None, draining: None }
+        Self { guest, ended_by: None, failure: None, draining: None, latest_throw: None }
     }
 
     /// Runs the program to its end and gives the exit code.
@@ -70,6 +73,9 @@ impl<G: Guest> Runner<G> {
     pub fn perform(&mut self, step: Step) -> ControlFlow<i32> {
         self.guest.process().steps += CALLBACK_STEPS;
         self.guest.process().recent.loop_step.has_begun = true;
+        if self.latest_throw.is_some() {
+            self.doubt_an_overtaking();
+        }
         let flow = match step {
             Step::Timer(task) | Step::Immediate(task) => self.guest.run_callback(task),
             Step::Drain => self.drain(Last::Neither),
@@ -132,8 +138,11 @@ impl<G: Guest> Runner<G> {
                 }
                 Stop::Threw => {
                     let is_late_drain = self.guest.process().scheduler.apply(Operation::Unwind).flag();
-                    if is_late_drain && self.guest.process().watched && self.has_microtasks() {
-                        self.doubt_the_next_drain();
+                    if self.guest.process().watched {
+                        self.latest_throw = Some(self.guest.span_of_throw());
+                        if is_late_drain && self.has_microtasks() {
+                            self.doubt_the_next_drain("throws a second uncaught error in a row");
+                        }
                     }
                     self.handle_uncaught()
                 }
@@ -148,11 +157,18 @@ impl<G: Guest> Runner<G> {
         }
     }
 
-    /// Node also drains after each of V8's own tasks, and how many there are is left to chance.
-    fn doubt_the_next_drain(&mut self) {
-        let span = self.guest.describe(Stop::Threw).span;
+    #[cold]
+    fn doubt_an_overtaking(&mut self) {
+        if self.has_microtasks() && self.guest.process().scheduler.apply(Operation::DependsOnV8Tasks).flag() {
+            self.doubt_the_next_drain("throws an uncaught error");
+        }
+    }
+
+    /// Node also drains after each of V8's own tasks, such as a collection, and those come by chance in any poll.
+    fn doubt_the_next_drain(&mut self, does: &str) {
+        let span = self.latest_throw.flatten();
         self.guest.process().note_caveat(Caveat {
-            does: "throws a second uncaught error in a row".to_owned(),
+            does: does.to_owned(),
             but: "it is left to chance when Node runs the ticks and promise jobs that are left".to_owned(),
             span,
             only_changes_text: false,

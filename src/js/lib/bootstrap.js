@@ -157,6 +157,7 @@ module.exports = function bootstrap(host) {
     innermostSite: hook("./errors/stack", "innermostSite"),
     blameFile: hook("./trace/report", "blameFile"),
     describe: (...values) => host.logging(() => require("./trace/report").describe(...values)),
+    siteOfThrow: (...values) => require("./trace/report").siteOfThrow(...values),
     originOf: hook("./trace/report", "originOf"),
     startTracing: hook("./trace/tracing", "start"),
     beginStep: hook("./trace/tracing", "beginStep"),

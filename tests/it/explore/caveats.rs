@@ -51,6 +51,21 @@ const ROWS: &[(&str, &str, &str)] = &[
         "26",
         "{ process.on('uncaughtException', () => {}); for (const n of [1, 2, 3]) process.nextTick(() => { throw new Error() }) }",
     ),
+    (
+        "Uncaught errors",
+        "26",
+        "{ process.on('uncaughtException', () => {}); require('fs').stat('.', () => { setImmediate(() => {}); process.nextTick(() => {}); throw 1 }) }",
+    ),
+    (
+        "Uncaught errors",
+        "26",
+        "{ process.on('uncaughtException', () => {}); setImmediate(() => require('fs').stat('.', () => { setImmediate(() => {}); process.nextTick(() => {}); throw 1 })) }",
+    ),
+    (
+        "Uncaught errors",
+        "22",
+        "{ process.on('uncaughtException', () => process.nextTick(() => {})); const { port1, port2 } = new MessageChannel(); port1.once('message', () => {}); require('fs').stat('.', () => { port2.postMessage(1); throw new Error() }) }",
+    ),
     ("Profile 10", "10", "require('stream')"),
     ("Profile 10", "10", "console.log({ a: [{}] })"),
     ("Profile 10", "10", "[2, 1].sort((a, b) => a - b)"),
@@ -143,6 +158,14 @@ const NEAR_MISSES: &[(&str, &str)] = &[
     ("10", "setTimeout(() => console.log(1)), setTimeout(() => console.log(2))"),
     ("26", "try { BigInt(1.5) } catch (error) { console.log(error.name) }"),
     ("26", "try { null.a } catch (error) { console.log(error.message) }"),
+    (
+        "22",
+        "{ process.on('uncaughtException', () => {}); require('fs').stat('.', () => { setImmediate(() => {}); process.nextTick(() => {}); throw 1 }) }",
+    ),
+    (
+        "26",
+        "{ process.on('uncaughtException', () => {}); setImmediate(() => { process.nextTick(() => {}); throw { get a() { process.exit(1) } } }); setImmediate(() => {}) }",
+    ),
     ("26", "console.log(new TypeError('mine').message)"),
     ("26", "console.log(eval('1 + 1'), 'a'.localeCompare('B'))"),
     (

@@ -44,6 +44,12 @@ exports.describe = (error, wasThrown, queue, callback) => {
   };
 };
 
+/** Unlike `describe`, it calls none of the program's getters. @type {(error: any, queue?: string, callback?: Function) => unknown} */
+exports.siteOfThrow = (error, queue, callback) => {
+  const latest = queue ? tasks.describe(queue, callback) : tasks.latest;
+  return stack.sitesOf(error)[0] ?? stack.siteOfFunction(latest?.callback) ?? latest?.site;
+};
+
 /** @typedef {[id: number, queue?: string, callback?: Function]} Key Rust gives the last two if it keeps the task. */
 
 /** @type {(...key: Key) => Partial<import("../loop/tasks").Task>} */
