@@ -54,7 +54,7 @@ function flagsOf(known, settings) {
 /** The flags, the operand and the standard input that give the command a program. @param {Program} program */
 function inputOf(program) {
   if (program instanceof URL) return inputOf(fileURLToPath(program));
-  if (typeof program === "string") return { flags: [], file: program === "-" ? "./-" : program, text: "" };
+  if (typeof program === "string") return { flags: [], file: program.replace(/^-/, "./-"), text: "" };
   if (typeof program?.text !== "string")
     throw new TypeError("A program is a path, a file URL or { text, lang }");
   return { flags: [`--lang=${program.lang ?? "js"}`], file: "-", text: program.text };
@@ -92,7 +92,9 @@ function launch(words, { cwd, env, signal, stop }, text = "") {
 /** Gives standard output. @type {(command: string[], program: Program, options: any, operands?: string[]) => Promise<string>} */
 async function perform(command, program, { cwd, signal, ...settings }, operands = []) {
   const { flags, file, text } = inputOf(program);
-  const words = [...command, ...flags, ...flagsOf(FLAGS, settings), "--", file, ...operands];
+  // Only `why` has more operands. For the others, what follows `--` would be a command to run.
+  const rest = operands.length > 0 ? ["--", ...operands] : [];
+  const words = [...command, ...flags, ...flagsOf(FLAGS, settings), file, ...rest];
   return (await launch(words, { cwd, signal, env: { ...process.env, COLUMNS, NO_COLOR: "1" } }, text)).stdout;
 }
 

@@ -42,6 +42,7 @@ assert.deepEqual([report.guaranteed, report.complete, report.node, report.orders
 const { schedule, stdout } = report.orders[1];
 const trace = await explain(new URL("race.js", import.meta.url), { schedule });
 assert.equal(trace.steps.map((step) => step.stdout).join(""), stdout);
+assert.equal((await explore("-dash.js")).orders[0].stdout, "1\\n");
 assert.match(await why("race.js", 1, 2), /This is not guaranteed/);
 assert.equal((await explore({ text: "const n: number = 1; console.log(n)", lang: "ts" })).guaranteed, true);
 assert.match(await why({ text: "tick { log '-b' }; log '--a'", lang: "el" }, "-b", "--a"), /^"--a" comes before "-b"/);
@@ -68,6 +69,7 @@ before(() => {
   write("node_modules/words/package.json", '{ "exports": "./main.js" }');
   write("node_modules/words/main.js", 'exports.first = "timeout";');
   write("lib/second.js", 'module.exports = require("fs").readFileSync("second.txt", "utf8");');
+  write("-dash.js", "console.log(1)");
   write("second.txt", "immediate");
   write("api.mjs", API_TEST);
   cpSync(join(root, "examples/flaky-project"), join(folder, "flaky"), { recursive: true });
