@@ -1,6 +1,7 @@
 //! The commands and their flags. The comments here are the text of `--help`.
 
 use std::ffi::{OsStr, OsString};
+use std::io::Read;
 use std::str::FromStr;
 
 use clap::error::ErrorKind;
@@ -32,6 +33,7 @@ Examples:
   evloop explain server.js --real      Show the steps of any program, on your Node
   evloop steer -- npm test             Run a suite without waiting for its timers
   evloop hunt -- npm test              Find each flaky test, and why it fails
+  evloop test queue.el                 Run its tests, each in every order
   evloop convert order.el | node       Run it on Node
   evloop run --help                    List the options of a run
 
@@ -59,10 +61,40 @@ impl Arguments {
             let with_repl = [&words[..1], &["repl".into()], &words[1..]].concat();
             // Options with no program are for the prompt.
             let command = if Self::try_parse_from(with_repl).is_ok() { "repl" } else { "run" };
+            if let Some(start) = start_of_script_arguments(&words) {
+                words.insert(start, "--".into());
+            }
             words.insert(1, command.into());
         }
         Self::try_parse_from(words)
     }
+}
+
+/// A script with a shebang line gets all the words after its name, from the first that is no option of a run.
+fn start_of_script_arguments(words: &[OsString]) -> Option<usize> {
+    let root = Arguments::command();
+    let run = root.find_subcommand("run")?;
+    let skip_options = |mut at: usize| {
+        while let Some(word) = words.get(at).and_then(|word| word.to_str()?.strip_prefix("--")) {
+            let (name, has_value) = word.split_once('=').map_or((word, false), |(name, _)| (name, true));
+            let Some(option) = run.get_arguments().find(|option| option.get_long() == Some(name)) else {
+                break;
+            };
+            at += 1 + usize::from(option.get_action().takes_values() && !has_value);
+        }
+        at
+    };
+    let file = skip_options(1);
+    let start = skip_options(file + 1);
+    let mut opening = [0; 2];
+    // Reading a pipe would use the program up.
+    let has_arguments = words.get(start)? != "--" && system::metadata(&words[file]).ok()?.is_file();
+    has_arguments
+        .then(|| system::open(words[file].as_ref(), opening.len()))?
+        .ok()?
+        .read_exact(&mut opening)
+        .ok()?;
+    (&opening == b"#!").then_some(start)
 }
 
 /// Whether the first argument belongs to `run`, as it does when a shebang line starts a script.
@@ -89,9 +121,17 @@ pub(super) enum Command {
         input: Input,
         #[command(flatten)]
         settings: Settings,
-        /// For a JavaScript program's process.argv
-        #[arg(last = true)]
+        /// For the program: its args(), or process.argv
+        #[arg(value_name = "ARGUMENT")]
+        words: Vec<String>,
+        /// More of those, which may look like options
+        #[arg(last = true, value_name = "ARGUMENT")]
         arguments: Vec<String>,
+    },
+    /// Run the tests of .el files, each in every order that Node allows
+    Test {
+        #[command(flatten)]
+        options: super::test::Options,
     },
     /// List every order that Node can print, and what brings each about
     #[command(mut_args = or_a_command)]
@@ -163,6 +203,16 @@ pub(super) enum Command {
         #[command(flatten)]
         input: Input,
     },
+    /// Put .el files in the one style
+    Fmt {
+        #[command(flatten)]
+        options: super::fmt::Options,
+    },
+    /// Serve an editor, through the Language Server Protocol on standard input and output
+    Lsp {
+        #[command(flatten)]
+        options: super::lsp::Options,
+    },
     /// Print a program's bytecode
     Disasm {
         #[command(flatten)]
@@ -207,9 +257,19 @@ pub(super) struct RealNode {
     /// Run it on your own Node, with real side effects
     #[arg(long = "real", id = "real", conflicts_with_all = OF_THE_MODEL)]
     pub is_chosen: bool,
-    /// For real Node: the file's arguments, or with no file a whole command, such as: npm test
-    #[arg(last = true, value_name = "COMMAND", conflicts_with_all = OF_THE_MODEL)]
+    /// The file's arguments, or with --real and no file a whole command, such as: npm test
+    #[arg(last = true, value_name = "COMMAND")]
     pub command: Vec<OsString>,
+}
+
+impl RealNode {
+    /// For a file that runs on the model.
+    pub fn with_arguments(&self, runtime: Runtime) -> Runtime {
+        Runtime {
+            arguments: self.command.iter().map(|word| word.to_string_lossy().into()).collect(),
+            ..runtime
+        }
+    }
 }
 
 fn or_a_command(argument: clap::Arg) -> clap::Arg {

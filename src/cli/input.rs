@@ -8,7 +8,7 @@ use super::limits::SourceLimit;
 use crate::el::syntax::guess_language;
 use crate::runtime::Runtime;
 use crate::source::error::Error;
-use crate::source::script::{Language, Script, extension_of};
+use crate::source::script::{Language, Script, Tests, extension_of};
 
 #[derive(Args)]
 pub(super) struct Input {
@@ -21,6 +21,9 @@ pub(super) struct Input {
     /// The program's language [default: by its extension, or else by its text]
     #[arg(long)]
     lang: Option<Language>,
+    /// Run this test of an .el program, after the rest of it
+    #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
+    test: Option<String>,
     #[command(flatten)]
     limit: SourceLimit,
 }
@@ -55,7 +58,13 @@ impl Input {
         let file = self.file.iter().map(|path| path.display().to_string());
         let text = self.eval.iter().flat_map(|text| ["-e".to_owned(), text.clone()]);
         let name = self.lang.and_then(|lang| lang.to_possible_value()).map(|it| it.get_name().to_owned());
-        name.into_iter().flat_map(|name| ["--lang".to_owned(), name]).chain(text).chain(file).collect()
+        let test = self.test.iter().flat_map(|name| ["--test".to_owned(), name.clone()]);
+        name.into_iter()
+            .flat_map(|name| ["--lang".to_owned(), name])
+            .chain(text)
+            .chain(file)
+            .chain(test)
+            .collect()
     }
 
     pub fn load(&self) -> Result<Script, Error> {
@@ -70,7 +79,14 @@ impl Input {
             }
             Some(path) => Script::open(path, limit),
         }?;
-        Ok(Script { language: self.lang.unwrap_or_else(|| self.language_of(&script)), ..script })
+        let language = self.lang.unwrap_or_else(|| self.language_of(&script));
+        if self.test.is_some() && language != Language::El {
+            return Err(Error::plain(format!(
+                "`--test` takes an .el program, and {} is JavaScript",
+                script.name
+            )));
+        }
+        Ok(Script { language, tests: self.test.clone().map_or(Tests::LeftOut, Tests::Only), ..script })
     }
 
     /// A file whose name does not say is `.el` if it compiles as that, or if nothing points to JavaScript.
@@ -85,8 +101,7 @@ impl Input {
             "mts" => Some(Language::Mjs),
             _ => guess_language(&script.text).filter(|&guess| guess != Language::El),
         };
-        let is_not_el =
-            |_: &Language| self.admit(Runtime::new()).compile(&script.name, &script.text).is_err();
+        let is_not_el = |_: &Language| self.admit(Runtime::new()).compile(script).is_err();
         other.filter(is_not_el).unwrap_or(script.language)
     }
 

@@ -8,11 +8,16 @@ mod arguments;
 mod diff;
 mod explain;
 mod explore;
+mod files;
+#[cfg(unix)]
+mod fmt;
 mod force;
 #[cfg(target_os = "linux")]
 mod hunt;
 mod input;
 mod limits;
+#[cfg(unix)]
+mod lsp;
 mod overwrite;
 #[cfg(target_os = "linux")]
 mod real;
@@ -26,6 +31,7 @@ mod signals;
 mod steer;
 mod streams;
 mod study;
+mod test;
 #[cfg(target_family = "wasm")]
 mod wasm;
 
@@ -36,17 +42,15 @@ use clap_complete::Shell;
 pub use allocator::Allocator;
 
 use crate::el::convert::to_javascript;
-use crate::el::resolve::resolve;
-use crate::el::syntax::parse;
-use crate::runtime::Runtime;
+use crate::runtime::{Prepared, Runtime};
 use crate::source::error::Error;
-use crate::source::script::{Language, Script};
-use crate::source::{Sources, remedy};
+use crate::source::remedy;
+use crate::source::script::{Language, Script, Tests};
 #[cfg(not(target_os = "linux"))]
 use absent::{hunt, real, steer};
 use arguments::{Arguments, Command};
 #[cfg(target_family = "wasm")]
-use wasm::{repl, signals};
+use wasm::{fmt, lsp, repl, signals};
 
 /// A wrong call, or a program that does not compile.
 const REFUSED: i32 = 2;
@@ -73,21 +77,25 @@ fn perform(command: Command) -> Result<i32, Error> {
             real::explain(&input, &real, &options, &settings)
         }
         Command::Explore { input, real, options } if real.is_chosen => real::explore(&input, &real, &options),
-        Command::Explain { real, .. } | Command::Explore { real, .. } if !real.command.is_empty() => {
+        Command::Explain { input, .. } | Command::Explore { input, .. } if !input.is_given() => {
             Err(Error::plain(
                 "what follows `--` runs on your own Node, with real side effects: add `--real` for that",
             ))
         }
-        Command::Run { input, settings, arguments } => {
-            let runtime = Runtime { arguments, ..input.admit(settings.runtime()?) };
+        Command::Run { input, settings, words, arguments } => {
+            let runtime =
+                Runtime { arguments: [words, arguments].concat(), ..input.admit(settings.runtime()?) };
             run::run(&input.load()?, &runtime)
         }
-        Command::Explore { input, options, .. } => {
-            explore::run(&input.load()?, &options, |runtime| input.admit(runtime))
+        Command::Test { options } => test::run(&options),
+        Command::Fmt { options } => fmt::run(&options),
+        Command::Lsp { options } => lsp::run(&options),
+        Command::Explore { input, options, real } => {
+            explore::run(&input.load()?, &options, |runtime| real.with_arguments(input.admit(runtime)))
         }
-        Command::Explain { input, options, settings, .. } => {
-            let (script, runtime) =
-                (input.load()?, explain::on_simulated_time(input.admit(settings.runtime()?)));
+        Command::Explain { input, options, settings, real } => {
+            let script = input.load()?;
+            let runtime = explain::on_simulated_time(real.with_arguments(input.admit(settings.runtime()?)));
             match &options.diff[..] {
                 [first, second] => diff::run(&script, &runtime, [first, second], options.html.as_deref()),
                 _ => explain::explain(&script, &runtime, &options),
@@ -115,13 +123,18 @@ fn perform(command: Command) -> Result<i32, Error> {
         Command::Steer { options } => steer::run(options),
         Command::Hunt { options } => hunt::run(options),
         Command::Repl { settings, lang } => repl::repl(settings.runtime()?, lang.unwrap_or(Language::El)),
-        Command::Check { input } => input.admit(Runtime::new()).prepare(&input.load()?).map(|_| 0),
+        Command::Check { input } => {
+            let script = Script { tests: Tests::Kept, ..input.load()? };
+            warn_of(&input.admit(Runtime::new()).prepare(&script)?);
+            Ok(0)
+        }
         Command::Disasm { input } => {
             let runtime = input.admit(Runtime::new());
-            let Script { name, text, .. } = input.load_el("disasm")?;
-            Ok(streams::print(&runtime.compile(&name, &text)?.disassemble(0)))
+            Ok(streams::print(&runtime.compile(&input.load_el("disasm")?)?.disassemble(0)))
         }
-        Command::Convert { input } => Ok(streams::print(&convert(&input.load_el("convert")?)?)),
+        Command::Convert { input } => {
+            Ok(streams::print(&convert(&input.load_el("convert")?, &input.admit(Runtime::new()))?))
+        }
         Command::Playground { .. } => Err(Error::plain(
             "the playground is served by evloop's npm package, which `scripts/build-npm` makes",
         )),
@@ -153,10 +166,16 @@ fn completions(shell: Shell) -> String {
     String::from_utf8_lossy(&script).into_owned()
 }
 
-fn convert(script: &Script) -> Result<String, Error> {
-    let mut sources = Sources::default();
-    let base = sources.add(&script.name, &script.text);
-    let converted = parse(&script.text, base)
-        .and_then(|tree| Ok(to_javascript(&tree, &resolve(&tree, &Default::default())?)));
-    converted.map_err(|diagnostics| Error::in_source(diagnostics, sources))
+fn convert(script: &Script, runtime: &Runtime) -> Result<String, Error> {
+    let ((tree, resolution), sources) = runtime.analyse(script)?;
+    streams::warn(&resolution.warnings, &sources);
+    Ok(to_javascript(&tree, &resolution))
+}
+
+fn warn_of(program: &Prepared) {
+    match program {
+        Prepared::El(bytecode) => streams::warn(&bytecode.program.warnings, &bytecode.program.sources),
+        #[cfg(feature = "javascript")]
+        Prepared::JavaScript(_) => {}
+    }
 }

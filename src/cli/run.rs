@@ -11,7 +11,9 @@ pub(super) fn run(script: &Script, runtime: &Runtime) -> Result<i32, Error> {
     // Node does the same. Without it, the lower limit simply stays.
     #[cfg(unix)]
     drop(rlimit::increase_nofile_limit(u64::MAX));
-    with_program!(runtime.prepare(script)?, |program| {
+    let prepared = runtime.prepare(script)?;
+    super::warn_of(&prepared);
+    with_program!(prepared, |program| {
         let interrupt = Interrupt::default();
         let watch = signals::Watch::start(interrupt.clone())?;
         let mut runner = Runner::new(program.launch(runtime.process(streams::output(), interrupt)?)?);

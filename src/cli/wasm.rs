@@ -20,6 +20,22 @@ pub(super) mod repl {
     }
 }
 
+pub(super) mod fmt {
+    pub(in crate::cli) use crate::cli::absent::Options;
+
+    pub(in crate::cli) fn run(_: &Options) -> Result<i32, crate::source::error::Error> {
+        Err(crate::cli::absent::needs_linux("`fmt`"))
+    }
+}
+
+pub(super) mod lsp {
+    pub(in crate::cli) use crate::cli::absent::Options;
+
+    pub(in crate::cli) fn run(_: &Options) -> Result<i32, crate::source::error::Error> {
+        Err(crate::cli::absent::needs_linux("`lsp`"))
+    }
+}
+
 /// A signal goes to the embedder.
 pub(super) mod signals {
     use crate::limits::Interrupt;

@@ -111,6 +111,16 @@ impl Builtin {
         self as u8 > Self::Error as u8
     }
 
+    /// Whether a call is of no use unless its value is used.
+    pub fn only_computes(self) -> bool {
+        use Builtin::*;
+        let changes =
+            matches!(self, Push | Pop | Shift | Reverse | Insert | RemoveAt | Delete | Sort | SortBy);
+        // These may be called for what they throw.
+        let checks = matches!(self, ToJson | ParseJson);
+        !(self.needs_the_loop() || self.calls_back() || changes || checks)
+    }
+
     /// Whether it calls a function that it is given. Such a one is compiled to a loop around that call.
     pub fn calls_back(self) -> bool {
         use Builtin::*;
@@ -173,6 +183,8 @@ events! {
         Connection "connection",
         Connect "connect",
         Data "data",
+        Text "text",
+        Line "line",
         Drain "drain",
         End "end",
         Finish "finish",

@@ -203,7 +203,9 @@ fn the_search_finds_exactly_the_orders_of_whole_milliseconds() {
     let mut racy = 0;
     for (seed, profile) in (0..count).zip(Profile::ALL.into_iter().cycle()) {
         let text = small_program(&mut Rng::with_seed(seed));
-        let program = crate::el::vm::Code::new(Runtime::new().compile("small.el", &text).unwrap());
+        let program = crate::el::vm::Code::new(
+            Runtime::new().compile(&crate::source::script::Script::new("small.el", &text)).unwrap(),
+        );
         let program = Bytecode { program, stress: false };
         let expected = by_brute_force(&program, profile);
         assert_eq!(by_search(&program, profile), expected, "on Node {profile}:\n{text}");

@@ -288,7 +288,7 @@ impl<G: Inspect> Live<G> {
         let caveats = self.runner.guest.process().caveats.clone();
         let sources = self.runner.guest.sources();
         let mut only_waits = |reader: Span| {
-            let file = sources.file_around(reader.start);
+            let file = sources.whole(reader.start);
             let waits =
                 busy_waits.entry(file).or_insert_with(|| G::busy_waits(sources.text(file), file.start));
             waits.iter().any(|wait| wait.contains(reader.start))

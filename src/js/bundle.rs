@@ -175,7 +175,8 @@ impl Bundle {
         let shown = system::current_dir()
             .ok()
             .and_then(|here| Some(Path::new(&script.name).strip_prefix(here).ok()?.to_str()?.to_owned()));
-        let base = self.sources().add(shown.as_deref().unwrap_or(&script.name), &script.text);
+        let base =
+            self.sources().add_joined(shown.as_deref().unwrap_or(&script.name), &script.text, &script.parts);
         let compiled = match &*extension_of(name) {
             "json" if name.ends_with(".json") => Ok((Code::Json(script.text.clone()), None)),
             "ts" | "mts" | "cts" => self.compile_typescript(name, script, base),

@@ -5,13 +5,13 @@ use std::hash::BuildHasher;
 use rustc_hash::FxBuildHasher;
 
 use crate::el::convert::to_javascript;
-use crate::el::resolve::resolve;
 use crate::el::syntax::{lexer::lex, parse};
 use crate::event_loop::Profile;
 use crate::limits::Limits;
 use crate::runtime::Runtime;
 use crate::source::Sources;
 use crate::source::diagnostic::render;
+use crate::source::script::Script;
 
 /// Tokens come in order, hold whole characters, and leave out nothing but blanks.
 pub fn lexer(text: &str) {
@@ -41,11 +41,12 @@ pub fn parser(text: &str) {
 
 /// What parses either gets errors that can be drawn, or compiles, disassembles and converts.
 pub fn compiler(text: &str) {
-    let Ok(tree) = parse(text, 0) else { return };
-    match Runtime::new().compile("fuzz.el", text) {
+    let script = Script::new("fuzz.el", text);
+    match Runtime::new().compile(&script) {
         Ok(program) => {
             program.disassemble(0);
-            to_javascript(&tree, &resolve(&tree, &Default::default()).expect("it compiled"));
+            let (tree, resolution) = Runtime::new().analyse(&script).expect("it compiled").0;
+            to_javascript(&tree, &resolution);
         }
         Err(error) => assert!(!error.to_string().is_empty()),
     }

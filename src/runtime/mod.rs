@@ -13,6 +13,9 @@ use std::rc::Rc;
 use crate::el::bytecode::Program;
 use crate::el::compile::{Unit, compile};
 use crate::el::data::{Native, Value};
+use crate::el::modules::{Imports, analyse, from_disk};
+use crate::el::resolve::Resolution;
+use crate::el::syntax::ast::Block;
 use crate::el::vm::Code;
 use crate::el::vm::{Bytecode, Vm};
 use crate::event_loop::process::{Capture, Launch, Output, Process, Runner};
@@ -23,6 +26,7 @@ use crate::host::RealHost;
 use crate::host::{Files, SimulatedHost};
 use crate::limits::Interrupt;
 use crate::limits::Limits;
+use crate::source::Sources;
 use crate::source::error::Error;
 use crate::source::script::{Language, Script};
 pub(crate) use foreign::{refuse_fence, suspect_el, suspect_javascript};
@@ -42,7 +46,7 @@ pub struct Runtime {
     pub(crate) stress: bool,
     /// Compiles `.el` with no shortcut or fused instruction.
     pub(crate) plain: bool,
-    /// For `process.argv`.
+    /// For `args()` and `process.argv`.
     pub(crate) arguments: Vec<String>,
     pub(crate) natives: Vec<(String, Native)>,
 }
@@ -162,7 +166,7 @@ impl Runtime {
         let output = Output::new(Box::new(stdout.clone()), Box::new(stderr.clone()), false);
         let (script, process) = (Script::new(name, text), self.process(output, Interrupt::default())?);
         let (exit_code, value) = if script.language == Language::El {
-            let mut runner = Runner::new(self.vm(self.compile(name, text)?, process));
+            let mut runner = Runner::new(self.vm(self.compile(&script)?, process));
             (runner.run(), runner.guest.result())
         } else {
             (
@@ -184,7 +188,7 @@ impl Runtime {
     pub(crate) fn prepare(&self, script: &Script) -> Result<Prepared, Error> {
         match script.language {
             Language::El => {
-                let program = Code::new(self.compile(&script.name, &script.text)?);
+                let program = Code::new(self.compile(script)?);
                 Ok(Prepared::El(Bytecode { program, stress: self.stress }))
             }
             #[cfg(feature = "javascript")]
@@ -204,18 +208,31 @@ impl Runtime {
     }
 
     pub(crate) fn empty_program(&self) -> Program {
-        if self.plain { Program::plain() } else { Program::default() }
+        let mut program = if self.plain { Program::plain() } else { Program::default() };
+        program.arguments.clone_from(&self.arguments);
+        program
     }
 
-    pub(crate) fn compile(&self, name: &str, text: &str) -> Result<Program, Error> {
-        if text.len() > self.limits.source_size {
-            return Err(Error::too_large(name, self.limits.source_size));
+    pub(crate) fn compile(&self, script: &Script) -> Result<Program, Error> {
+        if script.text.len() > self.limits.source_size {
+            return Err(Error::too_large(&script.name, self.limits.source_size));
         }
         let mut program = self.empty_program();
         self.natives.iter().for_each(|(name, _)| _ = program.global_number(name));
-        match compile(&mut program, name, text, Unit::Whole) {
+        match compile(&mut program, script, self.limits.source_size, Unit::Whole) {
             Ok(()) => Ok(program),
             Err(diagnostics) => Err(Error::in_source(diagnostics, program.sources).amend(suspect_javascript)),
+        }
+    }
+
+    /// For what needs the tree of a program, and no bytecode.
+    pub(crate) fn analyse(&self, script: &Script) -> Result<((Block, Resolution), Sources), Error> {
+        let mut sources = Sources::default();
+        let imports =
+            Imports { read: &from_disk(self.limits.source_size), known_globals: &Default::default() };
+        match analyse(&mut sources, script, &imports) {
+            Ok(analysed) => Ok((analysed, sources)),
+            Err(diagnostics) => Err(Error::in_source(diagnostics, sources).amend(suspect_javascript)),
         }
     }
 

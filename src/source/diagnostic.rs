@@ -16,6 +16,7 @@ const CONTEXT_CHARACTERS: usize = 70;
 pub(crate) struct Diagnostic {
     pub message: String,
     pub span: Span,
+    pub is_warning: bool,
     label: Option<String>,
     secondary: Vec<(Span, String)>,
     footers: Vec<(Level<'static>, String)>,
@@ -23,7 +24,13 @@ pub(crate) struct Diagnostic {
 
 impl Diagnostic {
     pub fn new(message: impl Into<String>, span: Span) -> Self {
-        Self { message: message.into(), span, label: None, secondary: Vec::new(), footers: Vec::new() }
+        let (label, secondary, footers) = Default::default();
+        Self { message: message.into(), span, is_warning: false, label, secondary, footers }
+    }
+
+    /// For something that is allowed, but is most likely a mistake.
+    pub fn warning(message: impl Into<String>, span: Span) -> Self {
+        Self { is_warning: true, ..Self::new(message, span) }
     }
 
     /// Sets the words beside the caret.
@@ -62,7 +69,8 @@ pub(crate) fn render(diagnostics: &[Diagnostic], sources: &Sources, colour: bool
     let mut groups: Vec<_> = diagnostics.iter().take(MOST_SHOWN).map(|each| group(each, sources)).collect();
     let hidden = diagnostics.len() - groups.len();
     if hidden > 0 {
-        let rest = if hidden == 1 { "error is" } else { "errors are" };
+        let kind = if diagnostics[0].is_warning { "warning" } else { "error" };
+        let rest = if hidden == 1 { format!("{kind} is") } else { format!("{kind}s are") };
         groups.push(Group::with_title(Level::NOTE.primary_title(format!("{hidden} more {rest} not shown"))));
     }
     groups.into_iter().map(|group| draw(group, &renderer)).collect::<Vec<_>>().join("\n")
@@ -152,7 +160,8 @@ fn group<'a>(diagnostic: &'a Diagnostic, sources: &'a Sources) -> Group<'a> {
     );
     marks.sort_by_key(|&(span, ..)| (file_of(span) != home, span.start));
 
-    let title = Level::ERROR.primary_title(printable(&diagnostic.message));
+    let level = if diagnostic.is_warning { Level::WARNING } else { Level::ERROR };
+    let title = level.primary_title(printable(&diagnostic.message));
     let mut group = Group::with_title(title).element(origin(diagnostic.span.start));
     let mut file = home;
     let mut marks = marks.into_iter().peekable();

@@ -53,6 +53,14 @@ impl Error {
         Some((diagnostics, sources))
     }
 
+    /// The gist of it, in one line.
+    pub(crate) fn message(&self) -> &str {
+        match &self.0 {
+            Cause::InSource(diagnostics, _) => diagnostics.first().map_or("", |first| &first.message),
+            Cause::Plain(message) => message,
+        }
+    }
+
     pub(crate) fn render(&self, colour: bool) -> String {
         match &self.0 {
             Cause::InSource(diagnostics, sources) => render(diagnostics, sources, colour),

@@ -43,30 +43,62 @@ pub(crate) struct Location {
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Sources {
     files: Vec<Arc<File>>,
+    /// What locations count as files. A text that has been joined from several is as many parts.
+    parts: Vec<Arc<Part>>,
+}
+
+#[derive(Debug)]
+struct Part {
+    name: String,
+    span: Span,
+    /// How many lines of its text come before it.
+    earlier_lines: usize,
 }
 
 impl Sources {
     /// Adds a text and gives the offset of its first byte.
     pub fn add(&mut self, name: &str, text: &str) -> u32 {
-        // The gap of one keeps the end of a text apart from the start of the next.
-        let base = self.files.last().map_or(0, |last| last.offset(last.text.len() + 1));
-        self.files.push(Arc::new(File::new(name, text, base)));
+        self.add_joined(name, text, &[])
+    }
+
+    /// Likewise, with the name and the start of each later part. A part starts a line.
+    pub fn add_joined(&mut self, name: &str, text: &str, later: &[(String, usize)]) -> u32 {
+        let base = self.next_base();
+        let file = File::new(text, base);
+        let starts = [(name, 0)].into_iter().chain(later.iter().map(|(name, start)| (name.as_str(), *start)));
+        let ends = later.iter().map(|&(_, start)| start).chain([text.len()]);
+        self.parts.extend(starts.zip(ends).map(|((name, start), end)| {
+            let span = Span::new(file.offset(start), file.offset(end));
+            Arc::new(Part { name: name.to_owned(), span, earlier_lines: file.line_index(start) })
+        }));
+        self.files.push(Arc::new(file));
         base
     }
 
+    /// The offset that the next text will get.
+    pub fn next_base(&self) -> u32 {
+        // The gap of one keeps the end of a text apart from the start of the next.
+        self.files.last().map_or(0, |last| last.offset(last.text.len() + 1))
+    }
+
     pub fn locate(&self, offset: u32) -> Location {
-        let Some((index, file, at)) = self.find(offset) else {
+        let Some((file, at)) = self.find(offset) else {
             return Location { file: 0, line: 1, column: 1 };
         };
         let line = file.line_index(at);
         let column =
             file.characters_before(at).saturating_sub(file.characters_before(file.line_starts[line]));
-        Location { file: index, line: line as u32 + 1, column: column as u32 + 1 }
+        let part = self.parts.partition_point(|part| part.span.start <= offset) - 1;
+        Location {
+            file: part,
+            line: (line - self.parts[part].earlier_lines) as u32 + 1,
+            column: column as u32 + 1,
+        }
     }
 
     /// The word at a line and a byte of that line, both counted from 1, in the text that starts at `base`.
     pub fn word_at(&self, base: u32, line: u32, byte: u32) -> Span {
-        let Some((_, file, _)) = self.find(base) else { return Span::default() };
+        let Some((file, _)) = self.find(base) else { return Span::default() };
         let line_start =
             file.line_starts.get(line.saturating_sub(1) as usize).copied().unwrap_or(file.text.len());
         let line = self.text(self.line_around(file.offset(line_start)));
@@ -89,35 +121,28 @@ impl Sources {
 
     /// The name and the text of each.
     pub fn all(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.files.iter().map(|file| (file.name.as_str(), file.text.as_str()))
+        self.parts.iter().map(|part| (part.name.as_str(), self.text(part.span)))
     }
 
     pub fn name(&self, file: usize) -> &str {
-        self.files.get(file).map_or("", |file| &file.name)
+        self.parts.get(file).map_or("", |part| &part.name)
     }
 
     /// The text of a span, or nothing if it is not a range of characters of one source.
     pub fn text(&self, span: Span) -> &str {
-        let Some((_, file, start)) = self.find(span.start) else { return "" };
+        let Some((file, start)) = self.find(span.start) else { return "" };
         file.text.get(start..span.end.saturating_sub(file.base) as usize).unwrap_or("")
     }
 
     /// All of the text that holds `offset`.
     pub fn whole(&self, offset: u32) -> Span {
         self.find(offset)
-            .map_or(Span::default(), |(_, file, _)| Span::new(file.base, file.offset(file.text.len())))
-    }
-
-    /// The whole text that holds `offset`.
-    pub fn file_around(&self, offset: u32) -> Span {
-        self.find(offset)
-            .map(|(_, file, _)| Span::new(file.base, file.offset(file.text.len())))
-            .unwrap_or_default()
+            .map_or(Span::default(), |(file, _)| Span::new(file.base, file.offset(file.text.len())))
     }
 
     /// The line that holds `offset`, without its line break.
     pub fn line_around(&self, offset: u32) -> Span {
-        let Some((_, file, at)) = self.find(offset) else { return Span::default() };
+        let Some((file, at)) = self.find(offset) else { return Span::default() };
         let line = file.line_index(at);
         let start = file.line_starts[line];
         let next = file.line_starts.get(line + 1).copied().unwrap_or(file.text.len());
@@ -125,11 +150,11 @@ impl Sources {
         Span::new(file.offset(start), file.offset(start + length))
     }
 
-    /// The number of the file that holds `offset`, that file, and the position in its text.
-    fn find(&self, offset: u32) -> Option<(usize, &File, usize)> {
+    /// The file that holds `offset`, and the position in its text.
+    fn find(&self, offset: u32) -> Option<(&File, usize)> {
         let index = self.files.partition_point(|file| file.base <= offset).checked_sub(1)?;
         let file = &self.files[index];
-        Some((index, file, file.text.len().min((offset - file.base) as usize)))
+        Some((file, file.text.len().min((offset - file.base) as usize)))
     }
 }
 
@@ -137,7 +162,6 @@ const CHUNK_BYTES: usize = 256;
 
 #[derive(Debug)]
 struct File {
-    name: String,
     text: String,
     base: u32,
     line_starts: Vec<usize>,
@@ -146,7 +170,7 @@ struct File {
 }
 
 impl File {
-    fn new(name: &str, text: &str, base: u32) -> Self {
+    fn new(text: &str, base: u32) -> Self {
         let bytes = text.as_bytes();
         let mut line_starts = vec![text.strip_prefix('\u{feff}').map_or(0, |rest| text.len() - rest.len())];
         for (at, &byte) in bytes.iter().enumerate() {
@@ -160,7 +184,7 @@ impl File {
             total += count_characters(chunk);
             chunk_characters.push(total);
         }
-        Self { name: name.to_owned(), text: text.to_owned(), base, line_starts, chunk_characters }
+        Self { text: text.to_owned(), base, line_starts, chunk_characters }
     }
 
     fn offset(&self, at: usize) -> u32 {

@@ -32,6 +32,20 @@ pub(crate) struct Script {
     pub language: Language,
     /// Whether `name` is the path of a file that holds the text.
     pub is_file: bool,
+    /// If the text has been joined from several, the name and the start of each.
+    pub parts: Vec<(String, usize)>,
+    pub tests: Tests,
+}
+
+/// What becomes of the tests in a program of `.el`.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(crate) enum Tests {
+    #[default]
+    LeftOut,
+    /// For finding their errors, and not for running.
+    Kept,
+    /// The one of this name runs after the rest of the program.
+    Only(String),
 }
 
 /// In lower case, and empty if there is none.
@@ -48,7 +62,14 @@ impl Script {
             "mjs" => Language::Mjs,
             _ => Language::El,
         };
-        Self { name: name.to_owned(), text: text.to_owned(), language, is_file: false }
+        Self {
+            name: name.to_owned(),
+            text: text.to_owned(),
+            language,
+            is_file: false,
+            parts: Vec::new(),
+            tests: Tests::LeftOut,
+        }
     }
 
     pub fn open(path: &Path, limit: usize) -> Result<Self, Error> {

@@ -8,6 +8,7 @@ mod docs;
 mod examples;
 mod explain;
 mod explore;
+mod fmt;
 mod force;
 mod generated;
 mod generator;
@@ -23,6 +24,7 @@ mod language;
 mod library;
 mod limits;
 mod lost_data;
+mod lsp;
 #[cfg(feature = "javascript")]
 mod packages;
 mod process;

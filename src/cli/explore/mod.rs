@@ -21,7 +21,7 @@ use crate::source::error::Error;
 use crate::source::script::Script;
 use crate::system::Instant;
 
-pub(super) use text::{MOST_ORDERS_SHOWN, aside, describe, lines, marked_lines};
+pub(super) use text::{MOST_ORDERS_SHOWN, aside, causes, describe, gaps, lines, marked_lines};
 #[cfg(unix)]
 pub(super) use watch::search;
 

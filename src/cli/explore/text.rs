@@ -31,7 +31,7 @@ fn within(report: &Report) -> String {
     report.longest_stall_ms.map(|ms| format!(", with no stall of more than {ms} ms")).unwrap_or_default()
 }
 
-fn gaps(report: &Report) -> String {
+pub(in crate::cli) fn gaps(report: &Report) -> String {
     let gaps: Vec<String> = report.gaps.iter().map(ToString::to_string).collect();
     format!("The search is incomplete: {}", gaps.join("; and "))
         + if gaps.concat().contains('\n') { "" } else { "." }
@@ -83,10 +83,14 @@ fn schedule(order: &Order) -> String {
     } else {
         String::new()
     };
-    let words = ["when", "and"].into_iter().chain(std::iter::repeat("and"));
-    let causes: String =
-        words.zip(&order.causes).map(|(word, cause)| format!("   {word} {}\n", harmless(cause))).collect();
+    let causes: String = causes(order).map(|cause| format!("   {cause}\n")).collect();
     format!("--schedule {}{stall}\n{causes}", order.token)
+}
+
+/// The first starts with "when", and the rest with "and".
+pub(in crate::cli) fn causes(order: &Order) -> impl Iterator<Item = String> {
+    let words = ["when"].into_iter().chain(std::iter::repeat("and"));
+    words.zip(&order.causes).map(|(word, cause)| format!("{word} {}", harmless(cause)))
 }
 
 pub(in crate::cli) fn aside(words: String) -> String {

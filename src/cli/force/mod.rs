@@ -44,7 +44,7 @@ pub(super) fn run(input: &Input, options: &Options) -> Result<i32, Error> {
     match options.verify {
         None => Ok(streams::print(&forcing.script)),
         #[cfg(unix)]
-        Some(tries) => verify::run(&script, token, &forcing, &replay.outcome, &options.with, tries),
+        Some(tries) => verify::run(&script, &runtime, token, &forcing, &replay.outcome, &options.with, tries),
         #[cfg(target_family = "wasm")]
         Some(_) => Err(super::absent::needs_linux("`--verify`")),
     }

@@ -9,6 +9,7 @@ use std::time::Duration;
 use crate::cli::{convert, streams};
 use crate::explore::{Outcome, Token};
 use crate::force::{Forcing, Trial};
+use crate::runtime::Runtime;
 use crate::source::error::Error;
 use crate::source::script::{Language, Script};
 
@@ -18,6 +19,7 @@ const PATIENCE: Duration = Duration::from_secs(30);
 /// `with` is the Node to run.
 pub(super) fn run(
     script: &Script,
+    runtime: &Runtime,
     token: &Token,
     forcing: &Forcing,
     wanted: &Outcome,
@@ -33,7 +35,7 @@ pub(super) fn run(
         );
     }
     let (name, text) = match script.language {
-        Language::El => ("program.cjs", convert(script)?),
+        Language::El => ("program.cjs", convert(script, runtime)?),
         Language::Js => ("program.js", script.text.clone()),
         Language::Ts => ("program.ts", script.text.clone()),
         Language::Cjs => ("program.cjs", script.text.clone()),

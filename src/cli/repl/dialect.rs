@@ -5,15 +5,21 @@ use std::ops::Range;
 use anstyle::{AnsiColor, Style};
 use rustc_hash::FxHashMap;
 
+use crate::cli::streams;
 use crate::el::builtin::Builtin;
+use crate::el::bytecode::Program;
+use crate::el::compile::{Unit, compile};
 use crate::el::resolve::resolve;
 use crate::el::syntax::lexer::{Token, lex};
-use crate::el::syntax::{KEYWORDS, continues_statement, is_incomplete, parse, top_level_names};
+use crate::el::syntax::{
+    CONTEXTUAL_KEYWORDS, KEYWORDS, continues_statement, is_incomplete, parse, top_level_names,
+};
 use crate::el::vm::Vm;
-use crate::event_loop::process::{Inspect, Process};
+use crate::event_loop::process::{Guest, Inspect, Process};
 use crate::runtime::{Runtime, suspect_javascript};
+use crate::source::diagnostic::render;
 use crate::source::error::Error;
-use crate::source::script::Language;
+use crate::source::script::{Language, Script};
 
 pub(super) type Styles = Vec<(Range<usize>, Style)>;
 
@@ -57,10 +63,15 @@ impl Dialect for Vm {
     }
 
     fn add_entry(&mut self, name: &str, text: &str) -> Result<(), Error> {
-        let compiled = Self::add_entry(self, name, text);
-        compiled.map_err(|diagnostics| {
+        Self::add_entry(self, &Script::new(name, text)).map_err(|diagnostics| {
             Error::in_source(diagnostics, self.program().sources.clone()).amend(suspect_javascript)
-        })
+        })?;
+        let Program { warnings, sources, .. } = self.program();
+        let warnings = render(warnings, sources, streams::errors_have_colour());
+        if !warnings.is_empty() {
+            self.process().output.print_error(&warnings);
+        }
+        Ok(())
     }
 
     fn redeclared(text: &str) -> Vec<(usize, Builtin)> {
@@ -86,7 +97,14 @@ impl Dialect for Vm {
     fn names(&mut self) -> Vec<String> {
         let builtins = Builtin::ALL.iter().map(|builtin| builtin.name());
         let globals = self.program().globals.keys().map(String::as_str);
-        KEYWORDS.iter().copied().chain(builtins).chain(globals).map(str::to_owned).collect()
+        KEYWORDS
+            .iter()
+            .chain(CONTEXTUAL_KEYWORDS)
+            .copied()
+            .chain(builtins)
+            .chain(globals)
+            .map(str::to_owned)
+            .collect()
     }
 
     fn disassemble(&mut self, subject: &str) -> Result<String, Error> {
@@ -95,8 +113,13 @@ impl Dialect for Vm {
         }
         let mut program = self.program().clone();
         if !subject.is_empty() {
-            crate::el::compile::compile(&mut program, "<disasm>", subject, crate::el::compile::Unit::Entry)
-                .map_err(|diagnostics| Error::in_source(diagnostics, program.sources.clone()))?;
+            compile(
+                &mut program,
+                &Script::new("<disasm>", subject),
+                self.process().limits.source_size,
+                Unit::Entry,
+            )
+            .map_err(|diagnostics| Error::in_source(diagnostics, program.sources.clone()))?;
         }
         program.disassemble_latest().ok_or_else(|| Error::plain("nothing has been entered yet"))
     }

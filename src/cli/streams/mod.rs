@@ -9,6 +9,8 @@ use std::io::{self, Write};
 pub(super) use platform::*;
 
 use crate::event_loop::process::Output;
+use crate::source::Sources;
+use crate::source::diagnostic::{Diagnostic, render};
 use crate::source::error::Error;
 use crate::system;
 
@@ -19,6 +21,13 @@ pub(super) fn output() -> Output {
 pub(super) fn complain(error: &Error) {
     // A failure here has nowhere to go.
     _ = stderr().write_all(error.render(errors_have_colour()).as_bytes());
+}
+
+pub(super) fn warn(warnings: &[Diagnostic], sources: &Sources) {
+    if !warnings.is_empty() {
+        // A failure here has nowhere to go.
+        _ = writeln!(stderr(), "{}", render(warnings, sources, errors_have_colour()));
+    }
 }
 
 /// A line of evloop's own on standard error, such as a warning or a note.

@@ -12,6 +12,7 @@ impl fmt::Display for FunctionKind {
             Self::Anonymous => formatter.write_str("an anonymous fn"),
             Self::Block(words) => write!(formatter, "the `{words}` block"),
             Self::Builtin(builtin) => write!(formatter, "the built-in `{}`", builtin.name()),
+            Self::Test(name) => write!(formatter, "the test {name:?}"),
             Self::MainFailure => formatter.write_str("throwing the main script's error"),
         }
     }

@@ -13,6 +13,7 @@ pub(crate) use reach::Need;
 pub(crate) use verify::Verified;
 
 use crate::el::builtin::Builtin;
+use crate::source::diagnostic::Diagnostic;
 use crate::source::{Sources, Span};
 
 /// Where in the prelude each kind of callback returns to. Each such place has room for a `Nop`.
@@ -90,12 +91,15 @@ pub(crate) enum FunctionKind {
     Builtin(Builtin),
     /// The tick that throws again what a main script that awaits has thrown.
     MainFailure,
+    Test(String),
 }
 
 #[derive(Debug, Clone)]
 pub(crate) struct FunctionInfo {
     pub entry: u32,
     pub kind: FunctionKind,
+    /// The register that holds its coroutine, if it may await.
+    pub coroutine: Option<Register>,
     pub span: Span,
 }
 
@@ -113,7 +117,11 @@ pub(crate) struct Program {
     pub constants: Vec<Constant>,
     pub fields: Vec<String>,
     pub field_numbers: FxHashMap<String, u16>,
+    /// The top-level names of the script itself. Those of the files that it imports only have numbers.
     pub globals: FxHashMap<String, u32>,
+    pub global_count: u32,
+    /// The names among `globals` that stand for another file's variable.
+    imported_globals: FxHashSet<String>,
     /// Those that are assigned to anywhere.
     pub reassigned_globals: FxHashSet<u32>,
     /// The most that any function needs.
@@ -122,6 +130,12 @@ pub(crate) struct Program {
     pub main: u32,
     /// Whether that script has a top-level `await`.
     pub main_awaits: bool,
+    /// Whether that script ends in a test.
+    pub is_test: bool,
+    /// About that script and the files that it imports.
+    pub warnings: Vec<Diagnostic>,
+    /// What `args()` gives.
+    pub arguments: Vec<String>,
     /// It takes no shortcut and lets the VM fuse nothing, so that tests can compare the two kinds.
     pub plain: bool,
 }
@@ -155,10 +169,15 @@ impl Default for Program {
             fields: KNOWN_FIELDS.iter().map(|&name| name.to_owned()).collect(),
             field_numbers: KNOWN_FIELDS.iter().map(|&name| name.to_owned()).zip(0..).collect(),
             globals: FxHashMap::default(),
+            global_count: 0,
+            imported_globals: FxHashSet::default(),
             reassigned_globals: FxHashSet::default(),
             max_registers: 8,
             main: 0,
             main_awaits: false,
+            is_test: false,
+            warnings: Vec::new(),
+            arguments: Vec::new(),
             plain: false,
         }
     }
@@ -201,11 +220,22 @@ impl Program {
     }
 
     pub fn global_number(&mut self, name: &str) -> u32 {
-        let next = self.globals.len() as u32;
-        self.globals
-            .get(name)
-            .copied()
-            .unwrap_or_else(|| *self.globals.entry(name.to_owned()).or_insert(next))
+        if self.imported_globals.remove(name) || !self.globals.contains_key(name) {
+            let number = self.unnamed_global();
+            self.globals.insert(name.to_owned(), number);
+        }
+        self.globals[name]
+    }
+
+    pub fn unnamed_global(&mut self) -> u32 {
+        self.global_count += 1;
+        self.global_count - 1
+    }
+
+    /// Lets later entries use another file's variable.
+    pub fn import_global(&mut self, name: &str, number: u32) {
+        self.globals.insert(name.to_owned(), number);
+        self.imported_globals.insert(name.to_owned());
     }
 
     /// `None` in the prelude.

@@ -126,6 +126,8 @@ pub(crate) enum Op {
     NewList { to: Register, capacity: u32 },
     NewRecord { to: Register, capacity: u32 },
     Len { to: Register, from: Register },
+    /// Makes a list that has each key and then its value, for a `for` with two names.
+    Entries { to: Register, from: Register },
     Push { list: Register, item: Register },
     GetIndex { to: Register, list: Register, index: Register },
     SetIndex { list: Register, index: Register, from: Register },

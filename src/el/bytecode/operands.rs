@@ -42,6 +42,7 @@ impl Operands {
             | Op::Negate { to, from }
             | Op::Not { to, from }
             | Op::Len { to, from }
+            | Op::Entries { to, from }
             | Op::AddInt { to, left: from, .. }
             | Op::SubtractInt { to, left: from, .. }
             | Op::MultiplyInt { to, left: from, .. }

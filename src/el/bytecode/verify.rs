@@ -269,12 +269,13 @@ fn forget(types: &mut Types, first: Register, last: Register) {
 mod tests {
     use super::*;
     use crate::el::compile::{Unit, compile};
+    use crate::source::script::Script;
 
     /// Changes the first instruction that `spoil` has a replacement for.
     #[track_caller]
     fn check(text: &str, spoil: impl Fn(Op) -> Option<Op>, fault: &str) {
         let mut program = Program::default();
-        compile(&mut program, "test.el", text, Unit::Whole).unwrap();
+        compile(&mut program, &Script::new("test.el", text), 0, Unit::Whole).unwrap();
         assert_eq!(verify(&program, 0, 0), Ok(()));
         let code = &mut program.code[prelude::LENGTH as usize..];
         let (place, spoilt) =
@@ -316,7 +317,7 @@ mod tests {
                 format!("let a = 0; try {{ if b {{ {leave} }} }} catch {{ }}; a = 1; tick {{ log a }}");
             let text = format!("fn f(b) {{ while b {{ try {{ {body} }} finally {{ }} }} }}");
             let mut program = Program::default();
-            compile(&mut program, "test.el", &text, Unit::Whole).unwrap();
+            compile(&mut program, &Script::new("test.el", &text), 0, Unit::Whole).unwrap();
             assert_eq!(verify(&program, 0, 0), Ok(()), "{leave}");
         }
     }

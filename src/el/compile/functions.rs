@@ -99,11 +99,11 @@ impl<'a> Compiler<'a> {
     }
 
     pub(super) fn end_function(&mut self, index: u32, parameters: usize, kind: FunctionKind, span: Span) {
-        let Frame { code, most_registers: registers, .. } = std::mem::take(&mut self.frame);
+        let Frame { code, most_registers: registers, coroutine, .. } = std::mem::take(&mut self.frame);
         let entry = self.program.code.len() as u32;
         self.entries[index as usize] = entry;
         self.program.max_registers = self.program.max_registers.max(registers);
-        self.program.functions.push(FunctionInfo { entry, kind, span });
+        self.program.functions.push(FunctionInfo { entry, kind, coroutine, span });
         self.program.push(Op::Header { parameters: parameters as u16, registers }, span, None);
         code.append_to(self.program);
     }

@@ -21,10 +21,12 @@ use rustc_hash::FxHashMap;
 
 use crate::el::builtin::Builtin;
 use crate::el::bytecode::{Constant, FunctionKind, Op, Program, Register, iteration};
-use crate::el::resolve::{Resolution, VariableId, resolve};
-use crate::el::syntax::{ast, parse};
+use crate::el::modules::{Imports, analyse, from_disk};
+use crate::el::resolve::{Resolution, VariableId};
+use crate::el::syntax::ast;
 use crate::source::Span;
 use crate::source::diagnostic::Diagnostic;
+use crate::source::script::{Script, Tests};
 use assembler::{Assembler, Label};
 use control::Enclosing;
 use variables::Place;
@@ -37,16 +39,18 @@ pub(crate) enum Unit {
     Entry,
 }
 
-/// Adds a text to `program` as its new main script, which returns the value of a final expression.
+/// Adds a script and what it imports to `program` as its new main script, which returns the value of a final expression.
 pub(crate) fn compile(
     program: &mut Program,
-    name: &str,
-    text: &str,
+    script: &Script,
+    most_bytes: usize,
     unit: Unit,
 ) -> Result<(), Vec<Diagnostic>> {
-    let base = program.sources.add(name, text);
-    let tree = parse(text, base)?;
-    let resolution = resolve(&tree, &program.globals)?;
+    let base = program.sources.next_base();
+    let imports = Imports { read: &from_disk(most_bytes), known_globals: &program.globals };
+    let (tree, mut resolution) = analyse(&mut program.sources, script, &imports)?;
+    program.warnings = std::mem::take(&mut resolution.warnings);
+    program.is_test = script.tests != Tests::LeftOut;
     let mut compiler = Compiler {
         places: vec![Place::Undeclared; resolution.variables().len()],
         first_constant: program.constants.len(),

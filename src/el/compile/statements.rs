@@ -23,16 +23,22 @@ impl<'a> Compiler<'a> {
                     None => self.emit(Op::LoadNil { to }, name.span),
                 }
                 self.initialise(name, to);
+            } else if let StatementKind::Module(_, body) = &statement.kind {
+                // Its variables keep their registers, for the files that import them.
+                self.statements(body);
             } else {
                 self.scoped(|this| this.statement(statement));
             }
         }
     }
 
-    fn statement(&mut self, Statement { kind, span }: &'a Statement) {
+    fn statement(&mut self, Statement { kind, span, .. }: &'a Statement) {
         let span = *span;
         match kind {
             StatementKind::Let(..) | StatementKind::Function(..) => {}
+            StatementKind::Import(_) | StatementKind::Module(..) => {}
+            StatementKind::Test(name, body) => self.test(name, body),
+            StatementKind::ForEntries(names, subject, body) => self.for_entries(names, subject, body),
             StatementKind::Assign(target, op, value) => self.assign(target, *op, value, span),
             StatementKind::Log(values) => {
                 let first = self.arguments(values);

@@ -52,7 +52,7 @@ impl<'a> Compiler<'a> {
                     Place::Fixed { function: index, constant, parameters: function.parameters.len() }
                 }
                 _ if variable.top_level && (variable.captured || self.unit == Unit::Entry) => {
-                    Place::Global(self.program.global_number(&name.text))
+                    self.new_global(name)
                 }
                 _ if variable.captured_early => Place::Cell(self.new_cell(name)),
                 _ => continue,
@@ -73,7 +73,7 @@ impl<'a> Compiler<'a> {
         let may_be_copied = !variable.reassigned && (self.optimises() || variable.kind == VariableKind::Loop);
         if let Place::Undeclared = self.places[id.index()] {
             self.places[id.index()] = if variable.top_level && from >= TOP_LEVEL_REGISTERS {
-                Place::Global(self.program.global_number(&name.text))
+                self.new_global(name)
             } else if variable.captured && !may_be_copied {
                 Place::Cell(self.new_cell(name))
             } else {
@@ -87,6 +87,13 @@ impl<'a> Compiler<'a> {
             _ => {}
         }
         self.frame.free = self.frame.above_variables;
+    }
+
+    fn new_global(&mut self, name: &Name) -> Place {
+        Place::Global(match self.resolution.variable(self.declared(name)).module {
+            Some(_) => self.program.unnamed_global(),
+            None => self.program.global_number(&name.text),
+        })
     }
 
     fn new_cell(&mut self, name: &Name) -> Register {

@@ -99,10 +99,7 @@ impl Writer<'_> {
     fn record(&mut self, fields: &[(Name, Expr)]) -> Code {
         let fields: Vec<_> = fields
             .iter()
-            .map(|(Name { text, .. }, value)| match self.expr(value) {
-                value if names::is_inherited(text) => format!("\"#{text}\": {value}"),
-                value => format!("{text}: {value}"),
-            })
+            .map(|(Name { text, .. }, value)| format!("{}: {}", names::property_of(text), self.expr(value)))
             .collect();
         Code::atom(if fields.is_empty() { "{}".to_owned() } else { format!("{{ {} }}", fields.join(", ")) })
     }

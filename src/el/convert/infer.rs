@@ -186,7 +186,14 @@ impl<'a> Inference<'a> {
                 self.assign(name, item);
                 self.block(body);
             }
-            StatementKind::Break | StatementKind::Continue => {}
+            StatementKind::ForEntries(names, subject, body) => {
+                self.expr(subject);
+                names.iter().for_each(|name| self.assign(name, Type::ANY));
+                self.block(body);
+            }
+            StatementKind::Module(_, body) => self.block(body),
+            StatementKind::Test(_, body) => _ = self.function(body, Type::NEVER),
+            StatementKind::Break | StatementKind::Continue | StatementKind::Import(_) => {}
             StatementKind::Return(value) => self.returned = self.optional(value) | self.returned,
             StatementKind::Try { body, catch, finally } => {
                 self.block(body);
@@ -333,8 +340,12 @@ impl<'a> Inference<'a> {
     }
 
     fn read(&mut self, name: &'a Name) -> Type {
-        self.facts.mentions.push((&name.text, name.span.start));
-        self.facts.of_binding(self.resolution.binding(name))
+        let binding = self.resolution.binding(name);
+        // What is imported under an alias has its own name in JavaScript.
+        let text =
+            if let Binding::Variable(id) = binding { &self.resolution.variable(id).name } else { &name.text };
+        self.facts.mentions.push((text, name.span.start));
+        self.facts.of_binding(binding)
     }
 
     /// A function that is used as a value may be called from anywhere, with anything.

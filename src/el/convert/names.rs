@@ -4,10 +4,11 @@
 
 use std::borrow::Cow;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::code::Code;
 use super::helpers;
-use crate::el::resolve::{Binding, Resolution, VariableId};
+use crate::el::resolve::{Binding, Resolution, Variable, VariableId};
 use crate::el::syntax::ast::Name;
 
 /// JavaScript's reserved words, CommonJS's variables, and the globals that converted programs use.
@@ -15,7 +16,7 @@ const TAKEN: &str = "arguments case class const debugger default delete do enum 
     implements import instanceof interface new null package private protected public static super switch this \
     typeof var void with yield \
     __dirname __filename exports module require \
-    Array Date Error Infinity JSON Math NaN Number Object Promise RangeError ReferenceError String SyntaxError \
+    Array Buffer Date Error Infinity JSON Map Math NaN Number Object Promise RangeError ReferenceError String SyntaxError \
     TypeError Uint8Array WeakMap clearImmediate clearTimeout console process setImmediate \
     setInterval setTimeout undefined";
 
@@ -31,9 +32,19 @@ pub(super) struct Names<'a> {
 impl<'a> Names<'a> {
     pub fn new(resolution: &'a Resolution) -> Self {
         let taken: FxHashSet<_> = TAKEN.split_whitespace().chain(helpers::names()).collect();
-        let choose =
-            |name: &'a str| if taken.contains(name) { format!("{name}$").into() } else { name.into() };
-        Self { resolution, by_variable: resolution.variables().iter().map(|v| choose(&v.name)).collect() }
+        // The top levels of all files become one scope, which also surrounds every other file's code.
+        let mut files: FxHashMap<&str, FxHashSet<Option<usize>>> = FxHashMap::default();
+        resolution.variables().iter().for_each(|it| _ = files.entry(&it.name).or_default().insert(it.module));
+        let choose = |(number, Variable { name, top_level, module, .. }): (usize, &'a Variable)| {
+            if *top_level && module.is_some() && files[&**name].len() > 1 {
+                format!("{name}${number}").into()
+            } else if taken.contains(&**name) {
+                format!("{name}$").into()
+            } else {
+                Cow::from(name)
+            }
+        };
+        Self { resolution, by_variable: resolution.variables().iter().enumerate().map(choose).collect() }
     }
 
     pub fn of(&self, name: &Name) -> String {
@@ -51,7 +62,18 @@ impl<'a> Names<'a> {
     }
 }
 
-/// Whether a field has to be kept under another name: see `propertyOf` in `helpers.js`.
+/// A field as an object literal has it: see `propertyOf` in `helpers.js`.
+pub(super) fn property_of(field: &str) -> String {
+    let is_word = field.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+    match field.bytes().next() {
+        Some(b'0'..=b'9' | b'#') => Code::string(&format!("#{field}")).to_string(),
+        _ if is_inherited(field) => format!("\"#{field}\""),
+        Some(_) if is_word => field.to_owned(),
+        _ => Code::string(field).to_string(),
+    }
+}
+
+/// Whether a field has to be kept under another name for being one of these.
 pub(super) fn is_inherited(field: &str) -> bool {
     INHERITED.split_whitespace().any(|inherited| inherited == field)
 }

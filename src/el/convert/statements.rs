@@ -3,8 +3,10 @@
 use super::code::{self, Code};
 use super::types::Type;
 use super::{Writer, with_stack};
+use crate::el::builtin::StreamEventName;
 use crate::el::resolve::Binding;
 use crate::el::syntax::ast::*;
+use crate::source::Span;
 
 /// Deeper blocks are not indented further, or the output would grow with the square of the depth.
 const MOST_INDENTS: usize = 40;
@@ -42,7 +44,20 @@ impl Writer<'_> {
         let is_function = |statement: &Statement| matches!(statement.kind, StatementKind::Function(..));
         let mut lines = String::new();
         for (index, statement) in block.iter().enumerate() {
-            if self.depth == 0 && index > 0 && (is_function(statement) || is_function(&block[index - 1])) {
+            match &statement.kind {
+                StatementKind::Import(_) => continue,
+                StatementKind::Module(name, body) => {
+                    lines +=
+                        &(self.line(&format!("// From {}", Code::string(name))) + &self.lines(body) + "\n");
+                    continue;
+                }
+                _ => {}
+            }
+            if self.depth == 0
+                && !lines.is_empty()
+                && !lines.ends_with("\n\n")
+                && (is_function(statement) || is_function(&block[index - 1]))
+            {
                 lines.push('\n');
             }
             let text = with_stack(|| self.statement(&statement.kind));
@@ -87,6 +102,14 @@ impl Writer<'_> {
             StatementKind::For(name, sequence, body) => {
                 format!("for ({}) {}", self.loop_head(name, sequence), self.block(body))
             }
+            StatementKind::ForEntries(names, subject, body) => {
+                let [key, value] = names.each_ref().map(|name| self.loop_variable(name, subject.span));
+                let subject = self.expr(subject);
+                let entries = self.call_helper("entriesToVisit", subject, &[]);
+                format!("for (const [{key}, {value}] of {entries}) {}", self.block(body))
+            }
+            StatementKind::Test(_, body) => format!("await ({})();", self.arrow(body)),
+            StatementKind::Import(_) | StatementKind::Module(..) => unreachable!("`lines` takes these"),
             StatementKind::Break => "break;".to_owned(),
             StatementKind::Continue => "continue;".to_owned(),
             StatementKind::Return(None) => "return;".to_owned(),
@@ -107,6 +130,12 @@ impl Writer<'_> {
             StatementKind::On { emitter, event, listener } => {
                 let emitter =
                     emitter.as_ref().map_or_else(|| Code::atom("process"), |emitter| self.expr(emitter));
+                let emitter = match StreamEventName::named(&event.text) {
+                    Some(StreamEventName::Text | StreamEventName::Line) => {
+                        self.checked("decoding", &format!("the event {}", event.text), emitter)
+                    }
+                    _ => emitter,
+                };
                 terminated(emitter.followed_by(&format!(".on(\"{}\", {})", event.text, self.arrow(listener))))
             }
             StatementKind::Expr(expr) => terminated(self.expr(expr)),
@@ -126,16 +155,20 @@ impl Writer<'_> {
         }
     }
 
+    /// In JavaScript it is already in scope in the loop's `head`.
+    fn loop_variable(&mut self, name: &Name, head: Span) -> String {
+        if self.facts.is_mentioned(&name.text, head) {
+            self.names.set_apart(name);
+        }
+        self.names.of(name)
+    }
+
     fn loop_head(&mut self, name: &Name, sequence: &Sequence) -> String {
         let span = match sequence {
             Sequence::Range(from, to) => from.span.to(to.span),
             Sequence::List(list) => list.span,
         };
-        // In JavaScript the loop's variable is already in scope in the head.
-        if self.facts.is_mentioned(&name.text, span) {
-            self.names.set_apart(name);
-        }
-        let name = self.names.of(name);
+        let name = self.loop_variable(name, span);
         match sequence {
             Sequence::List(list) => {
                 format!("const {name} of {}", self.expecting(Type::LIST, "asList", "for", list))

@@ -8,6 +8,8 @@ use crate::el::syntax::{KEYWORDS, habits};
 use crate::source::Span;
 use crate::source::diagnostic::{Diagnostic, did_you_mean, quote};
 
+const MOST_EXPORTS_LISTED: usize = 20;
+
 pub(super) fn unknown_name(name: &Name, field: Option<&Name>, visible: Vec<&str>) -> Diagnostic {
     if let Some(field) = field {
         let spelling = format!("{}.{}", name.text, field.text);
@@ -38,6 +40,56 @@ pub(super) fn out_of_scope(name: &Name, declared_at: Span) -> Diagnostic {
     Diagnostic::new(format!("{} is not visible here", quote(&name.text)), name.span)
         .also(declared_at, "this one ends with its block")
         .hint("to use it in both places, declare it with `let` before that block")
+}
+
+pub(super) fn not_imported(name: &Name, declared_at: Span) -> Diagnostic {
+    undeclared(name)
+        .also(declared_at, "another file has this one")
+        .hint("to use it here, export it there, and list it in an `import`")
+}
+
+/// `hidden` is where the file declares that name, if it does.
+pub(super) fn not_exported(
+    name: &Name,
+    path: &Name,
+    hidden: Option<Span>,
+    mut exports: Vec<&str>,
+) -> Diagnostic {
+    let error =
+        Diagnostic::new(format!("{} does not export {}", quote(&path.text), quote(&name.text)), name.span);
+    exports.sort_unstable();
+    match (hidden, did_you_mean(&name.text, exports.iter().copied())) {
+        (Some(declared_at), _) => {
+            error.also(declared_at, "declared here").hint("write `export` before its declaration")
+        }
+        (_, Some(meant)) => suggest(error, meant),
+        _ if exports.is_empty() => error.note("it exports nothing"),
+        _ if exports.len() > MOST_EXPORTS_LISTED => error,
+        _ => error.note(format!("it exports {}", exports.join(", "))),
+    }
+}
+
+pub(super) fn duplicate_import(name: &Name, earlier: Span) -> Diagnostic {
+    Diagnostic::new(format!("{} is already declared in this file", quote(&name.text)), name.span)
+        .also(earlier, "first declared here")
+        .hint(format!("import it under another name, with `{} as other`", name.text))
+}
+
+pub(super) fn assigned_import(name: &Name, imported_at: Span) -> Diagnostic {
+    Diagnostic::new(format!("{} is imported, so it cannot be assigned", quote(&name.text)), name.span)
+        .also(imported_at, "imported here")
+        .hint("let its own file export a function that changes it")
+}
+
+pub(super) fn not_at_top_level(word: &str, statement: Span) -> Diagnostic {
+    Diagnostic::new(format!("`{word}` belongs at the top level of a file"), keyword(word, statement))
+        .hint("move it out of every block")
+}
+
+pub(super) fn duplicate_test(name: &Name, earlier: Span) -> Diagnostic {
+    Diagnostic::new("two tests have this name", name.span)
+        .also(earlier, "the first is here")
+        .hint("rename one of them")
 }
 
 fn undeclared(name: &Name) -> Diagnostic {

@@ -1,12 +1,13 @@
 //! Ties every name to its declaration, and finds the errors that need no run.
 //!
 //! `walk` goes through the tree once, `scopes` knows what each name means at that point, and `errors`
-//! words what is wrong.
+//! words what is wrong. `unused` finds the values that are computed and then lost.
 
 mod errors;
 mod scopes;
 #[cfg(test)]
 mod tests;
+mod unused;
 mod walk;
 
 use rustc_hash::FxHashMap;
@@ -33,6 +34,7 @@ pub(crate) struct Resolution {
     captures: FxHashMap<u32, Vec<VariableId>>,
     /// Whether there is an `await` outside every function.
     pub main_awaits: bool,
+    pub warnings: Vec<Diagnostic>,
 }
 
 impl Resolution {
@@ -81,8 +83,10 @@ pub(crate) struct Variable {
     pub name: String,
     pub declared_at: Span,
     pub kind: VariableKind,
-    /// Declared directly in the program's outermost block.
+    /// Declared directly in the outermost block of its file.
     pub top_level: bool,
+    /// The index of its file's [`ast::StatementKind::Module`], if that is an imported one.
+    pub module: Option<usize>,
     pub reassigned: bool,
     /// Used by an inner function or scheduling block.
     pub captured: bool,

@@ -15,6 +15,10 @@ pub(super) struct Scopes<'a> {
     /// For each open block, its names and what they hide.
     blocks: Vec<Vec<(&'a str, Option<VariableId>)>>,
     functions: Vec<OpenFunction>,
+    /// That of the file being walked, if it is an imported one.
+    pub module: Option<usize>,
+    /// Where that file imports each name that it does.
+    imports: FxHashMap<&'a str, Span>,
 }
 
 struct State {
@@ -43,6 +47,9 @@ impl<'a> Scopes<'a> {
                 None => self.visible.remove(name),
             };
         }
+        if self.blocks.is_empty() {
+            self.imports.clear();
+        }
     }
 
     pub fn enter_function(&mut self, hoisted: bool) {
@@ -63,11 +70,7 @@ impl<'a> Scopes<'a> {
     /// Fails with the place of the earlier declaration if the block already has this name.
     pub fn declare(&mut self, name: &'a Name, kind: VariableKind) -> Result<(), Span> {
         let block_depth = self.blocks.len();
-        if let Some(earlier) = self.find(&name.text)
-            && self.states[earlier.index()].block_depth == block_depth
-        {
-            return Err(self.resolution.variable(earlier).declared_at);
-        }
+        self.check_free(name)?;
         let id = VariableId(self.states.len() as u32);
         let initialised = kind != VariableKind::Let;
         self.states.push(State { block_depth, function_depth: self.functions.len(), initialised });
@@ -76,16 +79,46 @@ impl<'a> Scopes<'a> {
             declared_at: name.span,
             kind,
             top_level: block_depth == 1,
+            module: self.module,
             reassigned: false,
             captured: false,
             captured_early: false,
         });
+        self.show(name, id);
+        Ok(())
+    }
+
+    /// Gives another file's variable a name in this one. Fails as `declare` does.
+    pub fn import(&mut self, name: &'a Name, id: VariableId) -> Result<(), Span> {
+        self.check_free(name)?;
+        self.imports.insert(&name.text, name.span);
+        self.show(name, id);
+        Ok(())
+    }
+
+    /// Where `name` is imported, if it means another file's variable here.
+    pub fn import_of(&self, name: &str) -> Option<Span> {
+        let is_foreign = self.resolution.variable(self.find(name)?).module != self.module;
+        self.imports.get(name).copied().filter(|_| is_foreign)
+    }
+
+    fn check_free(&self, name: &Name) -> Result<(), Span> {
+        match self.find(&name.text).filter(|id| self.states[id.index()].block_depth == self.blocks.len()) {
+            Some(id) => Err(self.import_of(&name.text).unwrap_or(self.resolution.variable(id).declared_at)),
+            None => Ok(()),
+        }
+    }
+
+    pub fn is_top_level(&self) -> bool {
+        self.blocks.len() == 1
+    }
+
+    fn show(&mut self, name: &'a Name, id: VariableId) {
         let hidden = self.visible.insert(&name.text, id);
         if let Some(block) = self.blocks.last_mut() {
             block.push((&name.text, hidden));
         }
         self.bind(name, Binding::Variable(id));
-        Ok(())
     }
 
     pub fn initialise(&mut self, id: VariableId) {

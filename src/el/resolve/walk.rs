@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::scopes::Scopes;
-use super::{Binding, Resolution, VariableId, VariableKind, errors};
+use super::{Binding, Resolution, VariableId, VariableKind, errors, unused};
 use crate::el::builtin::{Builtin, ProcessEventName, StreamEventName};
 use crate::el::syntax::ast::*;
 use crate::el::syntax::habits;
@@ -19,6 +19,9 @@ pub(super) struct Walker<'a> {
     promises: FxHashSet<VariableId>,
     /// Each `variable.then(f)`. It is an error if the variable turns out always to hold a promise.
     called_links: Vec<(VariableId, Diagnostic)>,
+    /// For each imported file so far, its top-level variables, and whether each is exported.
+    modules: Vec<FxHashMap<&'a str, (VariableId, bool)>>,
+    tests: FxHashMap<&'a str, Span>,
 }
 
 /// What the innermost function allows.
@@ -48,10 +51,16 @@ impl<'a> Walker<'a> {
             errors: Vec::new(),
             promises: FxHashSet::default(),
             called_links: Vec::new(),
+            modules: Vec::new(),
+            tests: FxHashMap::default(),
         }
     }
 
     pub fn program(mut self, program: &'a Block) -> Result<Resolution, Vec<Diagnostic>> {
+        for statement in program {
+            let StatementKind::Module(_, body) = &statement.kind else { break };
+            self.module(body);
+        }
         self.block(&[], program);
         let resolution = self.scopes.resolution;
         for (id, error) in self.called_links {
@@ -63,6 +72,49 @@ impl<'a> Walker<'a> {
         if self.errors.is_empty() { Ok(resolution) } else { Err(self.errors) }
     }
 
+    fn module(&mut self, body: &'a Block) {
+        self.scopes.module = Some(self.modules.len());
+        self.block(&[], body);
+        self.scopes.module = None;
+        let variable = |statement: &'a Statement| {
+            let name = statement.declared_name()?;
+            let &Binding::Variable(id) = self.scopes.resolution.bindings.get(&name.span.start)? else {
+                return None;
+            };
+            Some((name.text.as_str(), (id, statement.is_exported)))
+        };
+        self.modules.push(body.iter().filter_map(variable).collect());
+    }
+
+    fn import(&mut self, import: &'a Import) {
+        for imported in &import.names {
+            let (name, local) = (&imported.name, imported.local());
+            let module = import.module.and_then(|index| self.modules.get(index));
+            if let Some(&(id, true)) = module.and_then(|module| module.get(&*name.text)) {
+                self.scopes.bind(name, Binding::Variable(id));
+                if let Err(earlier) = self.scopes.import(local, id) {
+                    self.errors.push(errors::duplicate_import(local, earlier));
+                }
+                continue;
+            }
+            if let Some(module) = module {
+                let hidden =
+                    module.get(&*name.text).map(|&(id, _)| self.scopes.resolution.variable(id).declared_at);
+                let shown = self.next_error_is_shown();
+                let exports =
+                    module.iter().take_while(|_| shown).filter(|(_, (_, is_exported))| *is_exported);
+                self.errors.push(errors::not_exported(
+                    name,
+                    &import.path,
+                    hidden,
+                    exports.map(|(name, _)| *name).collect(),
+                ));
+            }
+            // Its uses are then no errors too.
+            _ = self.scopes.declare(local, VariableKind::Parameter);
+        }
+    }
+
     fn block(&mut self, parameters: &'a [Name], body: &'a Block) {
         self.scopes.enter_block();
         for parameter in parameters {
@@ -72,6 +124,7 @@ impl<'a> Walker<'a> {
             match &statement.kind {
                 StatementKind::Let(name, _) => self.declare(name, VariableKind::Let),
                 StatementKind::Function(name, _) => self.declare(name, VariableKind::Function),
+                StatementKind::Import(import) => self.import(import),
                 _ => {}
             }
         }
@@ -87,7 +140,16 @@ impl<'a> Walker<'a> {
         self.scopes.enter_function(role == Role::Declaration);
         self.block(&function.parameters, &function.body);
         self.scopes.leave_function(function);
+        if role != Role::SchedulingBlock {
+            self.check_result(function);
+        }
         self.context = outer;
+    }
+
+    /// For a function whose result someone gets.
+    fn check_result(&mut self, function: &Function) {
+        let warning = unused::lost_result(function, &self.scopes.resolution);
+        self.scopes.resolution.warnings.extend(warning);
     }
 
     fn loop_body(&mut self, body: &'a Block) {
@@ -97,7 +159,31 @@ impl<'a> Walker<'a> {
     }
 
     fn statement(&mut self, statement: &'a Statement) {
+        let top_level_word = match statement.kind {
+            StatementKind::Import(_) => Some("import"),
+            StatementKind::Test(..) => Some("test"),
+            _ => statement.is_exported.then_some("export"),
+        };
+        if let Some(word) = top_level_word.filter(|_| !self.scopes.is_top_level()) {
+            self.errors.push(errors::not_at_top_level(word, statement.span));
+        }
         match &statement.kind {
+            StatementKind::Import(_) | StatementKind::Module(..) => {}
+            StatementKind::Test(name, body) => {
+                if let Some(earlier) = self.tests.insert(&name.text, name.span) {
+                    self.errors.push(errors::duplicate_test(name, earlier));
+                }
+                self.scopes.resolution.main_awaits = true;
+                self.function(body, Role::SchedulingBlock);
+                self.scopes.resolution.warnings.extend(unused::lost_comparisons(body));
+            }
+            StatementKind::ForEntries(names, subject, body) => {
+                self.expr(subject);
+                self.scopes.enter_block();
+                names.iter().for_each(|name| self.declare(name, VariableKind::Loop));
+                self.loop_body(body);
+                self.scopes.leave_block();
+            }
             StatementKind::Let(name, value) => {
                 self.exprs(value);
                 let Some(id) = self.scopes.find(&name.text) else { return };
@@ -176,6 +262,9 @@ impl<'a> Walker<'a> {
         match target {
             Target::Variable(name) => match self.look_up(name) {
                 Some(Binding::Variable(id)) => {
+                    self.errors.extend(
+                        self.scopes.import_of(&name.text).map(|at| errors::assigned_import(name, at)),
+                    );
                     let variable = &mut self.scopes.resolution.variables[id.index()];
                     variable.reassigned = true;
                     if variable.kind == VariableKind::Loop {
@@ -238,6 +327,9 @@ impl<'a> Walker<'a> {
             ExprKind::Schedule(schedule) => {
                 self.exprs(&schedule.arguments);
                 self.function(&schedule.body, Role::SchedulingBlock);
+                if schedule.form == Form::Then {
+                    self.check_result(&schedule.body);
+                }
                 schedule.catch.iter().for_each(|catch| self.function(catch, Role::SchedulingBlock));
             }
         });
@@ -253,10 +345,17 @@ impl<'a> Walker<'a> {
                 SuffixKind::Call(arguments) => {
                     self.check_call(head, &suffixes[..index], arguments.len(), suffix.span);
                     self.exprs(arguments);
+                    if let (0, Some(Binding::Builtin(builtin))) = (index, self.binding_of(head)) {
+                        let warning = unused::lost_answer(builtin, arguments, &self.scopes.resolution);
+                        self.scopes.resolution.warnings.extend(warning);
+                    }
                 }
                 SuffixKind::Index(index) => self.expr(index),
                 SuffixKind::Field(name) => self.field(name),
-                SuffixKind::Link(_, function) => self.function(function, Role::SchedulingBlock),
+                SuffixKind::Link(_, function) => {
+                    self.function(function, Role::SchedulingBlock);
+                    self.check_result(function);
+                }
             }
         }
     }
@@ -342,13 +441,19 @@ impl<'a> Walker<'a> {
         self.errors.len() < MOST_SHOWN
     }
 
-    /// The error for an unknown name, if a block that has ended declared it.
+    /// The error for an unknown name, if a block that has ended or another file declared it.
     fn out_of_scope(&self, name: &Name) -> Option<Diagnostic> {
         if !self.next_error_is_shown() {
             return None;
         }
-        let ended = self.scopes.resolution.variables().iter().rfind(|variable| variable.name == name.text)?;
-        Some(errors::out_of_scope(name, ended.declared_at))
+        let mut namesakes =
+            self.scopes.resolution.variables().iter().filter(|variable| variable.name == name.text);
+        match namesakes.clone().rfind(|variable| variable.module == self.scopes.module) {
+            Some(ended) => Some(errors::out_of_scope(name, ended.declared_at)),
+            None => namesakes
+                .rfind(|other| other.top_level)
+                .map(|other| errors::not_imported(name, other.declared_at)),
+        }
     }
 
     /// The program's names that an unknown one may be a misspelling of.

@@ -5,7 +5,7 @@
 
 use crate::source::Span;
 
-/// A name where it is declared or used. No two names start at the same offset.
+/// A name where it is declared or used, with its quotes if it has any. No two names start at the same offset.
 #[derive(Debug, Clone)]
 pub(crate) struct Name {
     pub text: String,
@@ -18,6 +18,8 @@ pub(crate) type Block = Vec<Statement>;
 pub(crate) struct Statement {
     pub kind: StatementKind,
     pub span: Span,
+    /// Only a `let` or a function can be.
+    pub is_exported: bool,
 }
 
 #[derive(Debug)]
@@ -33,6 +35,8 @@ pub(crate) enum StatementKind {
     },
     While(Expr, Block),
     For(Name, Box<Sequence>, Block),
+    /// `for key, value in subject { }`.
+    ForEntries(Box<[Name; 2]>, Expr, Block),
     Break,
     Continue,
     Return(Option<Expr>),
@@ -51,6 +55,44 @@ pub(crate) enum StatementKind {
         listener: Box<Function>,
     },
     Expr(Expr),
+    Import(Box<Import>),
+    /// Its body is that of an `async fn`. One that is left in the tree runs where it stands.
+    Test(Name, Box<Function>),
+    /// The name and the statements of an imported file. `modules` puts them first, each after those it imports.
+    Module(String, Block),
+}
+
+#[derive(Debug)]
+pub(crate) struct Import {
+    pub names: Vec<Imported>,
+    pub path: Name,
+    /// The index of its [`StatementKind::Module`] in the program, once that has been read.
+    pub module: Option<usize>,
+}
+
+/// `name`, or `name as alias`.
+#[derive(Debug)]
+pub(crate) struct Imported {
+    pub name: Name,
+    pub alias: Option<Name>,
+}
+
+impl Imported {
+    /// What the importing file calls it.
+    pub fn local(&self) -> &Name {
+        self.alias.as_ref().unwrap_or(&self.name)
+    }
+}
+
+impl Statement {
+    /// The name that a `let` or a function declares.
+    pub fn declared_name(&self) -> Option<&Name> {
+        if let StatementKind::Let(name, _) | StatementKind::Function(name, _) = &self.kind {
+            Some(name)
+        } else {
+            None
+        }
+    }
 }
 
 #[derive(Debug)]

@@ -18,6 +18,8 @@ pub(crate) fn guess_language(text: &str) -> Option<Language> {
     }
     let input = Input { text, base: 0 };
     let (mut guess, mut before, mut lexemes) = (None, Token::LineBreak, lex(text, 0).peekable());
+    // An `import` has begun, and its path is the next string.
+    let mut is_import = false;
     while let Some(Lexeme { token, span }) = lexemes.next() {
         let next = lexemes.peek().map_or(Token::LineBreak, |next| next.token);
         let word = lexemes.peek().map_or("", |next| input.slice(next.span));
@@ -35,8 +37,13 @@ pub(crate) fn guess_language(text: &str) -> Option<Language> {
             Token::Form(_) => {
                 (starts_statement && is_operand) || (before != Token::Name && next == Token::OpenBrace)
             }
+            Token::Name if starts_statement => {
+                matches!((input.slice(span), next), ("export", Token::Fn) | ("test", Token::Text))
+            }
+            Token::Text => is_import && input.slice(span).trim_end_matches(['"', '\'']).ends_with(".el"),
             _ => false,
         };
+        is_import = input.slice(span) == "import" || (is_import && token != Token::Text);
         if is_el && word != "instanceof" {
             return Some(Language::El);
         }

@@ -7,6 +7,10 @@ use crate::source::diagnostic::{Diagnostic, quote};
 const MATHS: &str = "the functions on numbers are `floor`, `ceil`, `round`, `trunc`, `abs`, `min`, `max`, \
     `sqrt`, `pow`, `exp`, `ln`, `log2` and `log10`";
 
+pub(crate) const IMPORT: &str = "write `import { a, b } from \"./file.el\"`";
+pub(super) const EXPORT: &str = "write `export fn name() { ... }` or `export let name = value`";
+pub(super) const TEST: &str = "write `test \"what it shows\" { ... }`";
+
 /// The error for a word or symbol of another language, given the hint from one of the tables below.
 pub(crate) fn foreign(spelling: &str, span: Span, hint: &str) -> Diagnostic {
     Diagnostic::new(format!("{} is not part of this language", quote(spelling)), span).hint(hint)
@@ -24,6 +28,19 @@ pub(crate) fn global(spelling: &str) -> Option<&'static str> {
         "process.on" | "process.once" => "write `on exit as code { ... }`",
         "process.exit" => "write `exit(code)`",
         "process.exitCode" => "write `exitCode(code)`",
+        "process.argv" | "argv" => "`args()` gives the program's arguments",
+        "process.env" | "getenv" => "write `env(\"NAME\")`",
+        "process.stdin" | "stdin" | "readline" => {
+            "`await readLine()` gives the next line, or `nil` at the end"
+        }
+        "process.stdout" => "write `writeStdout(text)`",
+        "process.stderr" => "write `writeStderr(text)`",
+        "console.error" | "console.warn" | "eprintln" => "write `logError(a, b)`",
+        "console.assert" => "write `assert(condition)`",
+        "fs.readdir" | "fs.readdirSync" | "readdir" => "write `await listFolder(path)`",
+        "Map" | "Set" => "`newMap()` gives a map, whose keys can be any values",
+        "Buffer" => "`toChunk(value)` makes a chunk of a string, or of a list of chunks",
+        "expect" => "write `assertEqual(actual, expected)`",
         "console.log" | "console" | "print" | "println" | "puts" | "echo" => "write `log a, b`",
         "Promise.resolve" => "write `resolve(value)`, or `then { ... }` for `Promise.resolve().then(...)`",
         "Promise.reject" => "write `reject(reason)`",
@@ -76,7 +93,9 @@ pub(crate) fn global(spelling: &str) -> Option<&'static str> {
         "null" | "undefined" | "None" => "write `nil`",
         "NaN" => "write `0 / 0`",
         "Infinity" => "write `1 / 0`",
-        "require" => "there are no modules: timers, promises and `read` are built in",
+        "require" => {
+            "timers, promises and files are built in; for a file of yours, write `import { a } from \"./a.el\"`"
+        }
         "this" | "arguments" => "pass what a function needs as a parameter",
         _ => return None,
     })
@@ -107,6 +126,16 @@ pub(crate) fn member(kind: &str, subject: &str, name: &str, arguments: &str) -> 
     };
     Some(match (kind, name) {
         ("a list" | "a string" | "a chunk", "length" | "size" | "len") => format!("write `len({subject})`"),
+        ("a map", "size") => format!("write `len({subject})`"),
+        ("a map", "get") => format!("write `{subject}[{}]`", or("key")),
+        ("a map", "set") => format!("write `{subject}[key] = value`"),
+        ("a map", "has" | "delete") => call(name, or("key")),
+        ("a map", "keys" | "values" | "entries") => call(name, ""),
+        ("a map", "forEach") => format!("write `for key, value in {subject} {{ ... }}`"),
+        ("a map", _) => format!("a map has keys, and no fields: write `{subject}[\"{name}\"]`"),
+        ("a chunk", "slice" | "subarray") => call("slice", or("from, to")),
+        ("a chunk", "indexOf" | "includes") => call(name, or("...")),
+        ("a socket", "setEncoding") => format!("write `on {subject}.text as text {{ ... }}`"),
         ("a list", "join") => format!("write `join({subject}, {})`", or("\",\"")),
         ("a list" | "a string", "slice") => format!("write `slice({subject}, {})`", or("0")),
         ("a list", "push" | "append" | "add") => format!("write `push({subject}, {})`", or("item")),
@@ -162,6 +191,13 @@ pub(super) fn awaitable(form: Form) -> Option<&'static str> {
     })
 }
 
+/// The other way round.
+pub(super) fn form_of_call(name: &str) -> Option<Form> {
+    use Form::*;
+    let is_named = |&form: &Form| awaitable(form).and_then(|call| call.split('(').next()) == Some(name);
+    [Timeout, Immediate, Read, Write, Append, Stat, Remove, Work].into_iter().find(is_named)
+}
+
 /// For a method of Node's sockets and servers that is given a callback.
 pub(super) fn method(name: &str) -> Option<&'static str> {
     Some(match name {
@@ -177,10 +213,11 @@ pub(crate) fn keyword(word: &str) -> Option<&'static str> {
     Some(match word {
         "const" | "var" => "declare a variable with `let`",
         "function" | "def" | "func" => "write `fn name(a, b) { ... }`, or `fn(a, b) { ... }` as a value",
-        "new" => "make an error with `error(\"message\")`, and a promise with `deferred()`",
+        "new" => {
+            "make an error with `error(\"message\")`, a promise with `deferred()` and a map with `newMap()`"
+        }
         "class" => "use a record whose fields are functions",
-        "import" | "export" => "there are no modules: timers, promises and `read` are built in",
-        "switch" | "elif" | "elsif" | "elseif" => "write `if a { ... } else if b { ... }`",
+        "match" | "switch" | "elif" | "elsif" | "elseif" => "write `if a { ... } else if b { ... }`",
         "do" | "loop" => "write `while condition { ... }`",
         "of" => "write `for item in list { ... }`",
         "typeof" => "write `typeOf(value)`",

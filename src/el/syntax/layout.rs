@@ -1,5 +1,6 @@
 //! Settles what a token's neighbours decide, so that the grammar needs one token of lookahead:
-//! which line breaks end a statement, which braces open a record, and which keywords name a field.
+//! which line breaks end a statement, which braces open a record, which keywords name a field, and which
+//! names are keywords.
 
 use super::ast::{Form, Link};
 use super::lexer::{Input, Lexeme, Token};
@@ -29,6 +30,9 @@ pub(super) fn arrange(raw: &[Lexeme], input: Input) -> Vec<Lexeme> {
 
         let token = match lexeme.token {
             Token::OpenBrace if precedes_value(previous) => Token::OpenRecord,
+            Token::Name if previous.ends_statement() || previous == Token::OpenBrace => {
+                contextual_keyword(input.slice(lexeme.span), raw.get(index + 1).map(|next| next.token))
+            }
             token if previous == Token::Dot && input.is_keyword(lexeme) => match link(token) {
                 Some(link) if matches!(next(), Some(Token::OpenBrace | Token::As)) => Token::Link(link),
                 _ => Token::Name,
@@ -52,6 +56,16 @@ pub(super) fn arrange(raw: &[Lexeme], input: Input) -> Vec<Lexeme> {
     arranged
 }
 
+/// For the word that starts a statement. No statement has a name followed by any of these tokens.
+fn contextual_keyword(word: &str, next: Option<Token>) -> Token {
+    match (word, next) {
+        ("import", Some(Token::OpenBrace)) => Token::Import,
+        ("export", Some(Token::Let | Token::Fn | Token::Async)) => Token::Export,
+        ("test", Some(Token::Text)) => Token::Test,
+        _ => Token::Name,
+    }
+}
+
 /// Whether a statement runs on across a line break between these two tokens.
 fn continues(previous: Token, next: Token) -> bool {
     match next {
@@ -70,7 +84,7 @@ fn precedes_value(token: Token) -> bool {
     use Token::*;
     token.is_infix()
         || matches!(token, OpenParen | OpenBracket | TemplateHead | Colon | Not | Await)
-        || matches!(token, Log | Return | Throw | In)
+        || matches!(token, Log | Return | Throw | In | Import)
 }
 
 fn link(token: Token) -> Option<Link> {

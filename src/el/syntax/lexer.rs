@@ -14,6 +14,9 @@ pub(crate) const KEYWORDS: &[&str] = &[
     "try", "unref", "while", "work", "write",
 ];
 
+/// The words that start a statement, and are free as names all the same.
+pub(crate) const CONTEXTUAL_KEYWORDS: &[&str] = &["export", "import", "test"];
+
 #[rustfmt::skip]
 #[derive(Logos, Debug, Clone, Copy, PartialEq, Eq)]
 #[logos(skip r"[ \t\x0B\x0C\p{Zs}\u{FEFF}]+")]
@@ -134,8 +137,12 @@ pub(crate) enum Token {
     #[regex(r"[‘’]([^‘’'\r\n]*[‘’'])?")]
     Invalid,
 
-    /// A `{` where a value belongs. Only `layout` makes this token and the next.
+    /// A `{` where a value belongs. Only `layout` makes this token and the rest.
     OpenRecord,
+    /// These three are names, except at the start of a statement that would make no sense with a name.
+    Import,
+    Export,
+    Test,
     /// The word in `.then { }`, `.catch { }` or `.finally { }`.
     Link(Link),
 }

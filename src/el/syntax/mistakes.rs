@@ -1,7 +1,7 @@
 //! Says in a plain sentence why a statement does not parse, and what to write instead.
 
 use super::ast::Form;
-use super::lexer::{Input, KEYWORDS, Lexeme, Token};
+use super::lexer::{CONTEXTUAL_KEYWORDS, Input, KEYWORDS, Lexeme, Token};
 use super::{ParseError, habits, nodes};
 use crate::el::builtin::Builtin;
 use crate::source::Span;
@@ -51,7 +51,9 @@ pub(super) fn describe(error: ParseError, statement: &[Lexeme], input: Input) ->
     };
     let at = statement.partition_point(|lexeme| lexeme.span.start < offset).min(statement.len() - 1);
     let failure = Failure { statement, at, expected, input };
-    None.or_else(|| failure.foreign_keyword())
+    None.or_else(|| failure.malformed_import_or_export())
+        .or_else(|| failure.malformed_test())
+        .or_else(|| failure.foreign_keyword())
         .or_else(|| failure.foreign_callback())
         .or_else(|| failure.invalid_token())
         .or_else(|| failure.malformed_number())
@@ -59,6 +61,7 @@ pub(super) fn describe(error: ParseError, statement: &[Lexeme], input: Input) ->
         .or_else(|| failure.misplaced_parentheses())
         .or_else(|| failure.misspelled_keyword())
         .or_else(|| failure.misspelled_clause())
+        .or_else(|| failure.block_after_call())
         .or_else(|| failure.call_without_parentheses())
         .or_else(|| failure.misplaced_token())
         .or_else(|| failure.foreign_declaration())
@@ -77,6 +80,67 @@ struct Failure<'a> {
 }
 
 impl Failure<'_> {
+    /// `import "./a.el"`, `import * as a`, `export default`, `export { a }`.
+    fn malformed_import_or_export(&self) -> Option<Diagnostic> {
+        let (message, hint) = match (self.token(0), self.text(0)) {
+            (Token::Import, _) => ("this `import` is not complete", habits::IMPORT),
+            (Token::Name, "import") if self.at <= 2 => {
+                ("`import` lists the names that it takes", habits::IMPORT)
+            }
+            (Token::Name, "export") if self.at == 1 => {
+                ("`export` goes before a `fn` or a `let`", habits::EXPORT)
+            }
+            _ => return None,
+        };
+        let is_variable =
+            matches!(self.token(1), Token::Assign | Token::Update(_) | Token::OpenParen | Token::Dot);
+        (!is_variable).then(|| Diagnostic::new(message, self.span(self.at)).hint(hint))
+    }
+
+    /// `test { }`, `test("a") { }`, `it("a", () => { })`.
+    fn malformed_test(&self) -> Option<Diagnostic> {
+        let is_attempt = match (self.variable(0), self.token(1)) {
+            (Some("test"), Token::OpenBrace | Token::Name | Token::TemplateHead) => true,
+            (Some("test" | "it" | "describe"), Token::OpenParen) => {
+                self.token(2) == Token::Text
+                    && (self.token(self.at) == Token::OpenBrace
+                        || self.statement.iter().any(|it| self.input.slice(it.span) == "=>"))
+            }
+            _ => self.token(0) == Token::Test,
+        };
+        let error = Diagnostic::new("a test has a name in quotes, and then a block", self.span(0));
+        is_attempt.then(|| error.hint(habits::TEST))
+    }
+
+    /// `sleep(5) { }`, `readFile(path) as text { }`.
+    fn block_after_call(&self) -> Option<Diagnostic> {
+        if self.token_before(self.at) != Token::CloseParen
+            || !matches!(self.token(self.at), Token::OpenBrace | Token::As)
+            || self.wants("{")
+        {
+            return None;
+        }
+        let callee = self.open_bracket(self.at - 1)?.checked_sub(1)?;
+        let name = self.variable(callee)?;
+        let call = self.span(callee).to(self.span(self.at - 1));
+        let hint = match (habits::form_of_call(name), Builtin::named(name)) {
+            (Some(form), _) => format!("write `{}`, or `await` the call", nodes::shape(form).example),
+            (_, Some(builtin)) if builtin.gives_a_promise() => {
+                "chain on its promise with `.then as value { ... }`, or `await` the call".to_owned()
+            }
+            _ => match habits::global(name) {
+                Some(hint) => return Some(habits::foreign(name, self.span(callee), hint)),
+                None => "pass the block as a function, `fn() { ... }`; to declare a function, put `fn` first"
+                    .to_owned(),
+            },
+        };
+        Some(
+            Diagnostic::new("a call takes no block", call)
+                .also(self.span(self.at), "this follows it")
+                .hint(hint),
+        )
+    }
+
     /// `const x`, `new Promise`, `a and b`.
     fn foreign_keyword(&self) -> Option<Diagnostic> {
         let before_header = (self.token(self.at) == Token::OpenBrace).then_some(0);
@@ -235,7 +299,9 @@ impl Failure<'_> {
             Token::LineBreak | Token::Assign => KEYWORDS,
             _ => return None,
         };
-        self.misspelling(previous, candidates)
+        let contextual =
+            || self.misspelling(previous, CONTEXTUAL_KEYWORDS).filter(|_| previous == 0 && !starts_argument);
+        self.misspelling(previous, candidates).or_else(contextual)
     }
 
     /// `} esle {`, `} cacth {`.
@@ -258,7 +324,11 @@ impl Failure<'_> {
         let name = Builtin::named(self.variable(callee)?)?.name();
         // A variable called `error` or `max` is likelier to be followed by a forgotten comma.
         let is_call = matches!(self.token_before(callee), Token::LineBreak | Token::Await | Token::Assign);
-        (is_call && self.token(self.at).starts_simple_value()).then(|| {
+        let found = self.token(self.at);
+        (is_call
+            && (found.starts_simple_value()
+                || matches!(found, Token::Not | Token::True | Token::False | Token::Await)))
+        .then(|| {
             Diagnostic::new(format!("`{name}` is a function, so it needs parentheses"), self.span(callee))
                 .hint(format!("write `{name}(...)`"))
         })
@@ -327,6 +397,9 @@ impl Failure<'_> {
         let (message, hint) = match self.token(self.at) {
             Token::Comma if after_as => {
                 ("a block receives one value", "an error goes to `catch as error { ... }` instead")
+            }
+            Token::Range if self.token(0) == Token::For && self.token(2) == Token::Comma => {
+                ("a range gives one value", "write `for i in 0..n { ... }`")
             }
             Token::Comma if self.token(0) == Token::Let && self.wants("end") => {
                 ("`let` declares one variable", "give each its own `let`")

@@ -26,7 +26,7 @@ lalrpop_util::lalrpop_mod!(
 
 pub(crate) use busy_wait::busy_waits;
 pub(crate) use guess::guess_language;
-pub(crate) use lexer::KEYWORDS;
+pub(crate) use lexer::{CONTEXTUAL_KEYWORDS, KEYWORDS};
 use lexer::{Input, Lexeme, Token};
 
 use crate::source::diagnostic::Diagnostic;

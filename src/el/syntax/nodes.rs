@@ -1,6 +1,7 @@
 //! Makes tree nodes for the grammar, and checks the rules that are clearer as messages than as syntax.
 
 use super::ast::*;
+use super::habits;
 use crate::source::Span;
 use crate::source::diagnostic::Diagnostic;
 
@@ -155,6 +156,13 @@ pub(super) fn on(start: u32, subject: Expr, callback: Callback) -> Built<Stateme
         }
     };
     Ok(StatementKind::On { emitter, event, listener: Box::new(callback.into_function(start)) })
+}
+
+pub(super) fn import(names: Vec<Imported>, from: Name, path: Name) -> Built<StatementKind> {
+    if from.text != "from" {
+        return Err(Diagnostic::new("expected `from` here", from.span).hint(habits::IMPORT));
+    }
+    Ok(StatementKind::Import(Box::new(Import { names, path, module: None })))
 }
 
 pub(super) fn try_statement(

@@ -67,7 +67,7 @@ impl Statement {
     fn has_real_blocks(&self, input: Input) -> bool {
         self.lexemes.iter().take_while(|lexeme| lexeme.token != Token::OpenBrace).any(|lexeme| {
             use Token::*;
-            matches!(lexeme.token, If | While | For | Try | On | Fn | Form(_) | Link(_))
+            matches!(lexeme.token, If | While | For | Try | On | Test | Fn | Form(_) | Link(_))
                 || matches!(input.slice(lexeme.span), "=>" | "function")
         })
     }

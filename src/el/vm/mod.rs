@@ -120,7 +120,7 @@ impl Vm {
 
     /// Makes values of whatever the program has gained since the last call.
     fn load(&mut self) {
-        self.globals.resize(self.program.globals.len(), Value::UNSET);
+        self.globals.resize(self.program.global_count as usize, Value::UNSET);
         let fields = &self.program.fields[self.names.len()..];
         self.names.extend(fields.iter().map(|name| self.heap.text(name)));
         for constant in &self.program.constants[self.constants.len()..] {

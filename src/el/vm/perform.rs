@@ -101,6 +101,7 @@ impl Vm {
             }
 
             Op::Len { to, from } => at.set(to, self.call_builtin(Builtin::Len, arguments(from, 1))?),
+            Op::Entries { to, from } => at.set(to, self.entries_to_visit(at.get(from))?),
             Op::Push { list, item } => _ = self.push(at.get(list), at.get(item))?,
             Op::GetIndex { to, list, index } => at.set(to, self.get_index(at.get(list), at.get(index))?),
             Op::SetIndex { list, index, from } => {

@@ -123,7 +123,7 @@ impl Maker {
     }
 
     fn has_async_executor(&self, sources: &Sources) -> bool {
-        let rest = sources.text(Span::new(self.span.start, sources.file_around(self.span.start).end));
+        let rest = sources.text(Span::new(self.span.start, sources.whole(self.span.start).end));
         rest.split_once('(').is_some_and(|(_, arguments)| arguments.trim_start().starts_with("async"))
     }
 }

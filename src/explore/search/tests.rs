@@ -15,7 +15,8 @@ fn count() -> u64 {
 }
 
 fn prepare(text: &str, random: &mut Rng) -> (Bytecode, Setup) {
-    let program = Code::new(Runtime::new().compile("small.el", text).unwrap());
+    let program =
+        Code::new(Runtime::new().compile(&crate::source::script::Script::new("small.el", text)).unwrap());
     let setup = Setup {
         profile: random.choice([Profile::Node24, Profile::Node26]).unwrap(),
         pool_threads: random.usize(1..=4),

@@ -54,7 +54,9 @@ fn generated_programs_take_every_shortcut_and_plain_bytecode_takes_none() {
         CallDirect Len";
     let [plain, fused] = [true, false].map(|plain| {
         let runtime = Runtime { plain, ..Runtime::new() };
-        let programs = (0..200).map(|seed| runtime.compile("generated.el", &generator::program(seed)));
+        let programs = (0..200).map(|seed| {
+            runtime.compile(&crate::source::script::Script::new("generated.el", &generator::program(seed)))
+        });
         let name = |op: Op| format!("{op:?}").split(' ').next().map(str::to_owned);
         programs.flat_map(|program| program.unwrap().code).filter_map(name).collect::<FxHashSet<_>>()
     });

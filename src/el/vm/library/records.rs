@@ -26,6 +26,21 @@ impl Vm {
         Ok(entries)
     }
 
+    /// Each key and then its value. Those of a list are its indexes.
+    pub(in crate::el::vm) fn entries_to_visit(&mut self, subject: Value) -> Flow<List> {
+        let (record, list) = (subject.record(), subject.list());
+        let count = record.map(Record::len).or(list.map(List::len));
+        let count = count.ok_or_else(|| self.needs("for", "a record, a map or a list", subject))?;
+        self.check_count(2 * count)?;
+        self.charge(count / 4);
+        let items = list.into_iter().flat_map(|list| (0..count).map(Value::from).zip(list.items()));
+        let all = List::new(&mut self.heap, 2 * count);
+        for part in record.into_iter().flat_map(Record::fields).chain(items).flat_map(<[Value; 2]>::from) {
+            all.push(&mut self.heap, part);
+        }
+        Ok(all)
+    }
+
     pub(super) fn has(&mut self, record: Value, name: Value) -> Flow<bool> {
         let record = self.record_for("has", record)?;
         self.text_for("has", name)?;

@@ -1,0 +1,10 @@
+//! `evloop lsp`.
+
+use crate::source::error::Error;
+
+#[derive(clap::Args)]
+pub(super) struct Options {}
+
+pub(super) fn run(_: &Options) -> Result<i32, Error> {
+    Err(Error::plain("`lsp` is not built yet"))
+}

@@ -1,0 +1,50 @@
+//! What each form, event and built-in function does, for the prompt and for editors.
+//!
+//! The tables of `docs/language.md` are the one source, so the manual cannot say anything else.
+
+use std::sync::LazyLock;
+
+const MANUAL: &str = include_str!("../../docs/language.md");
+
+/// A row of a table. Its texts are Markdown, and empty where the table has nothing to say.
+#[derive(Debug, Default)]
+pub(crate) struct Entry {
+    /// As in "timeout", "len", ".then", "on exit" and "on .data". Several entries may have one name.
+    pub name: String,
+    /// Plain code.
+    pub usage: String,
+    pub javascript: String,
+    /// Where in the loop its callback runs.
+    pub phase: String,
+    pub meaning: String,
+}
+
+pub(crate) fn entries() -> &'static [Entry] {
+    static ENTRIES: LazyLock<Vec<Entry>> =
+        LazyLock::new(|| MANUAL.split("\n\n").flat_map(entries_of).collect());
+    &ENTRIES
+}
+
+/// A paragraph has none, unless it is a table whose first column is `.el`.
+fn entries_of(paragraph: &str) -> impl Iterator<Item = Entry> {
+    let mut rows = paragraph.lines().map(cells_of);
+    let titles =
+        rows.next().filter(|titles| titles.first().is_some_and(|first| first == "`.el`")).unwrap_or_default();
+    rows.skip(1).filter_map(move |cells| {
+        let cell = |title: &str| Some(cells.get(titles.iter().position(|own| own == title)?)?.clone());
+        let usage = cell("`.el`")?.trim_matches('`').to_owned();
+        let [javascript, phase, meaning] =
+            ["JavaScript", "Runs", "Meaning"].map(|title| cell(title).unwrap_or_default());
+        Some(Entry { name: name_of(&usage), usage, javascript, phase, meaning })
+    })
+}
+
+fn cells_of(row: &str) -> Vec<String> {
+    row.trim_matches('|').split(" | ").map(|cell| cell.trim().replace("\\|", "|")).collect()
+}
+
+fn name_of(usage: &str) -> String {
+    let (prefix, rest) = usage.strip_prefix("on ").map_or(("", usage), |rest| ("on ", rest));
+    let word = rest.split([' ', '(']).next().unwrap_or_default();
+    format!("{prefix}{}", &word[word.find('.').unwrap_or(0)..])
+}
