@@ -14,7 +14,7 @@ const USUAL_COLUMNS = 100;
 /** Gives the exit code. @type {(engineFile: string, words: string[]) => Promise<number>} */
 function runInWasm(engineFile, words) {
   const columns = [
-    null,
+    isatty(0) ? USUAL_COLUMNS : null,
     ...["stdout", "stderr"].map((name, i) => (isatty(i + 1) ? process[name].columns || USUAL_COLUMNS : null)),
   ];
   const worker = new Worker(__filename, {

@@ -51,7 +51,7 @@ builtins! {
     Insert "insert" 3..=3,
     RemoveAt "removeAt" 2..=2,
     Sum "sum" 1..=1,
-    IndexOf "indexOf" 2..=2,
+    IndexOf "indexOf" 2..=3,
     Includes "includes" 2..=2,
     Map "map" 2..=2,
     Filter "filter" 2..=2,
@@ -77,6 +77,16 @@ builtins! {
     Delete "delete" 2..=2,
     TypeOf "typeOf" 1..=1,
     ToJson "toJson" 1..=2,
+    NewMap "newMap" 0..=1,
+    ToChunk "toChunk" 1..=1,
+    Args "args" 0..=0,
+    Env "env" 1..=1,
+    LogError "logError" 0..=255,
+    WriteStdout "writeStdout" 1..=1,
+    WriteStderr "writeStderr" 1..=1,
+    Assert "assert" 1..=2,
+    AssertEqual "assertEqual" 2..=3,
+    StackOf "stackOf" 1..=1,
     ParseJson "parseJson" 1..=1,
     Random "random" 0..=0,
     Now "now" 0..=0,
@@ -97,6 +107,8 @@ builtins! {
     AppendFile "appendFile" 2..=2,
     StatFile "statFile" 1..=1,
     RemoveFile "removeFile" 1..=1,
+    ListFolder "listFolder" 1..=1,
+    ReadLine "readLine" 0..=0,
     RunWork "runWork" 1..=255,
     End "end" 1..=1,
     Destroy "destroy" 1..=1,
@@ -116,9 +128,10 @@ impl Builtin {
         use Builtin::*;
         let changes =
             matches!(self, Push | Pop | Shift | Reverse | Insert | RemoveAt | Delete | Sort | SortBy);
+        let prints = matches!(self, LogError | WriteStdout | WriteStderr);
         // These may be called for what they throw.
-        let checks = matches!(self, ToJson | ParseJson);
-        !(self.needs_the_loop() || self.calls_back() || changes || checks)
+        let checks = matches!(self, ToJson | ParseJson | Assert | AssertEqual);
+        !(self.needs_the_loop() || self.calls_back() || changes || prints || checks)
     }
 
     /// Whether it calls a function that it is given. Such a one is compiled to a loop around that call.
@@ -136,7 +149,8 @@ impl Builtin {
     pub fn gives_a_promise(self) -> bool {
         use Builtin::*;
         matches!(self, Resolve | Reject | All | Race | Any | AllSettled | Sleep | NextImmediate)
-            || matches!(self, ReadFile | WriteFile | AppendFile | StatFile | RemoveFile | RunWork)
+            || matches!(self, ReadFile | WriteFile | AppendFile | StatFile | RemoveFile | ListFolder)
+            || matches!(self, ReadLine | RunWork)
     }
 
     pub fn named(name: &str) -> Option<Self> {

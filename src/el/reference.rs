@@ -48,3 +48,48 @@ fn name_of(usage: &str) -> String {
     let word = rest.split([' ', '(']).next().unwrap_or_default();
     format!("{prefix}{}", &word[word.find('.').unwrap_or(0)..])
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::el::builtin::{Builtin, ProcessEventName, StreamEventName};
+    use crate::el::syntax::lexer::{Token, lex};
+    use crate::el::syntax::{CONTEXTUAL_KEYWORDS, KEYWORDS};
+
+    fn named(name: &str) -> &'static Entry {
+        let entry = entries().iter().find(|entry| entry.name == name);
+        entry
+            .filter(|it| !it.meaning.is_empty() && !it.javascript.is_empty())
+            .unwrap_or_else(|| panic!("{name}"))
+    }
+
+    #[test]
+    fn every_built_in_function_has_a_row() {
+        for builtin in Builtin::ALL {
+            assert!(named(builtin.name()).usage.starts_with(&format!("{}(", builtin.name())));
+        }
+    }
+
+    #[test]
+    fn every_form_link_and_event_says_when_it_runs() {
+        let forms =
+            KEYWORDS.iter().filter(|word| matches!(lex(word, 0).next().unwrap().token, Token::Form(_)));
+        let links = [".then", ".catch", ".finally"].iter();
+        let events = ProcessEventName::ALL.map(|event| format!("on {}", event.name()));
+        let of_streams = StreamEventName::ALL.map(|event| format!("on .{}", event.name()));
+        for name in forms.chain(links).map(|&name| name.to_owned()).chain(events).chain(of_streams) {
+            assert_ne!(named(&name).phase, "", "{name}");
+        }
+    }
+
+    #[test]
+    fn every_keyword_is_in_a_row() {
+        let values = ["nil", "true", "false"];
+        for keyword in KEYWORDS.iter().chain(CONTEXTUAL_KEYWORDS).filter(|word| !values.contains(word)) {
+            assert!(
+                entries().iter().any(|entry| entry.usage.split(' ').any(|word| word == *keyword)),
+                "{keyword}"
+            );
+        }
+    }
+}

@@ -44,7 +44,7 @@ pub use profile::Profile;
 pub(crate) use prompt::{Control, Queue, Waiting};
 pub(crate) use requests::{
     Call, Completion, FileAction, FileInfo, FileSystem, Finished, Opaque, OpenFor, Reply, Request, Shape,
-    Work,
+    UNKNOWN_SIZE_CHUNK, Work,
 };
 pub(crate) use rule::{Rule, Rulings, Waiter};
 pub(crate) use scheduler::{Backlog, Operation, Scan, Scheduler};

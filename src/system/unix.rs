@@ -30,6 +30,11 @@ pub(crate) fn metadata_of(stream: impl AsFd) -> io::Result<Metadata> {
     File::from(stream.as_fd().try_clone_to_owned()?).metadata()
 }
 
+/// Standard input, unless that is a terminal.
+pub(crate) fn piped_input() -> Option<impl io::Read> {
+    (!io::IsTerminal::is_terminal(&stdin())).then(|| super::Blocking(stdin()))
+}
+
 /// The processor's architecture, and how many threads it runs at once.
 pub(crate) fn machine() -> (String, usize) {
     (std::env::consts::ARCH.to_owned(), std::thread::available_parallelism().map_or(1, usize::from))

@@ -11,11 +11,11 @@ use std::process::Command;
 use std::{env, path};
 
 use crate::explore::Listing;
-use crate::generator::{self, racy};
+use crate::generator::{self, Project, racy};
 use crate::sockets::Server;
 use crate::support::{
     Outcome, Scratch, assert_none, disagreement, files_in, first_difference, outcome_of, project_path,
-    recording_of, run, sandbox_for, stem_of, to_javascript,
+    recording_of, sandbox_for, stem_of, to_javascript,
 };
 
 pub const VERSIONS: [&str; 3] = ["18", "22", "26"];
@@ -25,11 +25,11 @@ pub const VERSIONS: [&str; 3] = ["18", "22", "26"];
 fn generated_programs_agree() {
     let mut complaints = Vec::new();
     for seed in generator::seeds(40) {
-        let scratch = Scratch::new(&generator::program(seed));
+        let project = Project::new(seed);
         complaints.extend(VERSIONS.iter().find_map(|version| {
-            let outcome = run(&scratch.program, &["--node", version]);
-            let what = disagreement(&outcome, &run_on_node(version, &scratch.program, &[]))?;
-            Some(format!("{} on Node {version}: {what}", generator::keep(seed).display()))
+            let what =
+                disagreement(&project.run(&["--node", version]), &project.run_on(&node(version), &[]))?;
+            Some(format!("{} on Node {version}: {what}", project.keep().display()))
         }));
     }
     assert_none(&complaints);
@@ -42,10 +42,10 @@ fn generated_programs_have_one_order() {
     let stall = project_path("tests/it/stall.cjs");
     let mut complaints = Vec::new();
     for (seed, version) in generator::seeds(40).zip(VERSIONS.into_iter().cycle()) {
-        let scratch = Scratch::new(&generator::program(seed));
-        let stalled = run_on_node(version, &scratch.program, &["--require", stall.to_str().unwrap()]);
-        let difference = disagreement(&stalled, &run_on_node(version, &scratch.program, &[]));
-        let name = || generator::keep(seed).display().to_string();
+        let project = Project::new(seed);
+        let stalled = project.run_on(&node(version), &["--require", stall.to_str().unwrap()]);
+        let difference = disagreement(&stalled, &project.run_on(&node(version), &[]));
+        let name = || project.keep().display().to_string();
         complaints.extend(difference.map(|what| format!("{} on Node {version}: {what}", name())));
     }
     assert_none(&complaints);

@@ -1,7 +1,7 @@
 //! A program with one guaranteed order prints the same whatever host and schedule it gets.
 
-use crate::generator;
-use crate::support::{Scratch, assert_none, disagreement, run};
+use crate::generator::{self, Project};
+use crate::support::{assert_none, disagreement};
 
 #[test]
 fn every_host_and_schedule_agrees() {
@@ -14,14 +14,13 @@ fn every_host_and_schedule_agrees() {
     ];
     let mut complaints = Vec::new();
     for (seed, profile) in generator::seeds(120).zip(["18", "20", "22", "26"].into_iter().cycle()) {
-        let text = generator::program(seed);
-        let scratch = Scratch::new(&text);
-        let usual = run(&scratch.program, &["--virtual", "--node", profile]);
-        assert!(usual.stdout.starts_with("start\n"), "program {seed} did not start: {usual:?}\n{text}");
+        let project = Project::new(seed);
+        let usual = project.run(&["--virtual", "--node", profile]);
+        assert!(usual.stdout.contains("start\n"), "{} did not start: {usual:?}", project.keep().display());
         complaints.extend(variations.iter().find_map(|options| {
-            let outcome = run(&scratch.program, &[options, &["--node", profile][..]].concat());
+            let outcome = project.run(&[options, &["--node", profile][..]].concat());
             let what = disagreement(&outcome, &usual)?;
-            Some(format!("{} on Node {profile} with {options:?}: {what}", generator::keep(seed).display()))
+            Some(format!("{} on Node {profile} with {options:?}: {what}", project.keep().display()))
         }));
     }
     assert_none(&complaints);

@@ -53,3 +53,24 @@ fn a_method_of_javascript_gets_its_spelling_here() {
     assert_eq!(hint("let xs; log xs.length"), None);
     assert_eq!(hint("let n = 1; n.push(1)"), None);
 }
+
+#[test]
+fn a_form_from_elsewhere_gets_the_one_that_does_the_same() {
+    for (text, expected) in [
+        ("sleep(5) { }", "write `timeout 10 { ... }`, or `await` the call"),
+        (
+            "let text = readFile('a') as t { }",
+            "write `read \"notes.txt\" as text { ... }`, or `await` the call",
+        ),
+        ("let x = 1; assert x == 1", "write `assert(...)`"),
+        ("let x = 1; match x { 1 => log 1 }", "write `if a { ... } else if b { ... }`"),
+        ("import \"./a.el\"", "write `import { a, b } from \"./file.el\"`"),
+        ("test('a', () => { })", "write `test \"what it shows\" { ... }`"),
+        ("log process.argv", "`args()` gives the program's arguments"),
+        ("newMap().get(1)", "write `x[1]`"),
+    ] {
+        assert_eq!(hint(text).unwrap(), expected, "{text}");
+    }
+    let report = Runtime::new().run("hint.el", "import \"./a.el\"").unwrap_err().to_string();
+    assert!(!report.contains("JavaScript"), "{report}");
+}

@@ -1,10 +1,13 @@
 //! Tests of the `evloop` command. They share one binary so that they link once.
 
 mod against_node;
+mod call_stacks;
 mod cases;
 mod commands;
 mod convert;
 mod docs;
+mod el_tests;
+mod example_projects;
 mod examples;
 mod explain;
 mod explore;
@@ -25,6 +28,7 @@ mod library;
 mod limits;
 mod lost_data;
 mod lsp;
+mod modules;
 #[cfg(feature = "javascript")]
 mod packages;
 mod process;
@@ -35,6 +39,7 @@ mod repl;
 mod reports;
 #[cfg(feature = "javascript")]
 mod saved_files;
+mod scripts;
 mod side_effects;
 mod sockets;
 mod steer;

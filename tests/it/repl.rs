@@ -241,3 +241,40 @@ fn a_piped_program_may_declare_a_name_of_the_library_after_using_it() {
     let local = "tick { log 'tick' }; log sum([1])\nlog 'next'\nfn f() { let sum = 0 }";
     assert_eq!(piped(&["repl"], local).0, "1\ntick\nnext\n");
 }
+
+#[test]
+fn help_describes_a_form_an_event_or_a_function() {
+    let (out, err, _) =
+        piped(&[], ":help timeout\n:help on socket.line\n:help indexOf\n:help catch\n:help tiemout\n");
+    for words in [
+        "In the timers phase",
+        "`setTimeout(() => { }, ms)`",
+        "A whole line",
+        "indexOf(x, wanted, from)",
+        "p.catch as",
+    ] {
+        assert!(out.contains(words), "{words} is not in {out}");
+    }
+    assert!(err.contains("did you mean `timeout`?"), "{err}");
+}
+
+#[test]
+fn entries_as_one_program_keep_their_own_lines_and_leave_out_what_threw() {
+    let folder = crate::support::folder_with(&[
+        ("a.el", "log 'a'\n\n\n"),
+        ("b.el", "log 'b'\nimmediate { log 'later' }"),
+        ("a.js", "console.log('a')\n\n\n"),
+        ("b.js", "console.log('b')\nsetImmediate(() => console.log('later'))"),
+    ]);
+    for (language, slip) in [("el", "nil.x"), ("js", "consol.log(1)")] {
+        if language == "js" && !cfg!(feature = "javascript") {
+            continue;
+        }
+        let entries = format!(":load a.{language}\n{slip}\n:load b.{language}\n:why #1 #3\n:explore\n");
+        let mut command = evloop();
+        command.args(["repl", "--lang", language]).env("COLUMNS", "300").current_dir(&folder);
+        let out = crate::support::outcome_with_input(entries, &mut command).stdout;
+        assert!(out.contains(&format!("at b.{language}:2")), "{out}");
+        assert!(out.contains("One order on Node 26, guaranteed.") && !out.contains("fails"), "{out}");
+    }
+}

@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::fs::{self, File};
-use std::io::{Read, Seek};
+use std::io::{Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
@@ -54,9 +54,21 @@ pub fn outcome_of(command: &mut Command) -> Outcome {
     outcome_within(DEADLINE, command)
 }
 
+/// Its standard input is a file with these bytes.
+pub fn outcome_with_input(input: impl AsRef<[u8]>, command: &mut Command) -> Outcome {
+    let mut file = tempfile::tempfile().unwrap();
+    file.write_all(input.as_ref()).unwrap();
+    file.rewind().unwrap();
+    wait_for(DEADLINE, command.stdin(file))
+}
+
 pub fn outcome_within(deadline: Duration, command: &mut Command) -> Outcome {
+    wait_for(deadline, command.stdin(Stdio::null()))
+}
+
+fn wait_for(deadline: Duration, command: &mut Command) -> Outcome {
     let [stdout, stderr] = [(); 2].map(|()| tempfile::tempfile().unwrap());
-    command.stdin(Stdio::null()).stdout(stdout.try_clone().unwrap()).stderr(stderr.try_clone().unwrap());
+    command.stdout(stdout.try_clone().unwrap()).stderr(stderr.try_clone().unwrap());
     let mut child = command.spawn().unwrap_or_else(|error| panic!("cannot start {command:?}: {error}"));
     let started = Instant::now();
     let status = loop {
@@ -123,6 +135,22 @@ impl Scratch {
         fs::copy(project_path("examples/example.txt"), folder.path().join("example.txt")).unwrap();
         Self { program, _folder: folder }
     }
+}
+
+/// A temporary folder with these files, each a path and a text.
+pub fn folder_with(files: &[(&str, &str)]) -> TempDir {
+    let folder = TempDir::new().unwrap();
+    for (name, text) in files {
+        let path = folder.path().join(name);
+        fs::create_dir_all(folder_of(&path)).unwrap();
+        fs::write(path, text).unwrap();
+    }
+    folder
+}
+
+/// `evloop` with these arguments, in such a folder.
+pub fn evloop_among(files: &[(&str, &str)], arguments: &[&str]) -> Outcome {
+    outcome_of(evloop().args(arguments).current_dir(&folder_with(files)))
 }
 
 /// What that version of Node printed for a language script.

@@ -18,8 +18,8 @@ const MOST_STEPS_EXPLAINED: usize = 1000;
 
 pub(super) struct Command {
     pub name: &'static str,
-    argument: &'static str,
-    does: &'static str,
+    pub argument: &'static str,
+    pub does: &'static str,
 }
 
 const fn command(name: &'static str, argument: &'static str, does: &'static str) -> Command {
@@ -27,7 +27,7 @@ const fn command(name: &'static str, argument: &'static str, does: &'static str)
 }
 
 pub(super) const COMMANDS: &[Command] = &[
-    command("help", "", "Show this list"),
+    command("help", "[NAME]", "Show this list, or what a form or a built-in function does"),
     command("load", "FILE", "Run a file here, and keep what it defines"),
     command("reset", "", "Forget every definition and all that waits"),
     command("node", "[VERSION]", "Follow Node 10, 18, 20, 22, 24 or 26"),
@@ -54,12 +54,13 @@ impl<G: Dialect> Session<G> {
 
     fn try_command(&mut self, name: &str, argument: &str) -> Result<Going, Error> {
         let answer = match name {
-            "help" => help(),
+            "help" if argument.is_empty() => help(),
+            "help" => super::help::about(argument, streams::width())?,
             "load" => return self.load(argument),
             "reset" => {
                 _ = self.runner.guest.process().output.flush();
                 self.runner = Self::new_runner(&self.runtime, &self.reader)?;
-                self.transcript.clear();
+                self.transcript = Default::default();
                 "Everything is forgotten.".to_owned()
             }
             "node" => self.follow(argument)?,
@@ -99,17 +100,15 @@ impl<G: Dialect> Session<G> {
         let script =
             Script::open(Path::new(path.trim_matches(['"', '\''])), self.runtime.limits.source_size)?;
         self.runner.guest.add_entry(&script.name, &script.text)?;
-        self.transcript += &format!("{}\n", script.text.trim_end());
+        self.transcript.add(&script.name, &script.text);
         let flow = self.runner.guest.run_main();
         Ok(if let Break(code) = self.wait_for_entry() { Break(code) } else { self.after_entry(flow) })
     }
 
     /// With no code, all the entries so far.
     fn script_of(&self, code: &str) -> Script {
-        Script {
-            language: G::LANGUAGE,
-            ..Script::new("<entries>", if code.is_empty() { &self.transcript } else { code })
-        }
+        let script = if code.is_empty() { self.transcript.script() } else { Script::new("<entries>", code) };
+        Script { language: G::LANGUAGE, ..script }
     }
 
     fn explain(&mut self, code: &str) -> Result<String, Error> {

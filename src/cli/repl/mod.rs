@@ -7,11 +7,13 @@ mod commands;
 mod dialect;
 mod editing;
 mod entries;
+mod help;
 #[cfg(feature = "javascript")]
 mod javascript;
 mod queues;
 mod reader;
 mod screen;
+mod transcript;
 
 use std::ops::ControlFlow::{self, Break, Continue};
 
@@ -26,6 +28,7 @@ use crate::source::script::Language;
 use dialect::Dialect;
 use entries::Entries;
 use reader::Reader;
+use transcript::Transcript;
 
 /// Breaks with the exit code.
 type Going = ControlFlow<i32>;
@@ -47,8 +50,7 @@ struct Session<G> {
     runner: Runner<G>,
     reader: Reader,
     entries: usize,
-    /// All that has compiled since the last reset, for `:explore`.
-    transcript: String,
+    transcript: Transcript,
 }
 
 impl<G: Dialect> Session<G> {
@@ -59,7 +61,7 @@ impl<G: Dialect> Session<G> {
             runtime,
             reader,
             entries: 0,
-            transcript: String::new(),
+            transcript: Transcript::default(),
         };
         if session.reader.is_terminal() {
             let (version, profile) = (env!("CARGO_PKG_VERSION"), session.runtime.profile);
@@ -144,9 +146,7 @@ impl<G: Dialect> Session<G> {
         self.entries += 1;
         let (name, guest, transcript) =
             (format!("<entry {}>", self.entries), &mut self.runner.guest, &mut self.transcript);
-        let mut add = |text: &str| {
-            guest.add_entry(&name, text).map(|()| *transcript += &format!("{}\n", text.trim_end()))
-        };
+        let mut add = |text: &str| guest.add_entry(&name, text).map(|()| transcript.add(&name, text));
         if rest.as_mut().is_some_and(|rest| rest.looks_ahead && rest.widen(|all| add(all).is_ok())) {
             return self.run_entry();
         }
@@ -194,6 +194,9 @@ impl<G: Dialect> Session<G> {
     }
 
     fn after_entry(&mut self, flow: Flow) -> Going {
+        if flow.is_err() {
+            self.transcript.forget_latest();
+        }
         self.runner.conclude(flow)?;
         if self.is_paused() { Continue(()) } else { self.runner.drain_now() }
     }

@@ -68,22 +68,21 @@ impl<'a> Compiler<'a> {
         self.place(end);
     }
 
-    /// `ItemNext` gives the key and moves on to the value, which is then passed over.
+    /// Each round takes two items: the key, and then the value that is sure to follow it.
     pub(super) fn for_entries(&mut self, [key, value]: &[Name; 2], subject: &'a Expr, body: &'a Block) {
-        let ([start, fetch, next, end], span) = ([(); 4].map(|()| self.label()), subject.span);
+        let ([fetched, start, next, end], span) = ([(); 4].map(|()| self.label()), subject.span);
         let list = self.arguments([subject]);
         self.emit(Op::Entries { to: list, from: list }, span);
-        let (index, item) = (self.temporary(span), self.temporary(key.span));
+        let [index, item, first] = [(); 3].map(|()| self.temporary(span));
         self.emit(Op::LoadInt { to: index, value: 0 }, span);
         self.go_to(next, span);
-        self.initialise(key, item);
-        let to = self.temporary(value.span);
-        self.place(fetch);
-        self.emit(Op::GetIndex { to, list, index }, span);
-        self.emit(Op::AddInt { to: index, left: index, right: 1 }, span);
-        self.initialise(value, to);
+        self.place(fetched);
+        self.copy(first, item, span);
+        self.jump(Op::ItemNext { list, offset: 0 }, start, span);
+        self.initialise(key, first);
+        self.initialise(value, item);
         self.loop_body(body, start, next, end);
-        self.jump(Op::ItemNext { list, offset: 0 }, fetch, span);
+        self.jump(Op::ItemNext { list, offset: 0 }, fetched, span);
         self.place(end);
     }
 

@@ -5,10 +5,6 @@
 // Everything here runs on Node 10.
 "use strict";
 
-const fs = require("fs");
-
-const net = require("net");
-
 const startTime = Date.now();
 
 const errorFields = new WeakMap();
@@ -18,6 +14,7 @@ function kindOf(value) {
   if (typeof value !== "object") return "a " + typeof value;
   if (Array.isArray(value)) return "a list";
   if (value instanceof Error) return "an error";
+  if (value instanceof Map) return "a map";
   if (value instanceof Promise) return "a promise";
   if (value.constructor.name === "Timeout") return "a timer";
   if (value.constructor.name === "Immediate") return "an immediate";
@@ -52,8 +49,8 @@ function asList(who, value) {
 }
 
 function asSequence(who, value) {
-  if (!Array.isArray(value) && typeof value !== "string") throw needs(who, "a list or a string", value);
-  return value;
+  if (Array.isArray(value) || typeof value === "string" || value instanceof Uint8Array) return value;
+  throw needs(who, "a list or a string", value);
 }
 
 function asPromise(who, value) {
@@ -90,12 +87,6 @@ function asData(who, value) {
   return value instanceof Uint8Array ? value : asString(who, value);
 }
 
-function asAddress(who, port, host = "127.0.0.1") {
-  if (!net.isIP(asString(who, host))) throw new TypeError(who + " needs a numeric address, not " + JSON.stringify(host));
-  if (asNumber(who, port) !== (port & 0xffff)) throw new RangeError(who + " needs a port from 0 to 65535, not " + port);
-  return { port, host };
-}
-
 function log(...values) {
   console.log(values.map(show).join(" "));
 }
@@ -109,10 +100,11 @@ function showInside(parents, value) {
   if (kind === "nil") return "nil";
   if (kind === "a string") return JSON.stringify(value);
   if (kind === "a number" || kind === "a boolean") return String(value);
-  if (kind !== "a list" && kind !== "a record" && kind !== "an error") return "<" + kind.split(" ")[1] + ">";
+  if (!["a list", "a record", "a map", "an error"].includes(kind)) return "<" + kind.split(" ")[1] + ">";
   if (parents.length >= 100 || parents.includes(value)) return kind === "a list" ? "[...]" : "{...}";
   const showItem = (item) => showInside([...parents, value], item);
   if (kind === "a list") return "[" + value.map(showItem).join(", ") + "]";
+  if (kind === "a map") return "map {" + Array.from(value, (entry) => entry.map(showItem).join(": ")).join(", ") + "}";
   const fields = fieldsOf(value);
   if (kind === "an error") {
     const showPart = (part) => (typeof part === "string" ? part : showItem(part));
@@ -235,7 +227,8 @@ function replaceHalfPairs(string) {
 }
 
 function getIndex(target, index) {
-  if (typeof index === "number" && Array.isArray(target)) return target[index];
+  if (target instanceof Map) return target.get(index);
+  if (typeof index === "number" && (Array.isArray(target) || target instanceof Uint8Array)) return target[index];
   if (typeof index === "number" && typeof target === "string") return target[index] && replaceHalfPairs(target[index]);
   if (typeof index === "string" && fieldsOf(target)) return getField(target, index);
   throw new TypeError("cannot index " + kindOf(target) + " with " + kindOf(index));
@@ -247,6 +240,8 @@ function setIndex(target, index, value) {
       throw new RangeError("cannot assign to index " + index + " of a list of " + target.length);
     }
     target[index] = value;
+  } else if (target instanceof Map) {
+    target.set(index, value);
   } else if (typeof index === "string" && fieldsOf(target)) {
     setField(target, index, value);
   } else if (Array.isArray(target) || fieldsOf(target)) {
@@ -256,18 +251,8 @@ function setIndex(target, index, value) {
   }
 }
 
-function busy(ms) {
-  for (const end = Date.now() + asNumber("busy", ms); Date.now() < end; );
-}
-
-function cancel(handle) {
-  if (handle === undefined) return;
-  if (kindOf(asHandle("cancel", handle)) === "a timer") clearTimeout(handle);
-  else clearImmediate(handle);
-}
-
 function len(sequence) {
-  return (sequence instanceof Uint8Array ? sequence : asSequence("len", sequence)).length;
+  return sequence instanceof Map ? sequence.size : asSequence("len", sequence).length;
 }
 
 function push(list, item) {
@@ -300,6 +285,7 @@ function split(string, separator) {
 }
 
 function keys(record) {
+  if (record instanceof Map) return Array.from(record.keys());
   const fields = fieldsOf(record);
   if (!fields) throw needs("keys", "a record", record);
   return Object.keys(fields).map((property) => property.replace(/^#/, ""));
@@ -340,200 +326,4 @@ function now() {
 
 function makeError(message) {
   return new Error(show(message));
-}
-
-function exit(code) {
-  if (code === undefined) process.exit();
-  process.exit(asWholeNumber("exit", code));
-}
-
-function exitCode(code) {
-  process.exitCode = asWholeNumber("exitCode", code);
-}
-
-function promiseResolve(value) {
-  return Promise.resolve(value);
-}
-
-function promiseReject(reason) {
-  return Promise.reject(reason);
-}
-
-function deferred() {
-  let settlers;
-  const promise = new Promise((resolve, reject) => {
-    settlers = { resolve, reject };
-  });
-  return { promise, ...settlers };
-}
-
-function all(list) {
-  return Promise.all(asList("all", list));
-}
-
-function race(list) {
-  return Promise.race(asList("race", list));
-}
-
-function any(list) {
-  asList("any", list);
-  if (Promise.any) return Promise.any(list);
-  return new Promise((resolve, reject) => {
-    const store = gatherResults(list.length, (errors) => {
-      reject(Object.assign(new Error("All promises were rejected"), { name: "AggregateError", errors }));
-    });
-    list.forEach((item, i) => Promise.resolve(item).then(resolve, (reason) => store(i, reason)));
-  });
-}
-
-function allSettled(list) {
-  asList("allSettled", list);
-  if (Promise.allSettled) return Promise.allSettled(list);
-  return new Promise((resolve) => {
-    const store = gatherResults(list.length, resolve);
-    list.forEach((item, i) =>
-      Promise.resolve(item).then(
-        (value) => store(i, { status: "fulfilled", value }),
-        (reason) => store(i, { status: "rejected", reason })
-      )
-    );
-  });
-}
-
-// For Node 10, which lacks Promise.any and Promise.allSettled.
-function gatherResults(count, done) {
-  const results = [];
-  if (count === 0) done(results);
-  return (i, result) => {
-    results[i] = result;
-    if (--count === 0) done(results);
-  };
-}
-
-function sleep(ms) {
-  asDelay("sleep", ms);
-  return new Promise((resolve) => setTimeout(resolve, ms));
-}
-
-function nextImmediate() {
-  return new Promise((resolve) => setImmediate(resolve));
-}
-
-function readFile(path) {
-  return fs.promises.readFile(asString("readFile", path), "utf8");
-}
-
-function writeFile(path, data) {
-  return fs.promises.writeFile(asString("writeFile", path), asData("writeFile", data));
-}
-
-function appendFile(path, data) {
-  return fs.promises.appendFile(asString("appendFile", path), asData("appendFile", data));
-}
-
-function statFile(path) {
-  return fs.promises.stat(asString("statFile", path)).then(infoOf);
-}
-
-function removeFile(path) {
-  return fs.promises.unlink(asString("removeFile", path));
-}
-
-function writeTo(target, data, callback, catches) {
-  if (kindOf(target) !== "a socket") return fs.writeFile(asString("write", target), asData("write", data), callback);
-  return target.write(asData("write", data), (error) => {
-    if (catches || !error) callback(error);
-  });
-}
-
-function appendTo(path, data, callback) {
-  fs.appendFile(asString("append", path), asData("append", data), callback);
-}
-
-function statOf(path, callback) {
-  fs.stat(asString("stat", path), (error, stats) => callback(error, stats && infoOf(stats)));
-}
-
-function infoOf(stats) {
-  return { size: stats.size, isFile: stats.isFile(), isDirectory: stats.isDirectory() };
-}
-
-function unlinkFile(path, callback) {
-  fs.unlink(asString("remove", path), callback);
-}
-
-function listenOn(port, host, onConnection) {
-  return net.createServer(onConnection).listen(asAddress("listen", port, host));
-}
-
-function connectTo(port, host, onConnect) {
-  const socket = net.connect(asAddress("connect", port, host), () => onConnect(socket));
-  return socket;
-}
-
-function endSocket(socket) {
-  asKind("end", "a socket", socket).end();
-}
-
-function destroySocket(socket) {
-  asKind("destroy", "a socket", socket).destroy();
-}
-
-function pauseSocket(socket) {
-  asKind("pause", "a socket", socket).pause();
-}
-
-function resumeSocket(socket) {
-  asKind("resume", "a socket", socket).resume();
-}
-
-function closeServer(server) {
-  asKind("close", "a server", server).close();
-}
-
-// An approximation: one round trip to the pool, and then the call, on this thread and with no copies.
-function workOn([callee, ...values], callback) {
-  if (typeof callee !== "function") throw needs("work", "a function of the program", callee);
-  fs.access(".", () => {
-    let result;
-    try {
-      result = callee(...values);
-    } catch (error) {
-      return callback(error);
-    }
-    callback(null, result);
-  });
-}
-
-// The same approximation as for the work form.
-function runWork(callee, ...values) {
-  if (typeof callee !== "function") throw needs("runWork", "a function of the program", callee);
-  return new Promise((resolve, reject) => {
-    fs.access(".", () => {
-      try {
-        resolve(callee(...values));
-      } catch (error) {
-        reject(error);
-      }
-    });
-  });
-}
-
-// As for an ES module, the exit code is 13 if the loop runs dry first. Only then do jobs run after "exit".
-function runMain(main) {
-  let hasEnded = false;
-  process.on("exit", () => {
-    Promise.resolve().then(() => {
-      if (!hasEnded && !process.exitCode) process.exitCode = 13;
-    });
-  });
-  main().then(() => {
-    hasEnded = true;
-  });
-}
-
-function throwUncaught(error) {
-  process.nextTick(() => {
-    throw error;
-  });
 }

@@ -11,9 +11,12 @@ struct Declaration {
     is_constant: bool,
 }
 
-const FILES: [&str; 4] = [
+const FILES: [&str; 7] = [
     include_str!("helpers.js"),
+    include_str!("scheduling.js"),
+    include_str!("process.js"),
     include_str!("library.js"),
+    include_str!("assertions.js"),
     include_str!("powers.js"),
     include_str!("json.js"),
 ];

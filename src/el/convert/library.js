@@ -1,7 +1,7 @@
-// The twins of the built-in functions on numbers, lists, strings and records. The rules of `helpers.js` apply.
+// The twins of the built-in functions on numbers, lists, strings, chunks, records and maps. The rules of `helpers.js` apply.
 //
 // An optional parameter has a default, so that `length` counts only the others.
-/* global asList, asNumber, asSequence, asString, fieldsOf, getField, keys, kindOf, needs, propertyOf */
+/* global asList, asNumber, asSequence, asString, fieldsOf, getIndex, keys, kindOf, needs, propertyOf */
 /* global replaceHalfPairs, show, split */
 "use strict";
 
@@ -16,7 +16,7 @@ function asFunction(who, value) {
 }
 
 function asRecord(who, value) {
-  if (!fieldsOf(value)) throw needs(who, "a record", value);
+  if (!fieldsOf(value) && !(value instanceof Map)) throw needs(who, "a record", value);
   return value;
 }
 
@@ -47,6 +47,7 @@ function rangeOf(first, second = undefined, step = 1) {
 }
 
 function concat(first, second) {
+  if (first instanceof Uint8Array) return joinChunks("concat", [first, second]);
   return asList("concat", first).concat(asList("concat", second));
 }
 
@@ -71,12 +72,16 @@ function sumOf(list) {
   }, 0);
 }
 
-function searchFor(who, sequence, wanted) {
-  return asSequence(who, sequence).indexOf(typeof sequence === "string" ? asString(who, wanted) : wanted);
+function searchFor(who, sequence, wanted, from = 0) {
+  const { length } = asSequence(who, sequence);
+  const whole = Math.trunc(asNumber(who, from)) || 0;
+  const start = whole < 0 ? Math.max(length + whole, 0) : Math.min(whole, length);
+  if (sequence instanceof Uint8Array) return sequence.indexOf(bytesOf(who, wanted), start);
+  return sequence.indexOf(typeof sequence === "string" ? asString(who, wanted) : wanted, start);
 }
 
-function indexOf(sequence, wanted) {
-  return searchFor("indexOf", sequence, wanted);
+function indexOf(sequence, wanted, from = undefined) {
+  return searchFor("indexOf", sequence, wanted, from);
 }
 
 function includes(sequence, wanted) {
@@ -210,20 +215,49 @@ function padEnd(value, width, fill = " ") {
   return replaceHalfPairs(show(value).padEnd(asNumber("padEnd", width), asString("padEnd", fill)));
 }
 
+function bytesOf(who, part) {
+  if (typeof part === "number") return Buffer.of(asCount(who, part, 255));
+  if (typeof part !== "string" && !(part instanceof Uint8Array)) throw needs(who, "a chunk, a string or a byte", part);
+  return Buffer.from(part);
+}
+
+function joinChunks(who, parts) {
+  return Buffer.concat(parts.map((part) => bytesOf(who, part)));
+}
+
+function toChunk(value) {
+  return joinChunks("toChunk", Array.isArray(value) ? value : [value]);
+}
+
 function valuesOf(record) {
-  return keys(asRecord("values", record)).map((name) => getField(record, name));
+  return keys(asRecord("values", record)).map((name) => getIndex(record, name));
 }
 
 function entriesOf(record) {
-  return keys(asRecord("entries", record)).map((name) => [name, getField(record, name)]);
+  return keys(asRecord("entries", record)).map((name) => [name, getIndex(record, name)]);
+}
+
+function entriesToVisit(subject) {
+  if (Array.isArray(subject)) return Array.from(subject.entries());
+  if (!fieldsOf(subject) && !(subject instanceof Map)) throw needs("for", "a record, a map or a list", subject);
+  return entriesOf(subject);
+}
+
+function newMap(entries = []) {
+  for (const entry of asList("newMap", entries)) {
+    if (!Array.isArray(entry)) throw needs("newMap", "a list for each entry", entry);
+  }
+  return new Map(entries);
 }
 
 function has(record, name) {
+  if (record instanceof Map) return record.has(name);
   const fields = fieldsOf(asRecord("has", record));
   return propertyOf(asString("has", name)) in fields;
 }
 
 function deleteField(record, name) {
+  if (record instanceof Map) return record.delete(name);
   if (kindOf(record) !== "a record") throw needs("delete", "a record", record);
   const property = propertyOf(asString("delete", name));
   return property in record && delete record[property];

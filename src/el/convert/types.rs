@@ -28,6 +28,8 @@ impl Type {
     pub const IMMEDIATE: Self = Self::kind(11);
     /// A server or a socket.
     pub const STREAM: Self = Self::kind(12);
+    pub const MAP: Self = Self::kind(13);
+    pub const CHUNK: Self = Self::kind(14);
 
     /// What JavaScript turns into the same text as `.el` does.
     pub const PRINTABLE: Self = Self::STRING.or(Self::NUMBER).or(Self::BOOLEAN);

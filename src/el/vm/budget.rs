@@ -59,7 +59,8 @@ impl Vm {
 
     pub(super) fn bytes_in_use(&self) -> usize {
         let listeners = self.listeners.iter().map(Vec::len).sum::<usize>() * size_of::<Value>();
-        let queues = self.jobs.capacity() * size_of::<PromiseJob>() + self.process.bytes();
+        let queues =
+            self.jobs.capacity() * size_of::<PromiseJob>() + self.process.bytes() + self.input.bytes();
         self.heap.live_bytes() + self.stack.bytes() + listeners + queues
     }
 
@@ -101,6 +102,7 @@ impl Vm {
             values.iter().copied().for_each(&mut mark);
         }
         self.listeners.iter().chain(&self.promises).flatten().copied().for_each(&mut mark);
+        self.input.waiting.iter().for_each(|&promise| mark(promise.into()));
         self.heap.finish_collection(scan);
         self.bookmark = Bookmark::default();
     }

@@ -3,10 +3,9 @@
 use std::ops::Range;
 
 use super::Vm;
-use super::heap::Kind;
 use super::list::List;
 use super::perform::Arguments;
-use super::promise::is_plain;
+use super::promise::{is_plain, rejects};
 use super::record::Record;
 use super::text::{Text, to_number};
 use super::value::{Tag, Value};
@@ -18,6 +17,9 @@ impl Vm {
     /// Calls anything but a closure.
     pub(super) fn call_other(&mut self, callee: Value, arguments: Arguments) -> Flow<Value> {
         if callee.is(Tag::Resolver) {
+            if rejects(callee) {
+                self.note_stack(arguments.get(0), arguments.at);
+            }
             self.call_resolver(callee, arguments.get(0));
             Ok(Value::NIL)
         } else if let Some(builtin) = callee.as_builtin() {
@@ -50,8 +52,9 @@ impl Vm {
     pub(super) fn call_builtin(&mut self, builtin: Builtin, arguments: Arguments) -> Flow<Value> {
         let (name, first, second) = (builtin.name(), arguments.get(0), arguments.get(1));
         Ok(match builtin {
-            Builtin::Len if first.of_kind(Kind::Bytes).is_some() => first.pointee().bytes().len().into(),
-            Builtin::Len => self.length_for(name, first)?.into(),
+            Builtin::Len => {
+                first.map().map_or_else(|| self.length_for(name, first), |map| Ok(map.len()))?.into()
+            }
             Builtin::Push => self.push(first, second)?,
             Builtin::Pop => self.list_for(name, first)?.pop().unwrap_or(Value::NIL),
             Builtin::Shift => self.list_for(name, first)?.shift().unwrap_or(Value::NIL),
@@ -65,7 +68,7 @@ impl Vm {
                 self.split(text, &separator)?.into()
             }
             Builtin::Keys => {
-                let record = first.record().ok_or_else(|| self.needs(name, "a record", first))?;
+                let record = first.record_or_map().ok_or_else(|| self.needs(name, "a record", first))?;
                 self.charge(record.len());
                 List::of(&mut self.heap, record.fields().map(|(name, _)| name)).into()
             }
@@ -87,6 +90,11 @@ impl Vm {
                 let message = self.stringify(first)?;
                 self.error_with("Error", message).into()
             }
+            Builtin::Exit if self.program.is_test && self.process.main_is_unsettled => {
+                self.process.print_error("error: `exit` is called before the test has ended\n");
+                self.process.exit_code = Some(1);
+                return Err(Stop::Exit);
+            }
             Builtin::Exit if first == Value::NIL => return Err(Stop::Exit),
             Builtin::Exit | Builtin::ExitCode => {
                 let code = first.number().filter(|code| code.fract() == 0.0);
@@ -102,6 +110,7 @@ impl Vm {
             }
             Builtin::Reject => {
                 let promise = self.new_promise(self.site);
+                self.note_stack(first, arguments.at);
                 self.reject(promise, first, self.site);
                 promise.into()
             }
@@ -123,7 +132,15 @@ impl Vm {
             | Builtin::AppendFile
             | Builtin::StatFile
             | Builtin::RemoveFile
+            | Builtin::ListFolder
+            | Builtin::ReadLine
             | Builtin::RunWork => self.promised(builtin, arguments)?.into(),
+            Builtin::Args
+            | Builtin::Env
+            | Builtin::LogError
+            | Builtin::WriteStdout
+            | Builtin::WriteStderr => self.use_process(builtin, arguments)?,
+            Builtin::StackOf => self.stack_as_text(first)?,
             _ => self.call_library(builtin, arguments)?,
         })
     }
@@ -142,7 +159,7 @@ impl Vm {
         self.show_all([value].into_iter(), "", |vm, text| Ok(vm.heap.text(text)))
     }
 
-    fn show_all<T>(
+    pub(super) fn show_all<T>(
         &mut self,
         values: impl Iterator<Item = Value>,
         separator: &str,
@@ -179,6 +196,7 @@ impl Vm {
 
     pub(super) fn length_for(&mut self, who: &str, sequence: Value) -> Flow<usize> {
         let length = sequence.list().map(List::len).or_else(|| sequence.text().map(Text::units));
+        let length = length.or_else(|| Some(sequence.chunk()?.bytes().len()));
         length.ok_or_else(|| self.needs(who, "a list or a string", sequence))
     }
 
@@ -190,9 +208,8 @@ impl Vm {
         self.charge(range.len() / 8);
         Ok(match (sequence.list(), sequence.text()) {
             (Some(list), _) => List::of(&mut self.heap, list.part(range)).into(),
-            (_, text) => {
-                text.map_or(Value::NIL, |text| text.slice(&mut self.heap, range, &mut self.bookmark))
-            }
+            (_, Some(text)) => text.slice(&mut self.heap, range, &mut self.bookmark),
+            _ => self.heap.bytes(&sequence.pointee().bytes()[range]),
         })
     }
 
@@ -211,7 +228,7 @@ impl Vm {
     }
 }
 
-fn slice_range(from: f64, to: f64, length: usize) -> Range<usize> {
+pub(super) fn slice_range(from: f64, to: f64, length: usize) -> Range<usize> {
     let place = |index: f64| match index as i64 {
         index @ 0.. => length.min(index.try_into().unwrap_or(usize::MAX)),
         index => length.saturating_sub(index.unsigned_abs().try_into().unwrap_or(usize::MAX)),

@@ -12,6 +12,10 @@ const PROMISE: usize = 0;
 const CLOSURE: usize = 2;
 const SHIFT: usize = 1;
 
+pub(super) fn promise_of(coroutine: Object) -> Promise {
+    coroutine.get(PROMISE).known_promise()
+}
+
 impl Vm {
     /// Saves the registers below `to` and returns the function's promise to its caller.
     #[inline(always)]
@@ -103,7 +107,7 @@ impl Vm {
     #[inline(never)]
     fn settle_coroutine(&mut self, at: Cursor, coroutine: Option<Object>, settlement: Settlement) -> Promise {
         let promise = match coroutine {
-            Some(coroutine) => coroutine.get(PROMISE).known_promise(),
+            Some(coroutine) => promise_of(coroutine),
             None => self.new_promise(self.call_of(at)),
         };
         self.settle(promise, settlement);

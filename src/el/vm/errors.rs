@@ -62,7 +62,9 @@ impl Vm {
     pub(super) fn error_with(&mut self, name: &str, message: Value) -> Record {
         let fields =
             [(self.name_of(Field::Name), self.heap.text(name)), (self.name_of(Field::Message), message)];
-        Record::of(&mut self.heap, fields).into_error()
+        let error = Record::new_error(&mut self.heap, fields.len());
+        fields.into_iter().for_each(|(name, value)| error.set(&mut self.heap, name, value));
+        error
     }
 
     pub(super) fn coded_error(&mut self, name: &str, message: &str, code: &str) -> Value {
@@ -80,6 +82,9 @@ impl Vm {
     #[cold]
     pub(super) fn unwind(&mut self, at: Cursor, stop: Stop) -> Flow<Cursor> {
         let Thrown { value, site, .. } = self.thrown;
+        if stop == Stop::Threw {
+            self.note_stack(value, at);
+        }
         let handler = (stop == Stop::Threw).then(|| self.catch(at, value, site)).flatten();
         handler.ok_or_else(|| self.abandon(at, stop))
     }

@@ -1,6 +1,7 @@
 //! Copies values between the heap and plain Rust data.
 
 use super::Vm;
+use super::heap::Heap;
 use super::list::List;
 use super::perform::Arguments;
 use super::record::Record;
@@ -72,13 +73,17 @@ impl Vm {
                 let items: Vec<Value> = items.iter().map(|item| self.import(item)).collect();
                 List::of(&mut self.heap, items.into_iter()).into()
             }
-            data::Value::Record(fields) => self.import_record(fields).into(),
-            data::Value::Error(fields) => self.import_record(fields).into_error().into(),
+            data::Value::Record(fields) => self.import_record(fields, Record::new).into(),
+            data::Value::Error(fields) => self.import_record(fields, Record::new_error).into(),
         }
     }
 
-    fn import_record(&mut self, fields: &[(String, data::Value)]) -> Record {
-        let record = Record::new(&mut self.heap, fields.len());
+    fn import_record(
+        &mut self,
+        fields: &[(String, data::Value)],
+        new: fn(&mut Heap, usize) -> Record,
+    ) -> Record {
+        let record = new(&mut self.heap, fields.len());
         for (name, value) in fields {
             let (name, value) = (self.name_or_text(name), self.import(value));
             record.set(&mut self.heap, name, value);

@@ -7,7 +7,7 @@ use super::promise::SUBJECT;
 use super::value::{Tag, Value};
 use super::{Code, Vm};
 use crate::el::builtin::ProcessEventName;
-use crate::el::bytecode::{CALLBACK_FRAME, prelude};
+use crate::el::bytecode::{CALLBACK_FRAME, FunctionKind, prelude};
 use crate::event_loop::process::{
     Description, Flow, Guest, Launch, NetEvent, Pace, Process, ProcessEvent, Stop,
 };
@@ -21,12 +21,29 @@ impl Vm {
         self.execute(self.enter(block, argument, prelude::HALT))
     }
 
+    /// No listener may hide that the body of a test has thrown, or that an assertion has failed anywhere.
+    fn fails_the_test(&self, event: ProcessEventName, error: Value) -> bool {
+        let is_from_main = || {
+            self.trace
+                .last()
+                .and_then(|&at| self.program.function_at(at))
+                .is_some_and(|function| function.kind == FunctionKind::MainFailure)
+        };
+        self.program.is_test
+            && match event {
+                ProcessEventName::UncaughtException => self.is_assertion_error(error) || is_from_main(),
+                ProcessEventName::UnhandledRejection => self.is_assertion_error(error),
+                _ => false,
+            }
+    }
+
     /// What Node throws in place of a reason that is not an error.
     fn wrap_reason(&mut self, reason: Value) -> Value {
         let shown = match reason.kind_name() {
             "nil" => "undefined".to_owned(),
             "a list" => "[object Array]".to_owned(),
             "a record" => "#<Object>".to_owned(),
+            "a map" => "#<Map>".to_owned(),
             "a promise" => "#<Promise>".to_owned(),
             "a timer" => "#<Timeout>".to_owned(),
             "an immediate" => "#<Immediate>".to_owned(),
@@ -130,6 +147,9 @@ impl Guest for Vm {
                 (ProcessEventName::Warning, self.new_error(warning.name, &warning.message).into())
             }
         };
+        if self.fails_the_test(event, argument) {
+            return Ok(false);
+        }
         // The collector must see it from one listener to the next.
         self.stack.prelude(prelude::HALT).set(SUBJECT, argument);
         let count = self.listeners[event as usize].len();

@@ -5,8 +5,10 @@
 
 mod budget;
 mod builtins;
+mod call_stack;
 mod combinators;
 mod coroutine;
+mod decoder;
 mod dispatch;
 mod entries;
 mod errors;
@@ -20,6 +22,7 @@ mod list;
 mod operators;
 mod parcel;
 mod perform;
+mod process;
 mod promise;
 mod record;
 mod report;
@@ -65,6 +68,7 @@ pub(crate) struct Vm {
     characters: [Value; 128],
     listeners: [Vec<Value>; ProcessEventName::ALL.len()],
     natives: Vec<Native>,
+    input: process::Input,
     /// If the run is traced, the promises that may be pending, apart from those that wait for another.
     promises: Option<Vec<Value>>,
     /// The latest instruction that left the inner loop.
@@ -103,6 +107,7 @@ impl Vm {
             characters: [Value::NIL; 128],
             listeners: Default::default(),
             natives: Vec::new(),
+            input: process::Input::default(),
             promises: None,
             site: 0,
             stopped: Stop::Exit,

@@ -117,12 +117,17 @@ impl Vm {
         if let Some(record) = target.record().filter(|_| index.is(Tag::Text)) {
             return Ok(record.get(index));
         }
+        if let Some(map) = target.map() {
+            return Ok(map.get(index.as_key()));
+        }
         let item = match (index.number(), target.list(), target.text()) {
             (Some(_), Some(list), _) => as_index(index).and_then(|index| list.get(index)),
             (Some(_), _, Some(text)) => as_index(index).filter(|&unit| unit < text.units()).map(|unit| {
                 let known = text.is_plain().then(|| self.character(text.as_bytes()[unit]));
                 known.unwrap_or_else(|| text.slice(&mut self.heap, unit..unit + 1, &mut self.bookmark))
             }),
+            (Some(_), ..) if target.chunk().is_some() => as_index(index)
+                .and_then(|index| Some(f64::from(*target.pointee().bytes().get(index)?).into())),
             _ => return Err(self.cannot_index(target, index)),
         };
         Ok(item.unwrap_or(Value::NIL))
@@ -138,7 +143,7 @@ impl Vm {
     }
 
     pub(super) fn set_index(&mut self, target: Value, index: Value, value: Value) -> Flow {
-        match (target.list(), target.record()) {
+        match (target.list(), target.record_or_map()) {
             (Some(list), _) if as_index(index) == Some(list.len()) => self.push(target, value).map(drop),
             (Some(list), _) if index.number().is_some() => {
                 let index = self.show_briefly(index, false, usize::MAX);
@@ -147,10 +152,10 @@ impl Vm {
                     &format!("cannot assign to index {index} of a list of {}", list.len()),
                 ))
             }
-            (_, Some(record)) if index.is(Tag::Text) => {
+            (_, Some(record)) if index.is(Tag::Text) || target.map().is_some() => {
                 // A name, a value and their room in the hash table.
                 self.check_count(4 * record.len())?;
-                record.set(&mut self.heap, index, value);
+                record.set(&mut self.heap, index.as_key(), value);
                 Ok(())
             }
             (None, None) => {

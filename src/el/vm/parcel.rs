@@ -51,6 +51,7 @@ impl Parcel {
                 | Kind::Cell
                 | Kind::List
                 | Kind::Record
+                | Kind::Map
                 | Kind::Storage
                 | Kind::Table) => {
                     let slots: Vec<Value> = (0..object.slot_count()).map(|slot| object.get(slot)).collect();
@@ -101,6 +102,8 @@ impl Parcel {
                 slots.iter().enumerate().for_each(|(slot, &value)| copy.init(slot, copy_of(&copies, value)));
             }
         }
+        let maps = copies.iter().filter_map(|&copy| Value::object(Tag::Other, copy).map());
+        maps.for_each(|map| map.rehash(&mut vm.heap));
         move |value| copy_of(&copies, value)
     }
 }

@@ -13,7 +13,7 @@ use crate::event_loop::process::{Flow, Stop};
 /// The arguments of a call, where they lie in the caller's frame.
 #[derive(Clone, Copy)]
 pub(super) struct Arguments {
-    at: Cursor,
+    pub at: Cursor,
     first: Register,
     count: u16,
 }

@@ -197,6 +197,11 @@ impl Promise {
         reactions
     }
 
+    /// Unless it is settled or has none. Unlike the oldest, this takes no search.
+    pub fn latest_reaction(self) -> Option<Object> {
+        (self.is_pending() && self.result() != Value::NIL).then(|| self.result().pointee())
+    }
+
     pub fn resolvers(self) -> [Value; 2] {
         resolvers_of(self.0)
     }
@@ -246,6 +251,10 @@ impl Promise {
 
 fn resolvers_of(target: Object) -> [Value; 2] {
     [action::FULFIL, action::REJECT].map(|action| Value::object(Tag::Resolver, target).with_low_bits(action))
+}
+
+pub(super) fn rejects(resolver: Value) -> bool {
+    resolver.low_bits() == action::REJECT
 }
 
 pub(super) fn role_of(link: Link) -> u8 {

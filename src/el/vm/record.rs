@@ -1,5 +1,7 @@
 //! Records: names and values side by side, oldest first. A larger record also has a hash table.
 //!
+//! A map is laid out the same way, with any values for names.
+//!
 //! Deleting a field of such a record leaves a gap. The table counts the gaps, which are closed in bulk.
 
 use std::hash::BuildHasher;
@@ -19,7 +21,7 @@ const MOST_PLACES_CACHED: usize = 16;
 const IS_ERROR: u8 = 1;
 const VACANT: Value = Value::NIL;
 /// In place of the name of a deleted field.
-const GAP: Value = Value::NIL;
+const GAP: Value = Value::UNSET;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) struct Record(Object);
@@ -28,6 +30,19 @@ impl Value {
     #[inline]
     pub(super) fn record(self) -> Option<Record> {
         self.of_kind(Kind::Record).map(Record)
+    }
+
+    pub(super) fn map(self) -> Option<Record> {
+        self.of_kind(Kind::Map).map(Record)
+    }
+
+    pub(super) fn record_or_map(self) -> Option<Record> {
+        self.record().or_else(|| self.map())
+    }
+
+    /// A map takes -0 for 0, and every NaN for one.
+    pub(super) fn as_key(self) -> Self {
+        self.number().map_or(self, |number| if number.is_nan() { f64::NAN } else { number + 0.0 }.into())
     }
 }
 
@@ -46,6 +61,20 @@ impl Record {
         record
     }
 
+    pub fn new_map(heap: &mut Heap) -> Self {
+        let map = Self(heap.create_filled(Kind::Map, FIRST_NAME, Value::NIL));
+        map.0.init(STORAGE, map.into());
+        map
+    }
+
+    /// It has one slot beyond its fields, for where it was thrown.
+    pub fn new_error(heap: &mut Heap, capacity: usize) -> Self {
+        let error = Self(heap.create_filled(Kind::Record, slot_of(capacity) + 1, Value::NIL));
+        error.0.init(STORAGE, error.into());
+        error.0.set_flags(IS_ERROR);
+        error
+    }
+
     /// The names must differ.
     #[inline]
     pub fn of<const N: usize>(heap: &mut Heap, fields: [(Value, Value); N]) -> Self {
@@ -60,9 +89,13 @@ impl Record {
         record
     }
 
-    pub fn into_error(self) -> Self {
-        self.0.set_flags(IS_ERROR);
-        self
+    /// Of an error. It is nil until that has been thrown.
+    pub fn stack(self) -> Value {
+        self.0.get(self.0.slot_count() - 1)
+    }
+
+    pub fn set_stack(self, heap: &mut Heap, stack: Value) {
+        heap.set(self.0, self.0.slot_count() - 1, stack);
     }
 
     pub fn is_error(self) -> bool {
@@ -110,13 +143,15 @@ impl Record {
 
     #[inline(never)]
     fn search(self, name: Value) -> Option<usize> {
-        let (storage, name) = (self.storage(), name.pointee());
-        let matches =
-            |&slot: &usize| storage.get(slot) != GAP && storage.get(slot).pointee().text() == name.text();
+        let (storage, text) = (self.storage(), name.text());
+        let matches = |&slot: &usize| match (storage.get(slot), text) {
+            (own, Some(text)) => own.text().is_some_and(|own| *own == *text),
+            (own, None) => own == name,
+        };
         let Some(table) = self.table() else {
             return (0..self.places()).map(slot_of).find(matches);
         };
-        let entries = probe(table, name.text()).map(|place| table.get(place));
+        let entries = probe(table, name).map(|place| table.get(place));
         entries.take_while(|&entry| entry != VACANT).map(|entry| entry.bits() as usize).find(matches)
     }
 
@@ -148,7 +183,7 @@ impl Record {
     #[inline(never)]
     fn add(self, heap: &mut Heap, name: Value) -> usize {
         let (count, slot, old) = (self.places() + 1, slot_of(self.places()), self.storage());
-        if slot == old.slot_count() {
+        if slot + 2 > old.slot_count() {
             let storage = heap.create_filled(Kind::Storage, slot_of(2 * count), Value::NIL);
             for slot in FIRST_NAME..slot {
                 storage.init(slot, old.get(slot));
@@ -199,6 +234,13 @@ impl Record {
         }
     }
 
+    /// For a copy, whose keys may be at other addresses than those that were hashed.
+    pub fn rehash(self, heap: &mut Heap) {
+        if self.table().is_some() {
+            self.make_table(heap);
+        }
+    }
+
     fn make_table(self, heap: &mut Heap) {
         let table = heap.create_filled(Kind::Table, (3 * self.places()).next_power_of_two(), VACANT);
         table.set_extra((self.places() - self.len()) as u32);
@@ -208,10 +250,10 @@ impl Record {
     }
 
     fn enter(self, table: Object, slot: usize) {
-        let (storage, name) = (self.storage(), self.storage().get(slot).pointee());
+        let (storage, name) = (self.storage(), self.storage().get(slot));
         // Otherwise a name that is deleted and set again and again would take ever longer to find.
         let is_free = |entry: Value| entry == VACANT || storage.get(entry.bits() as usize) == GAP;
-        if let Some(place) = probe(table, name.text()).find(|&place| is_free(table.get(place))) {
+        if let Some(place) = probe(table, name).find(|&place| is_free(table.get(place))) {
             table.init(place, Value::raw(slot as u64));
         }
     }
@@ -222,7 +264,10 @@ const fn slot_of(index: usize) -> usize {
 }
 
 /// The places of a table where `name` may be, in the order to try them.
-fn probe(table: Object, name: &str) -> impl Iterator<Item = usize> + use<> {
-    let (hash, size) = (FxBuildHasher.hash_one(name) as usize, table.slot_count());
+fn probe(table: Object, name: Value) -> impl Iterator<Item = usize> + use<> {
+    // Whole numbers differ only in their high bits, which the faster hash does not spread.
+    let of_bits = || xxhash_rust::xxh3::xxh3_64(&name.bits().to_le_bytes());
+    let hash = name.text().map_or_else(of_bits, |text| FxBuildHasher.hash_one(&*text)) as usize;
+    let size = table.slot_count();
     (0..size).map(move |step| hash.wrapping_add(step) & (size - 1))
 }

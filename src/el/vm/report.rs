@@ -1,6 +1,7 @@
 //! Words for why a program stopped: the line, the calls that led there, and what scheduled them.
 
 use super::Vm;
+use super::call_stack::CallStack;
 use super::errors::{STACK_OVERFLOW, Thrown};
 use crate::el::bytecode::{FunctionInfo, FunctionKind, Op, Program};
 use crate::el::syntax::habits;
@@ -20,23 +21,37 @@ impl Vm {
         let Thrown { value, site, rejection } = self.thrown;
         let mut trace = self.trace.clone();
         trace.retain(|&at| self.program.function_at(at).is_none_or(|f| f.kind != FunctionKind::MainFailure));
+        let (mut is_cut, mut thrown_again) = (false, None);
         if stop == Stop::Threw {
-            // After a `finally` block, the error comes from further in than the innermost call.
-            match trace.first_mut().filter(|first| self.program.same_function(**first, site)) {
-                Some(first) => *first = site,
-                None => trace.insert(0, site),
+            match CallStack::of(rejection.unwrap_or(value)) {
+                // The calls in progress are the same as the error's own, and never cut short.
+                Some(stack) if trace.starts_with(&stack.sites) => {}
+                Some(stack) => {
+                    thrown_again = Some(site).filter(|site| !stack.sites.contains(site));
+                    (trace, is_cut) = (stack.sites, stack.is_cut);
+                }
+                // After a `finally` block, the value comes from further in than the innermost call.
+                None => match trace.first_mut().filter(|first| self.program.same_function(**first, site)) {
+                    Some(first) => *first = site,
+                    None => trace.insert(0, site),
+                },
             }
         }
         let span = trace.first().map_or(self.program.start(), |&at| self.program.spans[at as usize]);
         let shown = |value| self.show_briefly(value, true, MOST_BYTES_OF_A_VALUE);
-        let history = self.program.history(&trace);
+        let mut history = self.program.history(&trace, is_cut);
+        history
+            .extend(thrown_again.map(|at| {
+                format!("thrown again at {}", self.program.place(self.program.spans[at as usize]))
+            }));
+        let site = trace.first().copied().unwrap_or(site);
         let diagnostic = match (stop, rejection) {
             (Stop::Threw, None) => {
                 let thrown = shown(value);
                 let diagnostic = Diagnostic::new(format!("uncaught {thrown}"), span);
-                self.advice(&thrown, trace.len()).into_iter().fold(diagnostic, Diagnostic::hint)
+                self.advice(&thrown, site, trace.len()).into_iter().fold(diagnostic, Diagnostic::hint)
             }
-            (Stop::Threw, Some(reason)) => self.unhandled_rejection(&shown(reason), span),
+            (Stop::Threw, Some(reason)) => self.unhandled_rejection(&shown(reason), site),
             _ => self.process.limit_report(stop, &self.scene(span, &trace)),
         };
         let diagnostic = history.into_iter().fold(diagnostic, Diagnostic::note);
@@ -47,7 +62,8 @@ impl Vm {
         Description { report, summary, span: Some(span), remark }
     }
 
-    fn unhandled_rejection(&self, reason: &str, rejected_at: Span) -> Diagnostic {
+    fn unhandled_rejection(&self, reason: &str, site: u32) -> Diagnostic {
+        let rejected_at = self.program.spans[site as usize];
         let (diagnostic, advice) = match &self.unhandled {
             Some(maker) => (
                 maker.unhandled(reason, Some(rejected_at)),
@@ -58,26 +74,26 @@ impl Vm {
                 "add a `.catch { }` to the promise, or `await` it inside a `try`".to_owned(),
             ),
         };
-        diagnostic.hint(self.advice_on_cause(reason).unwrap_or(advice))
+        diagnostic.hint(self.advice_on_cause(reason, site).unwrap_or(advice))
     }
 
-    fn advice(&self, thrown: &str, calls: usize) -> Option<String> {
+    fn advice(&self, thrown: &str, site: u32, calls: usize) -> Option<String> {
         // A request's instruction also throws for a wrong argument, which its `catch` never sees.
         let failed_request = calls == 1
-            && matches!(self.program.code[self.thrown.site as usize], Op::Request { .. })
+            && matches!(self.program.code[site as usize], Op::Request { .. })
             && !thrown.starts_with("TypeError");
         let add_catch = "to handle a failure, add `catch as error { }` after the block";
-        self.advice_on_cause(thrown).or_else(|| failed_request.then(|| add_catch.to_owned()))
+        self.advice_on_cause(thrown, site).or_else(|| failed_request.then(|| add_catch.to_owned()))
     }
 
-    fn advice_on_cause(&self, thrown: &str) -> Option<String> {
-        self.depth_advice(thrown).or_else(|| self.member_advice(thrown))
+    fn advice_on_cause(&self, thrown: &str, site: u32) -> Option<String> {
+        self.depth_advice(thrown).or_else(|| self.member_advice(thrown, site as usize))
     }
 
     /// For a method or a property of JavaScript, in the program's own words where those are short.
-    fn member_advice(&self, thrown: &str) -> Option<String> {
+    fn member_advice(&self, thrown: &str, site: usize) -> Option<String> {
         let (name, kind) = thrown.strip_prefix("TypeError: cannot read the field ")?.split_once(" of ")?;
-        let (program, site) = (&*self.program, self.thrown.site as usize);
+        let program = &*self.program;
         let Op::GetField { .. } = program.code[site] else { return None };
         let read = program.spans[site];
         let is_short = |text: &&str| text.len() <= MOST_BYTES_QUOTED && !text.contains(['\n', '`']);
@@ -128,13 +144,13 @@ impl Program {
         self.spans[self.main as usize]
     }
 
-    fn same_function(&self, first: u32, second: u32) -> bool {
+    pub(super) fn same_function(&self, first: u32, second: u32) -> bool {
         self.function_at(first).map(|function| function.entry)
             == self.function_at(second).map(|function| function.entry)
     }
 
     /// "line 3", with the file's name if it is not that of the latest script.
-    fn place(&self, span: Span) -> String {
+    pub(super) fn place(&self, span: Span) -> String {
         let (location, home) = (self.sources.locate(span.start), self.sources.locate(self.start().start));
         match location.file == home.file {
             true => format!("line {}", location.line),
@@ -150,7 +166,7 @@ impl Program {
     }
 
     /// One line for each call in `trace`, then one for each block around the outermost.
-    fn history(&self, trace: &[u32]) -> Vec<String> {
+    fn history(&self, trace: &[u32], is_cut: bool) -> Vec<String> {
         let mut lines = Vec::new();
         let mut calls = trace.windows(2).peekable();
         while lines.len() < MOST_LISTED
@@ -158,12 +174,25 @@ impl Program {
         {
             let times = 1 + std::iter::from_fn(|| calls.next_if_eq(&call)).count();
             let Some(callee) = self.function_at(call[0]) else { continue };
-            let times = if times > 1 { format!(" ({} times)", Count(times as u64)) } else { String::new() };
-            lines.push(format!(
-                "in {}, called at {}{times}",
-                callee.kind,
-                self.place(self.spans[call[1] as usize])
-            ));
+            let times = match times {
+                1 => String::new(),
+                _ if is_cut && calls.len() == 0 => " (many times)".to_owned(),
+                _ => format!(" ({} times)", Count(times as u64)),
+            };
+            let verb = match self.code[call[1] as usize] {
+                Op::Await { .. } => "awaited",
+                Op::Request { .. } | Op::Builtin { .. } => "run as work",
+                _ => "called",
+            };
+            let caller = self.place(self.spans[call[1] as usize]);
+            lines.push(match callee.kind {
+                FunctionKind::Test(_) => format!("in {}", callee.kind),
+                _ => format!("in {}, {verb} at {caller}{times}", callee.kind),
+            });
+        }
+        if is_cut {
+            lines.push("in more calls".to_owned());
+            return lines;
         }
         if calls.len() > 0 {
             lines.push(format!("in {} more calls", Count(calls.len() as u64)));

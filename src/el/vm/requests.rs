@@ -2,7 +2,9 @@
 
 use super::Vm;
 use super::heap::Kind;
+use super::list::List;
 use super::perform::Arguments;
+use super::promise::Promise;
 use super::record::Record;
 use super::value::{Tag, Value};
 use crate::el::bytecode::Field;
@@ -78,17 +80,29 @@ impl Vm {
     pub(super) fn deliver(&mut self, Completion { task, result }: Completion) -> Flow {
         let task = Value::from(task);
         self.count_queued_data();
+        let site = task.promise().map_or_else(|| task.pointee().extra(), Promise::site);
+        // Where the work has thrown, if it has.
+        let mut thrown_at = site;
         let result = match result {
+            Ok(Reply::Input { data, .. }) => return self.receive_input(Ok(&data)),
+            Err(error) if self.input.is_read_for(task) => return self.receive_input(Err(&error)),
+            Ok(Reply::Names(names)) => Ok(self.list_of_texts(&names)?),
             Ok(Reply::Data(bytes)) => Ok(self.text_from_bytes(&bytes)?),
             Ok(Reply::Info(info)) => Ok(self.record_of(info)),
-            Ok(Reply::Outcome(outcome)) => self.receive_outcome(&outcome)?,
+            Ok(Reply::Outcome(outcome)) => self.receive_outcome(&outcome)?.map_err(|(thrown, at)| {
+                thrown_at = at.unwrap_or(site);
+                thrown
+            }),
             Ok(_) => Ok(Value::NIL),
             Err(error) => Err(self.system_error(&error)),
         };
+        if let Err(error) = result {
+            self.extend_stack(error, site, task.promise());
+        }
         if let Some(promise) = task.promise() {
             match result {
                 Ok(value) => self.resolve(promise, value),
-                Err(error) => self.reject(promise, error, promise.site()),
+                Err(error) => self.reject(promise, error, thrown_at),
             }
             return self.collect_if_idle_and_due();
         }
@@ -96,9 +110,19 @@ impl Vm {
         match (result, blocks.get(CATCH)) {
             (Ok(value), _) => self.call_block(blocks.get(BLOCK), value),
             (Err(_), Value::NIL) if blocks.flags() == MAY_FAIL_QUIETLY => Ok(()),
-            (Err(error), Value::NIL) => Err(self.throw(error, blocks.extra())),
+            (Err(error), Value::NIL) => {
+                let stop = self.throw(error, thrown_at);
+                self.trace.extend((thrown_at != site).then_some(site));
+                Err(stop)
+            }
             (Err(error), catch) => self.call_block(catch, error),
         }
+    }
+
+    pub(super) fn list_of_texts(&mut self, texts: &[String]) -> Flow<Value> {
+        self.check_count(4 * texts.len())?;
+        let items: Vec<Value> = texts.iter().map(|text| self.heap.text(text)).collect();
+        Ok(List::of(&mut self.heap, items.into_iter()).into())
     }
 
     fn record_of(&mut self, info: FileInfo) -> Value {

@@ -9,8 +9,8 @@ use super::promise::Promise;
 use super::value::{Tag, Value};
 use crate::el::builtin::Builtin;
 use crate::el::syntax::ast::{Form, HandleOp};
-use crate::event_loop::ImmediateId;
 use crate::event_loop::process::{Flow, TimerHandle};
+use crate::event_loop::{Call, ImmediateId};
 
 const ID: usize = 0;
 const TIMER_BLOCK: usize = 1;
@@ -84,6 +84,11 @@ impl Vm {
                 self.process.set_timer(task, delay, false);
             }
             Builtin::NextImmediate => _ = self.process.scheduler.set_immediate(task),
+            Builtin::ReadLine => self.read_line(promise)?,
+            Builtin::ListFolder => {
+                let path = self.text_for(who, first)?.to_string();
+                self.process.request(task, Call::List { path })?;
+            }
             _ => {
                 let form = match builtin {
                     Builtin::WriteFile => Form::Write,

@@ -69,7 +69,7 @@ impl Printer<'_> {
             Value::NIL => self.put("nil"),
             Value::TRUE => self.put("true"),
             Value::FALSE => self.put("false"),
-            _ if value.list().is_some() || value.record().is_some() => self.container(value),
+            _ if value.list().is_some() || value.record_or_map().is_some() => self.container(value),
             _ => self.put(&format!("<{}>", value.kind_name().rsplit(' ').next().unwrap_or_default())),
         }
     }
@@ -91,11 +91,12 @@ impl Printer<'_> {
             self.bare(error.get(self.vm.name_of(Field::Name)))?;
             self.put(": ")?;
             self.bare(error.get(self.vm.name_of(Field::Message)))?;
-        } else if let Some(record) = value.record() {
-            self.put("{")?;
+        } else if let Some(record) = value.record_or_map() {
+            let is_map = value.map().is_some();
+            self.put(if is_map { "map {" } else { "{" })?;
             for (index, (name, item)) in record.fields().enumerate() {
                 self.put(comma(index))?;
-                self.bare(name)?;
+                if is_map { self.item(name) } else { self.bare(name) }?;
                 self.put(": ")?;
                 self.item(item)?;
             }

@@ -4,13 +4,14 @@ use std::net::{IpAddr, Ipv4Addr};
 use std::ops::Range;
 
 use super::Vm;
+use super::decoder::{decode, split_after_last_line};
 use super::heap::{Kind, Object};
 use super::list::List;
 use super::promise::SUBJECT;
 use super::value::{Tag, Value};
 use crate::el::builtin::{Builtin, StreamEventName};
 use crate::el::bytecode::prelude;
-use crate::el::syntax::ast::Form;
+use crate::el::syntax::ast::{BinaryOp, Form};
 use crate::event_loop::process::{Endpoint, Flow, LookUp, NetEvent, Refusal};
 use crate::event_loop::{SocketId, Task};
 
@@ -21,8 +22,13 @@ const PORT: usize = 1;
 const REFUSAL: usize = 2;
 /// The argument of an event that a write has interrupted, and the listeners that are left.
 const INTERRUPTED: usize = 3;
+/// Once there is a listener for text or lines: the bytes of an unfinished character, and the unfinished line.
+const UNDECODED: usize = 4;
+const OPEN_LINE: usize = 5;
 /// A list of listeners, or nil, for each event. A nil in a list is the place of a write made while connecting.
-const LISTENERS: usize = 4;
+const LISTENERS: usize = 6;
+/// Among the listeners of `data` and `end`, it stands for emitting `text` and `line`.
+const DECODER: Value = Value::TRUE;
 
 impl Value {
     fn stream(self) -> Option<Object> {
@@ -108,6 +114,20 @@ impl Vm {
         let stream =
             found.ok_or_else(|| self.needs(&format!("the event {}", event.name()), wanted, emitter))?;
         self.add_listener(stream, event, listener);
+        if matches!(event, StreamEventName::Text | StreamEventName::Line)
+            && stream.get(UNDECODED) == Value::NIL
+        {
+            for (slot, empty) in [(UNDECODED, self.heap.bytes(&[])), (OPEN_LINE, self.heap.text(""))] {
+                self.heap.set(stream, slot, empty);
+            }
+            // The last line comes before `end`, whichever listener was added first.
+            let of_end = stream.get(LISTENERS + StreamEventName::End as usize).list();
+            let of_end: Vec<Value> =
+                [DECODER].into_iter().chain(of_end.into_iter().flat_map(List::items)).collect();
+            let of_end = List::of(&mut self.heap, of_end.into_iter());
+            self.heap.set(stream, LISTENERS + StreamEventName::End as usize, of_end.into());
+            return self.listen_to(emitter, StreamEventName::Data, DECODER);
+        }
         if event == StreamEventName::Data {
             self.process.note_data_listener(id_of(stream));
         }
@@ -161,7 +181,7 @@ impl Vm {
         let (event, argument) = match emitted {
             NetEvent::AheadOfWrite(_) | NetEvent::BehindWrite => {
                 let Some(left) = stream.get(INTERRUPTED).list() else { return Ok(()) };
-                return self.call_listeners(left, 1..left.len(), left.get(0).unwrap_or(Value::NIL));
+                return self.call_listeners(stream, left, 1..left.len(), left.get(0).unwrap_or(Value::NIL));
             }
             NetEvent::Listening(port) => {
                 stream.init(PORT, f64::from(port).into());
@@ -201,16 +221,56 @@ impl Vm {
             let left = List::of(&mut self.heap, left.into_iter());
             self.heap.set(stream, INTERRUPTED, left.into());
         }
-        self.call_listeners(listeners, 0..write.unwrap_or(listeners.len()), argument)
+        self.call_listeners(stream, listeners, 0..write.unwrap_or(listeners.len()), argument)
     }
 
-    fn call_listeners(&mut self, listeners: List, range: Range<usize>, argument: Value) -> Flow {
-        // The collector must see both from one listener to the next.
-        let held = List::of(&mut self.heap, [listeners.into(), argument].into_iter());
+    fn call_listeners(
+        &mut self,
+        stream: Object,
+        listeners: List,
+        range: Range<usize>,
+        argument: Value,
+    ) -> Flow {
+        // The collector must see these from one listener to the next. The last is for the decoder.
+        let held = [Value::object(Tag::Other, stream), listeners.into(), argument, Value::NIL];
+        let held = List::of(&mut self.heap, held.into_iter());
         self.stack.prelude(prelude::HALT).set(SUBJECT, held);
-        listeners
-            .part(range)
-            .filter(|&listener| listener != Value::NIL)
-            .try_for_each(|listener| self.call_block(listener, argument))
+        listeners.part(range).try_for_each(|listener| match listener {
+            Value::NIL => Ok(()),
+            DECODER => self.emit_decoded(stream, argument.chunk(), held),
+            _ => self.call_block(listener, argument),
+        })
+    }
+
+    /// With no chunk, the socket has ended.
+    fn emit_decoded(&mut self, socket: Object, chunk: Option<Object>, held: List) -> Flow {
+        let mut undecoded = socket.get(UNDECODED).pointee().bytes().to_vec();
+        let text = decode(&mut undecoded, chunk.as_ref().map(Object::bytes));
+        let undecoded = self.heap.bytes(&undecoded);
+        self.heap.set(socket, UNDECODED, undecoded);
+        let wants_lines = socket.get(LISTENERS + StreamEventName::Line as usize) != Value::NIL;
+        let lines = if wants_lines { self.take_lines(socket, &text, chunk.is_none())? } else { Vec::new() };
+        let texts = (!text.is_empty()).then_some((StreamEventName::Text, &text));
+        for (event, text) in texts.into_iter().chain(lines.iter().map(|line| (StreamEventName::Line, line))) {
+            let Some(listeners) = socket.get(LISTENERS + event as usize).list() else { continue };
+            let text = self.heap.text(text);
+            held.set(&mut self.heap, held.len() - 1, text);
+            listeners.items().try_for_each(|listener| self.call_block(listener, text))?;
+        }
+        Ok(())
+    }
+
+    /// The open line is a string on the heap, where the memory limit sees it.
+    fn take_lines(&mut self, socket: Object, text: &str, has_ended: bool) -> Flow<Vec<String>> {
+        let (mut open, (whole, rest)) = (socket.get(OPEN_LINE), split_after_last_line(text, has_ended));
+        let mut lines = Vec::new();
+        if has_ended || !whole.is_empty() {
+            lines.extend([open.pointee().text(), whole].concat().lines().map(str::to_owned));
+            open = self.heap.text("");
+        }
+        let rest = self.heap.text(rest);
+        let open = self.binary(BinaryOp::Add, open, rest)?;
+        self.heap.set(socket, OPEN_LINE, open);
+        Ok(lines)
     }
 }

@@ -32,6 +32,10 @@ impl Value {
     pub(super) fn text(self) -> Option<Text> {
         self.tagged(Tag::Text).map(Text)
     }
+
+    pub(super) fn chunk(self) -> Option<Object> {
+        self.of_kind(Kind::Bytes)
+    }
 }
 
 impl Deref for Text {
@@ -102,6 +106,16 @@ impl Text {
             (mark.unit, mark.byte) = (mark.unit + character.len_utf16(), mark.byte + character.len_utf8());
         }
         (mark.byte, mark.unit < unit)
+    }
+
+    /// The unit at which `part` is first found, from the unit `from` on.
+    pub fn find_from(self, part: &str, from: usize, mark: &mut Bookmark) -> Option<usize> {
+        if part.is_empty() {
+            return Some(from);
+        }
+        let (byte, is_inside) = if self.is_plain() { (from, false) } else { self.locate(from, mark) };
+        let rest = &self[byte + 4 * usize::from(is_inside)..];
+        rest.find(part).map(|found| from + usize::from(is_inside) + count_units(&rest[..found]))
     }
 
     pub fn slice(self, heap: &mut Heap, units: Range<usize>, mark: &mut Bookmark) -> Value {

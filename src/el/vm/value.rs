@@ -159,6 +159,7 @@ impl Value {
             _ => match self.pointee().kind() {
                 Kind::Text | Kind::TextView => "a string",
                 Kind::List => "a list",
+                Kind::Map => "a map",
                 Kind::Promise => "a promise",
                 Kind::Timer => "a timer",
                 Kind::Immediate => "an immediate",

@@ -9,7 +9,7 @@ use super::parcel::{Obstacle, Parcel};
 use super::perform::Arguments;
 use super::value::{Tag, Value};
 use crate::el::bytecode::{CALLBACK_FRAME, FIRST_PARAMETER, Need, Op, prelude};
-use crate::event_loop::process::{Capture, Flow, Output, Process, Stop};
+use crate::event_loop::process::{Capture, Flow, Process, Stop, Stream, Transcript};
 use crate::event_loop::{Finished, Opaque, Work};
 use crate::source::Span;
 
@@ -23,10 +23,12 @@ struct Cargo {
 }
 
 struct Outcome {
-    logged: String,
+    logged: Transcript,
     parcel: Parcel,
     /// The error is what was thrown.
     result: Result<Value, Value>,
+    /// The instruction that has thrown, if one has.
+    thrown_at: Option<u32>,
 }
 
 impl Vm {
@@ -45,10 +47,9 @@ impl Vm {
         let bytes = cargo.as_ref().map_or(0, |cargo| cargo.parcel.bytes());
         Ok(Work::new(bytes, limits.memory, move |clock, interrupt| {
             let logged = Capture::new(limits.memory);
-            let output = Output::new(Box::new(logged.clone()), Box::new(std::io::sink()), false);
             let mut vm = Self::new(
                 program.clone(),
-                Process::new(clock, profile, limits, output, interrupt.clone()),
+                Process::new(clock, profile, limits, logged.output(), interrupt.clone()),
                 stress,
             );
             let result = match &cargo {
@@ -56,10 +57,11 @@ impl Vm {
                 Err(reason) => Err(vm.new_error("TypeError", reason).into()),
             };
             interrupt.check()?;
+            let thrown_at = (result == Err(vm.thrown.value)).then_some(vm.thrown.site);
             let (parcel, result) = vm.pack_result(result);
             _ = vm.process.output.flush();
-            let outcome = Outcome { logged: logged.take(), parcel, result };
-            let bytes = outcome.logged.len() + outcome.parcel.bytes();
+            let outcome = Outcome { logged: logged.take_both(), parcel, result, thrown_at };
+            let bytes = outcome.logged.bytes() + outcome.parcel.bytes();
             Ok(Finished { outcome: Opaque(Arc::new(outcome)), ms: vm.process.elapsed_ms(), bytes })
         }))
     }
@@ -89,9 +91,9 @@ impl Vm {
                     }
                     Need::Global(_) => {}
                     Need::TheLoop => {
-                        let line = self.program.sources.locate(span.start).line;
+                        let place = self.program.place(span);
                         return Err(format!(
-                            "work cannot schedule anything, but line {line} needs the event loop"
+                            "work cannot schedule anything, but {place} needs the event loop"
                         ));
                     }
                 }
@@ -105,9 +107,9 @@ impl Vm {
             Obstacle::Variable(entry, capture) => match self.program.use_of_capture(entry, capture) {
                 Some(span) => self.uses_mutable(span),
                 None => {
-                    let line = self.program.sources.locate(self.program.spans[entry as usize].start).line;
+                    let place = self.program.place(self.program.spans[entry as usize]);
                     format!(
-                        "work cannot share a variable that is assigned to, as the function at line {line} does"
+                        "work cannot share a variable that is assigned to, as the function at {place} does"
                     )
                 }
             },
@@ -115,8 +117,8 @@ impl Vm {
     }
 
     fn uses_mutable(&self, span: Span) -> String {
-        let (name, line) = (self.program.sources.text(span), self.program.sources.locate(span.start).line);
-        format!("work cannot share `{name}` (line {line}), which is assigned to: pass it as an argument")
+        let (name, place) = (self.program.sources.text(span), self.program.place(span));
+        format!("work cannot share `{name}` ({place}), which is assigned to: pass it as an argument")
     }
 
     fn run_cargo(&mut self, cargo: &Cargo) -> Result<Value, Value> {
@@ -153,13 +155,23 @@ impl Vm {
         }
     }
 
-    /// Prints what the job has logged, and gives its result or what it threw.
-    pub(super) fn receive_outcome(&mut self, Opaque(outcome): &Opaque) -> Flow<Result<Value, Value>> {
-        let Some(Outcome { logged, parcel, result }) = outcome.downcast_ref() else {
+    /// Prints what the job has logged, and gives its result or what it threw and where.
+    pub(super) fn receive_outcome(
+        &mut self,
+        Opaque(outcome): &Opaque,
+    ) -> Flow<Result<Value, (Value, Option<u32>)>> {
+        let Some(Outcome { logged, parcel, result, thrown_at }) = outcome.downcast_ref() else {
             return Ok(Ok(Value::NIL));
         };
-        logged.split_inclusive('\n').try_for_each(|line| self.process.print(line.as_bytes()))?;
+        for (stream, text) in logged.pieces() {
+            for line in text.split_inclusive('\n') {
+                match stream {
+                    Stream::Stdout => self.process.print(line.as_bytes())?,
+                    Stream::Stderr => self.process.print_error(line),
+                }
+            }
+        }
         let copy = parcel.unpack(self);
-        Ok(result.map(&copy).map_err(&copy))
+        Ok(result.map(&copy).map_err(|thrown| (copy(thrown), *thrown_at)))
     }
 }

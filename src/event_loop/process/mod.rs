@@ -210,7 +210,7 @@ impl Process {
     }
 
     /// The program's own words for standard error, which take as long as any line.
-    pub fn print_error(&mut self, text: &str) {
+    pub fn print_error(&mut self, text: impl AsRef<[u8]>) {
         self.scheduler.apply(Operation::Spend(Activity::Log));
         self.steps += LOG_STEPS;
         self.output.print_error(text);

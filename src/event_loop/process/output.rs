@@ -75,10 +75,10 @@ impl Output {
         Err(Stop::OutputFailed)
     }
 
-    pub fn print_error(&mut self, text: &str) {
+    pub fn print_error(&mut self, text: impl AsRef<[u8]>) {
         // A failure of stdout is remembered, and one of stderr has nowhere to go.
         _ = self.send();
-        self.stderr_is_broken = self.stderr.write_all(text.as_bytes()).is_err_and(|error| is_epipe(&error));
+        self.stderr_is_broken = self.stderr.write_all(text.as_ref()).is_err_and(|error| is_epipe(&error));
     }
 
     /// For when the program is about to wait.

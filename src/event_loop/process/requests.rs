@@ -34,9 +34,15 @@ impl Process {
             _ if self.result_had_no_room => Err(Stop::OutOfMemory),
             Err(error) if error.code == INTERRUPTED => Err(Stop::Interrupted),
             Err(error) if error.code == "ENOTSUP" => {
-                let path = error.cause.as_ref().and_then(|call| call.path.as_deref()).unwrap_or_default();
-                let (does, but) =
-                    (format!("opens `{path}`"), "a simulated run opens no device or pipe".to_owned());
+                let path = error.cause.as_ref().and_then(|call| call.path.as_deref());
+                let does = path.map_or("reads from a terminal".to_owned(), |path| format!("opens `{path}`"));
+                let but = "a simulated run opens no device or pipe".to_owned();
+                self.note_caveat(Caveat { does, but, span: None, only_changes_text: false });
+                Ok(())
+            }
+            Ok(Reply::Input { data, may_vary: true }) if !data.is_empty() => {
+                let does = "reads standard input".to_owned();
+                let but = "a pipe can give that in other pieces: give it a file, with `< FILE`".to_owned();
                 self.note_caveat(Caveat { does, but, span: None, only_changes_text: false });
                 Ok(())
             }

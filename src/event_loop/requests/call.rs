@@ -64,6 +64,10 @@ pub(crate) enum Call {
         path: String,
         action: FileAction,
     },
+    /// The next piece of standard input, after `earlier_pieces` of them.
+    ReadInput {
+        earlier_pieces: usize,
+    },
     /// Only takes its round trip, as the look-up of `localhost` does.
     Nothing,
     Work(Work),
@@ -114,7 +118,7 @@ impl Call {
             | Self::Rename { path, .. }
             | Self::OnFile { path, .. }
             | Self::List { path } => Some(path),
-            Self::Nothing | Self::Work(_) => None,
+            Self::ReadInput { .. } | Self::Nothing | Self::Work(_) => None,
         }
     }
 
@@ -145,6 +149,7 @@ impl Call {
             Self::OnFile { action: FileAction::Close, .. } => "close",
             Self::Access { .. } => "access check",
             Self::List { .. } => "listing",
+            Self::ReadInput { .. } => "read of standard input",
             Self::Nothing => "look-up",
             Self::Work(_) => "job",
         }
@@ -157,6 +162,11 @@ pub(crate) enum Reply {
     Data(Vec<u8>),
     Info(FileInfo),
     Names(Vec<String>),
+    /// It is empty at the end. Only a regular file is sure to give the same pieces each time.
+    Input {
+        data: Vec<u8>,
+        may_vary: bool,
+    },
     Outcome(Opaque),
 }
 

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use super::{Opaque, Work};
+use super::{Opaque, Reply, Work};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Shape {
@@ -53,5 +53,7 @@ pub(crate) trait FileSystem {
     fn access(&mut self, path: &str, mode: u32) -> io::Result<()>;
     /// In order.
     fn list(&mut self, path: &str) -> io::Result<Vec<String>>;
+    /// Gives [`Reply::Input`].
+    fn read_input(&mut self, earlier_pieces: usize) -> io::Result<Reply>;
     fn run_work(&mut self, job: &Work) -> io::Result<Opaque>;
 }

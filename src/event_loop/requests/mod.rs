@@ -17,7 +17,7 @@ pub(super) use tally::{Share, Tally};
 use super::{Profile, SystemError};
 
 /// How much Node reads at a time from something that does not tell its size.
-const UNKNOWN_SIZE_CHUNK: usize = 64 * 1024;
+pub(crate) const UNKNOWN_SIZE_CHUNK: usize = 64 * 1024;
 
 /// The codes of a request that was interrupted, and of one whose result would pass the memory limit.
 pub(super) const INTERRUPTED: &str = "ECANCELED";
@@ -246,6 +246,7 @@ fn run_single_call(call: &Call, files: &mut impl FileSystem) -> Result<Reply, Sy
             let failed = |error| SystemError::on_files(&error, "rename", Some(path), Some(dest));
             files.rename(path, dest).map(|()| Reply::Done).map_err(failed)?
         }
+        Call::ReadInput { earlier_pieces } => files.read_input(*earlier_pieces).map_err(failed("read"))?,
         Call::Nothing => Reply::Done,
         Call::Work(job) => Reply::Outcome(files.run_work(job).map_err(failed("work"))?),
         Call::Read { .. } | Call::Write { .. } | Call::OnFile { .. } => {

@@ -300,7 +300,7 @@ impl Writer {
 
 fn news_of(result: &Result<Reply, SystemError>) -> String {
     match result {
-        Ok(Reply::Data(data)) => format!("gets {}", quote(data)),
+        Ok(Reply::Data(data) | Reply::Input { data, .. }) => format!("gets {}", quote(data)),
         Ok(Reply::Info(info)) => format!("finds a size of {}", info.size),
         Ok(Reply::Names(names)) => format!("finds {}", quote(names.join(" ").as_bytes())),
         Ok(Reply::Done | Reply::Outcome(_)) => "succeeds".to_owned(),

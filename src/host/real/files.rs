@@ -8,10 +8,12 @@ use std::sync::mpsc::channel;
 
 use super::{BUSY_SLICE, RealHost};
 use crate::event_loop::{
-    Call, FileInfo, FileSystem, Loop, Opaque, OpenFor, Profile, Reply, Request, Shape, SystemError, Work,
+    Call, FileInfo, FileSystem, Loop, Opaque, OpenFor, Profile, Reply, Request, Shape, SystemError,
+    UNKNOWN_SIZE_CHUNK, Work,
 };
 use crate::host::metadata::{info_of, names_in, shape_of};
 use crate::limits::Interrupt;
+use crate::system::Blocking;
 
 pub(super) struct Disk {
     /// Ends the jobs and reads that are still running when the loop is gone.
@@ -124,6 +126,13 @@ impl FileSystem for &Disk {
 
     fn list(&mut self, path: &str) -> io::Result<Vec<String>> {
         names_in(path.as_ref())
+    }
+
+    fn read_input(&mut self, _: usize) -> io::Result<Reply> {
+        let mut data = vec![0; UNKNOWN_SIZE_CHUNK];
+        let count = Blocking(io::stdin()).read(&mut data)?;
+        data.truncate(count);
+        Ok(Reply::Input { data, may_vary: true })
     }
 
     fn run_work(&mut self, job: &Work) -> io::Result<Opaque> {

@@ -11,7 +11,8 @@ use rustc_hash::FxBuildHasher;
 use super::SimulatedHost;
 use super::tree::{Change, Contents, Tree, after_move, failure};
 use crate::event_loop::{
-    Call, FileAction, FileInfo, FileSystem, Finished, Loop, Opaque, OpenFor, Profile, Shape, Work,
+    Call, FileAction, FileInfo, FileSystem, Finished, Loop, Opaque, OpenFor, Profile, Reply, Shape,
+    UNKNOWN_SIZE_CHUNK, Work,
 };
 use crate::limits::Interrupt;
 use crate::system::kind_of;
@@ -24,6 +25,8 @@ pub(crate) struct Files {
     tree: Tree,
     /// Each rename so far, since an open file goes with its name.
     moves: Vec<Arc<(PathBuf, PathBuf)>>,
+    /// How many pieces of standard input have been read, and so are kept.
+    input_pieces: usize,
     /// Of one file that is read, and of all that are written.
     max_bytes: usize,
     /// Stops a job.
@@ -67,7 +70,7 @@ impl Hash for OpenFile {
 impl Files {
     pub fn new(max_bytes: usize, interrupt: Interrupt) -> Self {
         let (tree, moves, varying) = Default::default();
-        Self { tree, moves, max_bytes, interrupt, varying }
+        Self { tree, moves, input_pieces: 0, max_bytes, interrupt, varying }
     }
 
     /// In microseconds. Finding that out runs the job.
@@ -78,7 +81,8 @@ impl Files {
     /// The memory that stands in for the disk.
     pub fn bytes(&self) -> usize {
         let moves = self.moves.len() * 4 * size_of::<(PathBuf, PathBuf)>();
-        self.tree.bytes_written + self.tree.bytes_of_names + self.tree.disk.bytes() + moves
+        let input = self.input_pieces * UNKNOWN_SIZE_CHUNK;
+        self.tree.bytes_written + self.tree.bytes_of_names + self.tree.disk.bytes() + moves + input
     }
 
     /// Whether the result of either call can depend on which comes first.
@@ -281,6 +285,11 @@ impl FileSystem for Files {
 
     fn list(&mut self, path: &str) -> io::Result<Vec<String>> {
         self.tree.names(&self.tree.resolve(path, true)?)
+    }
+
+    fn read_input(&mut self, earlier_pieces: usize) -> io::Result<Reply> {
+        self.input_pieces = earlier_pieces + 1;
+        super::input::piece(earlier_pieces)
     }
 
     fn run_work(&mut self, job: &Work) -> io::Result<Opaque> {

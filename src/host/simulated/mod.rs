@@ -6,6 +6,7 @@
 pub(crate) mod costs;
 mod disk;
 mod files;
+mod input;
 mod network;
 mod spin;
 mod tree;

@@ -147,7 +147,7 @@ pub(in crate::js) fn reply_to_js<'js>(ctx: &Ctx<'js>, reply: Reply) -> Result<Va
     let bytes = |bytes: &[u8]| TypedArray::new_copy(ctx.clone(), bytes).into_js(ctx);
     match reply {
         Reply::Done => Undefined.into_js(ctx),
-        Reply::Data(data) => bytes(&data),
+        Reply::Data(data) | Reply::Input { data, .. } => bytes(&data),
         Reply::Info(info) => List((info.size, info.mode, info.modified_ms)).into_js(ctx),
         Reply::Names(names) => names.into_js(ctx),
         Reply::Outcome(Opaque(data)) => bytes(data.downcast_ref::<Vec<u8>>().map_or(&[], Vec::as_slice)),

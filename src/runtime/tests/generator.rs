@@ -24,6 +24,7 @@ const NUMBERS: Templates = &[
     "($N + $N)", "($N - $N)", "($N * $N)", "($N / $N)", "($N % $N)", "($N - 1)", "($N % 2)", "(-($N))",
     "len($L)", "floor($N)", "abs($N)", "sqrt($N)", "min($N, $N)", "max($N, $N)", "num($T)", "push($L, $V)",
     "($C ? $N : $N)", "pow($N, $N)", "round($N)", "ln($N)", "sum($L)", "indexOf($L, $V)", "findIndex($L, $F)",
+    "indexOf($T, $T, $N)", "len(concat(toChunk($T), $T))",
 ];
 #[rustfmt::skip]
 const TEXTS: Templates = &[
@@ -37,7 +38,14 @@ const LISTS: Templates = &[
     "map($L, $F)", "map($L, $A)", "filter($L, $F)", "sort($L)", "sort([$N, $N, $N], max)", "sort($L, $F)",
     "sortBy($L, str)", "(map)($L, $F)", "concat($L, $L)", "reverse($L)", "values($R)", "range($N % 4)",
 ];
-const RECORDS: Templates = &["{a: 1}", "{a: $V, b: $V}", "{a: $N, f: $F}", "error($T)"];
+const RECORDS: Templates = &[
+    "{a: 1}",
+    "{a: $V, b: $V}",
+    "{a: $N, f: $F}",
+    "error($T)",
+    "{'a': $V, 'a b': $V}",
+    "newMap([[$V, $V], ['a', $V]])",
+];
 #[rustfmt::skip]
 const PROMISES: Templates = &[
     "echo(1)", "total($N, $N)", "echo($V)", "echo($N)", "later($V)", "$A()", "$A($V)", "$A($V, $V)", "$A($P, $V, $V)",

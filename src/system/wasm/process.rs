@@ -86,6 +86,11 @@ pub(crate) fn stdin() -> Stream {
     Stream::Stdin
 }
 
+/// Standard input, unless that is a terminal.
+pub(crate) fn piped_input() -> Option<impl Read> {
+    stdin().columns().is_none().then(stdin)
+}
+
 pub(crate) fn stdout() -> Stream {
     Stream::Stdout
 }

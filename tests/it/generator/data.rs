@@ -6,6 +6,9 @@ use super::{Generator, Kind};
 
 impl Generator {
     pub(super) fn data_statement(&mut self) -> String {
+        if self.one_in(3) {
+            return if self.one_in(2) { self.map_statement() } else { self.chunk_statement() };
+        }
         let kind = [Kind::List, Kind::Record, Kind::Text][self.rng.usize(..3)];
         let Some(name) = self.known(kind).filter(|_| !self.one_in(5)) else { return self.new_data(kind) };
         match kind {
@@ -18,7 +21,9 @@ impl Generator {
     fn new_data(&mut self, kind: Kind) -> String {
         let (stem, value) = match kind {
             Kind::List => ("list", format!("[{}]", self.repeated(0..4, |this| this.value(1)).join(", "))),
-            Kind::Record => ("record", format!("{{a: {}, n: {}}}", self.value(1), self.number(1))),
+            Kind::Record => {
+                ("record", format!("{{{}: {}, n: {}}}", self.field_name(), self.value(1), self.number(1)))
+            }
             _ => ("text", format!("str({})", self.value(2))),
         };
         let name = self.declare(stem, kind);
@@ -26,7 +31,7 @@ impl Generator {
     }
 
     fn list_statement(&mut self, list: &str) -> String {
-        match self.rng.u8(..13) {
+        match self.rng.u8(..14) {
             0..=1 => format!("push({list}, {})", self.value(1)),
             2 => format!("{list}[min({}, len({list}))] = {}", self.rng.u8(..4), self.value(1)),
             3 => format!("log {}({list})", self.pick(&["pop", "shift"])),
@@ -39,6 +44,7 @@ impl Generator {
                 let order = self.pick(&["len(str(a)) - len(str(b))", "str(a) < str(b) ? 1 : -1", "1"]);
                 format!("log sort(slice({list}, -6), fn(a, b) {{ log a, b; return {order} }})")
             }
+            13 => format!("log indexOf({list}, {}, {})", self.value(0), self.offset()),
             11..=12 => self.scoped(|this| {
                 let (item, index) = (this.declare("item", Kind::Value), this.declare("i", Kind::Index));
                 let function = this.pick(&["map", "filter", "find", "findIndex", "some", "every"]);
@@ -73,7 +79,11 @@ impl Generator {
     }
 
     fn text_statement(&mut self, text: &str) -> String {
-        match self.rng.u8(..8) {
+        match self.rng.u8(..9) {
+            8 => {
+                let wanted = self.pick(&["\"\"", "\"é\"", "\"😀\"", "\"1\""]);
+                format!("log indexOf(\"😀é1😀\" + {text}, {wanted}, {})", self.offset())
+            }
             0..=1 => format!("{text} += {}", self.value(1)),
             2 => format!("{text} = slice({text} + \"😀é\", {})", self.pick(&["1", "-2", "-9"])),
             3 => format!("log {text}[{}], len({text}), {text} < \"s\"", self.number(1)),

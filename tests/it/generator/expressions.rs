@@ -85,7 +85,14 @@ impl Generator {
     /// An operation on operands of any kind, which may well throw.
     pub(super) fn gamble(&mut self) -> String {
         let (a, b) = (self.value(1), self.value(1));
-        match self.rng.u8(..14) {
+        match self.rng.u8(..18) {
+            14 => format!("{}({a})", self.pick(&["toChunk", "newMap", "newMap", "len", "values"])),
+            15 => format!(
+                "indexOf({}, {a}, {b})",
+                self.pick(&["toChunk('12')", "'12'", "[nil, 1]", "newMap()"])
+            ),
+            16 => format!("{}(toChunk({a} || 0), {b})", self.pick(&["concat", "slice", "includes", "has"])),
+            17 => format!("fn() {{ for key, value in {a} {{ log key, value }} }}()"),
             0..=2 => format!("{a} {} {b}", self.pick(&["+", "+", "-", "*", "/", "%", "<", ">="])),
             3 => format!("({a})[{b}]"),
             4 => {

@@ -6,8 +6,10 @@
 //! share only plain data, so code written for one source cannot run in the stage of another.
 
 mod callbacks;
+mod collections;
 mod data;
 mod expressions;
+mod project;
 pub mod racy;
 mod stages;
 mod statements;
@@ -17,21 +19,11 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use fastrand::Rng;
+pub use project::Project;
 
+/// One file, which needs nothing from outside but `example.txt`.
 pub fn program(seed: u64) -> String {
-    let mut rng = Rng::with_seed(seed);
-    let (catches_uncaught, hears_rejections) = (rng.u8(..3) == 0, rng.u8(..4) != 0);
-    let mut generator = Generator {
-        rng,
-        names: Vec::new(),
-        serial: 0,
-        budget: 0,
-        catches_uncaught,
-        hears_rejections,
-        has_used_timers: false,
-        is_last_stage: false,
-    };
-    indented(&generator.program())
+    indented(&Generator::new(seed, false).program())
 }
 
 /// `EVLOOP_PROGRAMS` seeds, from `EVLOOP_FIRST_SEED` on.
@@ -61,6 +53,8 @@ struct Generator {
     hears_rejections: bool,
     has_used_timers: bool,
     is_last_stage: bool,
+    /// It may use its arguments, its environment, its standard input and sockets.
+    is_project: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -75,6 +69,8 @@ enum Kind {
     /// Its field `n` is a number.
     Record,
     Text,
+    Map,
+    Chunk,
     Promise,
     Deferred,
     Handle,
@@ -120,6 +116,22 @@ impl Place {
 }
 
 impl Generator {
+    fn new(seed: u64, is_project: bool) -> Self {
+        let mut rng = Rng::with_seed(seed);
+        let (catches_uncaught, hears_rejections) = (rng.u8(..3) == 0, rng.u8(..4) != 0);
+        Self {
+            rng,
+            names: Vec::new(),
+            serial: 0,
+            budget: 0,
+            catches_uncaught,
+            hears_rejections,
+            has_used_timers: false,
+            is_last_stage: false,
+            is_project,
+        }
+    }
+
     fn one_in(&mut self, n: u32) -> bool {
         self.rng.u32(..n) == 0
     }

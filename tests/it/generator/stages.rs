@@ -17,6 +17,13 @@ impl Generator {
             // The empty immediate revives the loop, so that `beforeExit` comes again.
             lines.push(format!("fn stage{stage}() {{\n{}\nimmediate {{ }}\n}}", self.scoped(Self::stage)));
         }
+        if self.one_in(4) {
+            self.budget = 3;
+            lines.push(format!(
+                "test \"left out\" {}",
+                self.block(Place::stage(Source::Immediates).async_body())
+            ));
+        }
         let later: Vec<_> = (1..count).map(|stage| format!("stage{stage}")).collect();
         lines.push(format!(
             "let stages = [{}]
@@ -52,7 +59,18 @@ stage0()",
 
     /// It has one request in progress at a time, and does not depend on what an earlier run has left.
     fn promised_call(&mut self) -> &'static str {
+        if self.is_project && self.one_in(2) {
+            return self.pick(&[
+                "readLine()",
+                "all([readLine(), readLine()])",
+                "readLine().then { return readLine() }",
+            ]);
+        }
         self.pick(&[
+            r#"listFolder(".").then as names { return filter(names, fn(name) { return startsWith(name, "ex") }) }"#,
+            r#"listFolder("example.txt")"#,
+            r#"runWork(fn(m) { m[m] = len(m); return m }, newMap(map(range(12), fn(i) { return [[i], toChunk(i)] })))
+               .then as m { return [m[m], len(m), m[keys(m)[9]][0]] }"#,
             r#"writeFile("own.tmp", "a").then { return appendFile("own.tmp", "é") }
                .then { return readFile("own.tmp") }"#,
             r#"writeFile("own.tmp", "").then { return removeFile("own.tmp") }"#,
@@ -83,7 +101,8 @@ stage0()",
     }
 
     fn stage(&mut self) -> String {
-        match self.rng.u8(..10) {
+        match self.rng.u8(..if self.is_project { 12 } else { 10 }) {
+            10..=11 => self.conversation(),
             0 => self.statements(Place::stage(Source::Nothing), 3..9),
             1..=5 => self.statements(Place::stage(Source::Immediates), 3..9),
             6..=7 => {

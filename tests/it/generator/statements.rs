@@ -69,6 +69,10 @@ impl Generator {
             140..=159 => self.known(Kind::Function).map(|name| format!("log {name}({})", self.number(1))),
             160..=184 => Some(format!("try {{ log {} }} catch as problem {{ log problem }}", self.gamble())),
             185 if self.one_in(2) => Some(format!("exit({})", self.pick(&["", "0", "3"]))),
+            188..=191 => {
+                Some(format!("{}({})", self.pick(&["writeStdout", "writeStderr", "logError"]), self.value(1)))
+            }
+            192..=196 => Some(format!("try {{ {} }} catch as problem {{ log problem }}", self.assertion())),
             186..=187 => Some(format!("exitCode({})", self.rng.u8(..6))),
             _ => None,
         };
@@ -129,7 +133,12 @@ impl Generator {
     fn repetition(&mut self, place: Place) -> String {
         let place = Place { in_loop: true, ..place };
         let rounds = self.rng.u8(1..=3);
-        self.scoped(|this| match this.rng.u8(..3) {
+        self.scoped(|this| match this.rng.u8(..4) {
+            3 => {
+                let subject = this.few_entries();
+                let [key, value] = ["key", "value"].map(|stem| this.declare(stem, Kind::Value));
+                format!("for {key}, {value} in {subject} {}", this.block(place))
+            }
             0 => format!("for {} in 0..{rounds} {}", this.declare("i", Kind::Index), this.block(place)),
             1 => {
                 let items = this.repeated(0..4, |this| this.value(1)).join(", ");

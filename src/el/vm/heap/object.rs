@@ -18,7 +18,8 @@ pub(in crate::el::vm) enum Kind {
     Cell,
     List,
     Record,
-    /// The items of a list or record that has outgrown itself.
+    Map,
+    /// The items of a list, record or map that has outgrown itself.
     Storage,
     TextView,
     Promise,

@@ -1,9 +1,9 @@
 //! Making, searching, changing and sorting lists.
 
 use crate::el::vm::Vm;
+use crate::el::vm::builtins::slice_range;
 use crate::el::vm::list::List;
 use crate::el::vm::operators::equals;
-use crate::el::vm::text::count_units;
 use crate::el::vm::value::{Tag, Value};
 use crate::event_loop::process::Flow;
 
@@ -70,16 +70,25 @@ impl Vm {
         })
     }
 
-    pub(super) fn index_of(&mut self, who: &str, sequence: Value, wanted: Value) -> Flow<Option<usize>> {
+    /// A negative `from` counts from the end, as for `slice`.
+    pub(super) fn index_of(
+        &mut self,
+        who: &str,
+        sequence: Value,
+        wanted: Value,
+        from: Value,
+    ) -> Flow<Option<usize>> {
         let length = self.length_for(who, sequence)?;
-        let found = match sequence.list() {
-            Some(list) => list.items().position(|item| equals(item, wanted)),
-            None => {
-                let (text, part) = (self.text_for(who, sequence)?, self.text_for(who, wanted)?);
-                text.find(&*part).map(|byte| count_units(&text[..byte]))
+        let from = if from == Value::NIL { 0.0 } else { self.number_for(who, from)? };
+        let from = slice_range(from, f64::INFINITY, length).start;
+        let found = match (sequence.list(), sequence.text()) {
+            (Some(list), _) => {
+                list.part(from..length).position(|item| equals(item, wanted)).map(|at| from + at)
             }
+            (_, Some(text)) => text.find_from(&self.text_for(who, wanted)?, from, &mut self.bookmark),
+            _ => self.find_in_chunk(who, &sequence.pointee().bytes()[from..], wanted)?.map(|at| from + at),
         };
-        self.charge(found.unwrap_or(length) / ITEMS_PER_STEP);
+        self.charge((found.unwrap_or(length) - from) / ITEMS_PER_STEP);
         Ok(found)
     }
 

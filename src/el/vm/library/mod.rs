@@ -1,7 +1,9 @@
-//! The built-in functions on numbers, lists, strings, records and JSON that call nothing back.
+//! The built-in functions on numbers, lists, strings, chunks, records, maps and JSON that call nothing back, and assertions.
 //!
 //! Each has a twin in `convert/library.js`, which checks its arguments in the same order.
 
+mod assertions;
+mod chunks;
 mod json_reader;
 mod json_writer;
 mod lists;
@@ -35,13 +37,14 @@ impl Vm {
             Log10 => powers::logarithm(self.number_for(who, first)?, Some(10.0)).into(),
 
             Range => self.range(first, second, third)?.into(),
+            Concat if first.chunk().is_some() => self.join_chunks(who, [first, second].into_iter())?,
             Concat => self.concat(first, second)?.into(),
             Reverse => self.reverse(first)?.into(),
             Insert => self.insert(first, second, third)?.into(),
             RemoveAt => self.remove_at(first, second)?,
             Sum => self.sum(first)?.into(),
-            IndexOf => self.index_of(who, first, second)?.map_or(Value::from(-1.0), Value::from),
-            Includes => self.index_of(who, first, second)?.is_some().into(),
+            IndexOf => self.index_of(who, first, second, third)?.map_or(Value::from(-1.0), Value::from),
+            Includes => self.index_of(who, first, second, Value::NIL)?.is_some().into(),
 
             Trim | Upper | Lower => self.transform(builtin, first)?,
             StartsWith | EndsWith => self.has_at_end(builtin, first, second)?.into(),
@@ -49,11 +52,20 @@ impl Vm {
             Repeat => self.repeat(first, second)?,
             PadStart | PadEnd => self.pad(builtin, first, second, third)?,
 
+            ToChunk => match first.list() {
+                Some(parts) => self.join_chunks(who, parts.items())?,
+                None => self.join_chunks(who, [first].into_iter())?,
+            },
+
+            NewMap => self.new_map(first)?.into(),
             Values => self.values(first)?.into(),
             Entries => self.entries(first)?.into(),
             Has => self.has(first, second)?.into(),
             Delete => self.delete(first, second)?.into(),
             TypeOf => self.name_or_text(first.kind_name().rsplit(' ').next().unwrap_or_default()),
+
+            Assert => self.assert(first, second).map(|()| Value::NIL)?,
+            AssertEqual => self.assert_equal(first, second, third).map(|()| Value::NIL)?,
 
             ToJson => self.write_json(first, second)?,
             ParseJson => self.read_json(first)?,
