@@ -123,11 +123,11 @@ impl Tester<'_> {
             if !(report.has_every_order() && report.has_run()) {
                 let gaps = explore::gaps(&report);
                 doubt.get_or_insert(format!(
-                    "No order failed on Node {profile}, but that proves nothing.\n{gaps}\n\n"
+                    "No order failed on Node {profile}, but that proves nothing.\n{gaps}\n"
                 ));
             }
             if self.tally.was_interrupted {
-                doubt.get_or_insert_with(|| "The search was interrupted.\n\n".to_owned());
+                doubt.get_or_insert_with(|| "The search was interrupted.\n".to_owned());
                 break;
             }
         }
@@ -193,5 +193,5 @@ fn failure(report: &Report, order: &Order, file: &str, name: &str) -> String {
     };
     let command =
         ["evloop", "run", file, "--test", name, "--schedule", &order.token.to_string()].map(str::to_owned);
-    text + &harmless(&shell::join(command)) + "\n\n"
+    text + &harmless(&shell::join(command)) + "\n"
 }

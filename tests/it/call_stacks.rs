@@ -63,7 +63,7 @@ fn when_caught_and_thrown_again() {
 fn a_deep_recursion_is_cut_short() {
     check(
         "fn f(n) { if n == 0 { return nil.x }; return 1 + f(n - 1) }\nawait 1\nf(500)",
-        &["1", "in fn f, called at line 1 (many times)", "in more calls"],
+        &["1", "in fn f, called at line 1", "in fn f, called at line 1 (many times)", "in more calls"],
     );
 }
 

@@ -120,7 +120,7 @@ fn a_file_that_cannot_be_read_is_named() {
 fn a_wrong_call_exits_with_2() {
     assert_refused(&["chek", "a.el"], "'check'");
     assert_refused(&["run"], "<FILE>");
-    assert_refused(&["run", "a.el", "b.el"], "b.el");
+    assert_refused(&["check", "a.el", "b.el"], "b.el");
     assert_refused(&["run", "a.el", "-e", "1"], "cannot be used with");
     assert_refused(&["--virtul", "a.el"], "'--virtual'");
     assert_refused(&["-e", "1", "--node", "19"], "10, 18, 20, 22, 24 and 26");

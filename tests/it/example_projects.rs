@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 
 use crate::against_node::{VERSIONS, node};
 use crate::support::{
-    DEADLINE, evloop, folder_with, outcome_of, outcome_with_input, project_path, to_javascript,
+    DEADLINE, evloop, folder_with, outcome_of, outcome_with_input, project_path, text_of, to_javascript,
 };
 
 #[test]
@@ -40,6 +40,25 @@ fn against_node_their_conversions_print_the_same() {
             command.env_clear().arg(script);
             command
         });
+    }
+}
+
+#[test]
+#[ignore = "needs real Nodes: see scripts/install-peers"]
+fn against_node_their_tests_pass() {
+    let folder = folder_with(&[]);
+    for file in ["job-scheduler/scheduler.el", "word-counter/words.el", "chat-server/room-test.el"] {
+        let file = project_path("examples").join(file);
+        let text = text_of(&file);
+        let names: Vec<_> =
+            text.lines().filter_map(|line| line.strip_prefix("test \"")?.strip_suffix("\" {")).collect();
+        assert!(!names.is_empty());
+        for name in names {
+            let converted = outcome_of(evloop().arg("convert").arg(&file).args(["--test", name])).stdout;
+            assert!(converted.contains("assertEqual("), "{name}");
+            let outcome = outcome_with_input(converted, Command::new(node("26")).current_dir(&folder));
+            assert_eq!(outcome.exit, Some(0), "{name}: {outcome:?}");
+        }
     }
 }
 

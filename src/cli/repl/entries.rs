@@ -1,5 +1,6 @@
 //! Cuts several lines of input into entries: a command, or a statement with all its lines.
 
+use super::commands::COMMANDS;
 use super::dialect::Syntax;
 
 pub(super) struct Entries<'a> {
@@ -48,7 +49,7 @@ impl<'a> Iterator for Entries<'a> {
             let so_far = &self.text[self.start..self.end];
             if may_be_whole
                 && !(self.syntax.is_incomplete)(so_far)
-                && !(self.syntax.continues_statement)(line)
+                && (is_known_command(line) || !(self.syntax.continues_statement)(line))
             {
                 break;
             }
@@ -57,6 +58,12 @@ impl<'a> Iterator for Entries<'a> {
         }
         Some(&self.text[self.start..self.end])
     }
+}
+
+/// Any other line that starts with a colon may be the rest of a `? :`.
+fn is_known_command(line: &str) -> bool {
+    let name = line.split_whitespace().next().and_then(|word| word.strip_prefix(':'));
+    COMMANDS.iter().any(|command| Some(command.name) == name)
 }
 
 pub(super) fn is_command(line: &str) -> bool {

@@ -54,7 +54,7 @@ impl Program {
     fn list(&self, function: &FunctionInfo, text: &mut String) -> fmt::Result {
         let line_of = |offset: u32| self.sources.locate(offset).line;
         let separator = if text.is_empty() { "" } else { "\n" };
-        writeln!(text, "{separator}{} (line {})", function.kind, line_of(function.span.start))?;
+        writeln!(text, "{separator}{} ({})", function.kind, self.place(function.span))?;
         let mut last_line = 0;
         for (at, &op) in (function.entry..).zip(&self.code[function.entry as usize..]) {
             if at > function.entry && matches!(op, Op::Header { .. }) {

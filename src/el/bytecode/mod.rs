@@ -238,6 +238,16 @@ impl Program {
         self.imported_globals.insert(name.to_owned());
     }
 
+    /// "line 3", with the file's name if it is not that of the latest script.
+    pub fn place(&self, span: Span) -> String {
+        let (location, home) =
+            (self.sources.locate(span.start), self.sources.locate(self.spans[self.main as usize].start));
+        match location.file == home.file {
+            true => format!("line {}", location.line),
+            false => format!("line {} of {}", location.line, self.sources.name(location.file)),
+        }
+    }
+
     /// `None` in the prelude.
     pub fn function_at(&self, at: u32) -> Option<&FunctionInfo> {
         self.functions[..self.functions.partition_point(|function| function.entry <= at)].last()

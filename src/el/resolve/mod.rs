@@ -4,6 +4,7 @@
 //! words what is wrong. `unused` finds the values that are computed and then lost.
 
 mod errors;
+mod imports;
 mod scopes;
 #[cfg(test)]
 mod tests;

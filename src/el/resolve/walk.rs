@@ -12,15 +12,15 @@ use crate::source::diagnostic::{Diagnostic, MOST_SHOWN};
 
 pub(super) struct Walker<'a> {
     known_globals: &'a FxHashMap<String, u32>,
-    scopes: Scopes<'a>,
+    pub scopes: Scopes<'a>,
     context: Context,
-    errors: Vec<Diagnostic>,
+    pub errors: Vec<Diagnostic>,
     /// Variables whose first value is a promise.
     promises: FxHashSet<VariableId>,
     /// Each `variable.then(f)`. It is an error if the variable turns out always to hold a promise.
     called_links: Vec<(VariableId, Diagnostic)>,
     /// For each imported file so far, its top-level variables, and whether each is exported.
-    modules: Vec<FxHashMap<&'a str, (VariableId, bool)>>,
+    pub modules: Vec<FxHashMap<&'a str, (VariableId, bool)>>,
     tests: FxHashMap<&'a str, Span>,
 }
 
@@ -72,50 +72,7 @@ impl<'a> Walker<'a> {
         if self.errors.is_empty() { Ok(resolution) } else { Err(self.errors) }
     }
 
-    fn module(&mut self, body: &'a Block) {
-        self.scopes.module = Some(self.modules.len());
-        self.block(&[], body);
-        self.scopes.module = None;
-        let variable = |statement: &'a Statement| {
-            let name = statement.declared_name()?;
-            let &Binding::Variable(id) = self.scopes.resolution.bindings.get(&name.span.start)? else {
-                return None;
-            };
-            Some((name.text.as_str(), (id, statement.is_exported)))
-        };
-        self.modules.push(body.iter().filter_map(variable).collect());
-    }
-
-    fn import(&mut self, import: &'a Import) {
-        for imported in &import.names {
-            let (name, local) = (&imported.name, imported.local());
-            let module = import.module.and_then(|index| self.modules.get(index));
-            if let Some(&(id, true)) = module.and_then(|module| module.get(&*name.text)) {
-                self.scopes.bind(name, Binding::Variable(id));
-                if let Err(earlier) = self.scopes.import(local, id) {
-                    self.errors.push(errors::duplicate_import(local, earlier));
-                }
-                continue;
-            }
-            if let Some(module) = module {
-                let hidden =
-                    module.get(&*name.text).map(|&(id, _)| self.scopes.resolution.variable(id).declared_at);
-                let shown = self.next_error_is_shown();
-                let exports =
-                    module.iter().take_while(|_| shown).filter(|(_, (_, is_exported))| *is_exported);
-                self.errors.push(errors::not_exported(
-                    name,
-                    &import.path,
-                    hidden,
-                    exports.map(|(name, _)| *name).collect(),
-                ));
-            }
-            // Its uses are then no errors too.
-            _ = self.scopes.declare(local, VariableKind::Parameter);
-        }
-    }
-
-    fn block(&mut self, parameters: &'a [Name], body: &'a Block) {
+    pub fn block(&mut self, parameters: &'a [Name], body: &'a Block) {
         self.scopes.enter_block();
         for parameter in parameters {
             self.declare(parameter, VariableKind::Parameter);
@@ -437,7 +394,7 @@ impl<'a> Walker<'a> {
     }
 
     /// A search for the cause of every error would take quadratic time, so only these get one.
-    fn next_error_is_shown(&self) -> bool {
+    pub fn next_error_is_shown(&self) -> bool {
         self.errors.len() < MOST_SHOWN
     }
 

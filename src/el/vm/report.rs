@@ -87,6 +87,9 @@ impl Vm {
     }
 
     fn advice_on_cause(&self, thrown: &str, site: u32) -> Option<String> {
+        if matches!(thrown.strip_prefix("TypeError: for needs a list, not "), Some("a record" | "a map")) {
+            return Some("write `for key, value in x { ... }`, or `for key in keys(x) { ... }`".to_owned());
+        }
         self.depth_advice(thrown).or_else(|| self.member_advice(thrown, site as usize))
     }
 
@@ -147,15 +150,6 @@ impl Program {
     pub(super) fn same_function(&self, first: u32, second: u32) -> bool {
         self.function_at(first).map(|function| function.entry)
             == self.function_at(second).map(|function| function.entry)
-    }
-
-    /// "line 3", with the file's name if it is not that of the latest script.
-    pub(super) fn place(&self, span: Span) -> String {
-        let (location, home) = (self.sources.locate(span.start), self.sources.locate(self.start().start));
-        match location.file == home.file {
-            true => format!("line {}", location.line),
-            false => format!("line {} of {}", location.line, self.sources.name(location.file)),
-        }
     }
 
     fn name_with_place(&self, function: &FunctionInfo) -> String {

@@ -112,8 +112,9 @@ impl Generator {
         self.budget = 2;
         let body = self.scoped(|this| this.statements(place, 0..2));
         lines.push(format!("export fn {shared}(n) {{\n{count} += 1\n{body}\nreturn [{count}, n]\n}}"));
+        lines.extend(self.repeated(0..3, Self::data_statement));
         self.budget = 3;
-        lines.push(self.statements(place, 0..3));
+        lines.push(self.tick(place));
         lines.push("test \"left out\" { log \"a test\" }".to_owned());
         (lines.join("\n"), vec![(count, Kind::Index), (shared, Kind::Function)])
     }

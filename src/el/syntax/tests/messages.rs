@@ -171,7 +171,7 @@ fn missing_pieces() {
         "f(a b)",
         "log [1 2]",
         "log {a}",
-        "log {'a': 1}",
+        "log {1: 1}",
         "log {\n  a: 1\n  b: 2\n}",
         "for i 0..3 { }",
         "for in list { }",

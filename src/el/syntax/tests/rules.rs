@@ -212,7 +212,7 @@ fn a_brace_opens_a_record_wherever_a_value_is_due() {
         same(&place.replace('@', "{k: 1}"), &place.replace('@', "({k: 1})"));
     }
     assert!(matches!(value("{}"), ExprKind::Record(fields) if fields.is_empty()));
-    refused(&["{k: 1}", "log {k}", "log {'k': 1}", "log {a: 1\n b: 2}"]);
+    refused(&["{k: 1}", "log {k}", "log {'k'}", "log {1: 1}", "log {a: 1\n b: 2}"]);
 }
 
 #[test]
