@@ -66,7 +66,7 @@ function writeLicences(inputs) {
 
 rmSync(site, { recursive: true, force: true });
 cpSync(join(here, "static"), site, { recursive: true });
-const xz = ["--stdout", "--check=crc32", "--lzma2=preset=6,pb=0", engine];
+const xz = ["--stdout", "--check=crc32", "--lzma2=preset=6e,lc=4,pb=0,nice=273", engine];
 writeFileSync(join(site, "evloop.wasm.xz"), execFileSync("xz", xz, { maxBuffer: Infinity }));
 writeLicences(await bundle());
 await writeViewer();
