@@ -96,6 +96,20 @@ pub(crate) fn top_level_names(text: &str) -> Vec<(usize, &str)> {
     names
 }
 
+/// The tokens as the parser would get them, of any text. Spans count from its start.
+pub(crate) fn arranged_tokens(text: &str) -> Vec<Lexeme> {
+    let is_code = |lexeme: &Lexeme| !matches!(lexeme.token, Token::Comment | Token::ForeignComment);
+    layout::arrange(&lexer::lex(text, 0).filter(is_code).collect::<Vec<_>>(), Input { text, base: 0 })
+}
+
+impl Token {
+    /// Whether this is a keyword that one block follows, perhaps after arguments and names.
+    pub fn heads_a_block(self) -> bool {
+        use Token::*;
+        matches!(self, If | Else | While | For | Try | Catch | Finally | Fn | On | Test | Form(_) | Link(_))
+    }
+}
+
 /// The tokens for the parser, unless an error leaves it unclear where statements begin and end.
 fn prepare(input: Input, errors: &mut Vec<Diagnostic>) -> Option<Vec<Lexeme>> {
     let mut raw = Vec::new();
