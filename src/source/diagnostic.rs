@@ -56,6 +56,19 @@ impl Diagnostic {
         self.footers.iter().any(|(level, _)| *level == Level::HELP)
     }
 
+    pub fn other_places(&self) -> impl Iterator<Item = (Span, &str)> {
+        self.secondary.iter().map(|(span, text)| (*span, text.as_str()))
+    }
+
+    /// The label, the notes and the advice, each as a line of plain text.
+    pub fn remarks(&self) -> impl Iterator<Item = String> {
+        let footers = self
+            .footers
+            .iter()
+            .map(|(level, text)| format!("{}: {text}", if *level == Level::HELP { "help" } else { "note" }));
+        self.label.iter().cloned().chain(footers)
+    }
+
     /// Adds advice below the source.
     pub fn hint(mut self, text: impl Into<String>) -> Self {
         self.footers.push((Level::HELP, text.into()));

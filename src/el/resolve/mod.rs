@@ -44,6 +44,11 @@ impl Resolution {
         self.bindings[&name.span.start]
     }
 
+    #[cfg(test)]
+    pub fn binding_at(&self, offset: u32) -> Option<Binding> {
+        self.bindings.get(&offset).copied()
+    }
+
     pub fn uses(&self, builtin: Builtin) -> bool {
         self.bindings.values().any(|&binding| binding == Binding::Builtin(builtin))
     }
