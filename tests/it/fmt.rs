@@ -15,7 +15,9 @@ use regex_lite::Regex;
 use tempfile::TempDir;
 
 use crate::generator;
-use crate::support::{Outcome, assert_none, evloop, first_difference, outcome_of, project_path, text_of};
+use crate::support::{
+    Outcome, assert_none, evloop, first_difference, folder_with, outcome_of, project_path, text_of,
+};
 use rough::{Mess, comments, roughed_up};
 
 const MESSY: &str = "tick{log 'é',1+2};";
@@ -23,16 +25,6 @@ const TIDY: &str = "tick { log 'é', 1 + 2 }\n";
 
 fn fmt(folder: impl AsRef<Path>, arguments: &[&str]) -> Outcome {
     outcome_of(evloop().arg("fmt").args(arguments).current_dir(folder))
-}
-
-pub fn folder_with(files: &[(&str, &str)]) -> TempDir {
-    let folder = TempDir::new().unwrap();
-    for (name, text) in files {
-        let path = folder.path().join(name);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, text).unwrap();
-    }
-    folder
 }
 
 #[test]

@@ -12,8 +12,7 @@ use tempfile::TempDir;
 use url::Url;
 use wait_timeout::ChildExt;
 
-use crate::fmt::folder_with;
-use crate::support::{DEADLINE, evloop};
+use crate::support::{DEADLINE, evloop, folder_with};
 
 /// Marks the cursor in a text.
 pub const CURSOR: char = '‸';

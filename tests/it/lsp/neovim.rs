@@ -5,8 +5,7 @@ use std::process::Command;
 use std::{env, fs};
 
 use crate::against_node::peer;
-use crate::fmt::folder_with;
-use crate::support::{outcome_of, project_path, text_of};
+use crate::support::{folder_with, outcome_of, project_path, text_of};
 
 #[test]
 #[ignore = "needs Neovim: see scripts/install-peers"]
