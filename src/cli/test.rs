@@ -169,9 +169,8 @@ impl Tester<'_> {
 fn failure(report: &Report, order: &Order, file: &str, name: &str) -> String {
     let lines = explore::marked_lines(&order.outcome);
     let hidden = lines.len().saturating_sub(MOST_LINES_SHOWN);
-    let mut text: String = (hidden > 0)
-        .then(|| format!("after {} lines of output:\n", Count(hidden as u64)))
-        .unwrap_or_default();
+    let mut text = String::new();
+    text.extend((hidden > 0).then(|| format!("after {} lines of output:\n", Count(hidden as u64))));
     text.extend(lines[hidden..].iter().map(|(mark, line)| format!("{mark} {}\n", harmless(line))));
     text += &match &order.outcome.error {
         Some(error) => error.report.clone(),

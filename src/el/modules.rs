@@ -155,7 +155,7 @@ impl Linker<'_> {
 }
 
 /// The same for every name of a file. One that is not on the disk goes by its folder.
-fn real_path(path: &Path) -> PathBuf {
+pub(crate) fn real_path(path: &Path) -> PathBuf {
     let in_real_folder =
         || Some(system::canonicalize(system::absolute(path).ok()?.parent()?).ok()?.join(path.file_name()?));
     system::canonicalize(path).ok().or_else(in_real_folder).unwrap_or_else(|| path.components().collect())

@@ -14,7 +14,7 @@ use std::process::Command;
 use regex_lite::Regex;
 use tempfile::TempDir;
 
-use crate::generator;
+use crate::generator::{self, Project};
 use crate::support::{
     Outcome, assert_none, evloop, first_difference, folder_with, outcome_of, project_path, text_of,
 };
@@ -35,37 +35,42 @@ fn every_program_of_the_project_is_formatted() {
 
 #[test]
 fn generated_programs_keep_their_bytecode_and_comments_and_settle_at_once() {
-    let mut complaints = Vec::new();
-    for seed in generator::seeds(40) {
-        let kept = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("rough-{seed}.el"));
-        let program = generator::program(seed);
-        let rough = roughed_up(&program, seed, Mess::Any);
-        if let Some(what) = fault_in_formatting(&program, &rough, &roughed_up(&program, seed, Mess::Settled))
-        {
-            fs::write(&kept, rough).unwrap();
-            complaints.push(format!("{}, from {}: {what}", kept.display(), generator::keep(seed).display()));
-        }
-    }
-    assert_none(&complaints);
+    let complaint = |seed| {
+        let project = Project::new(seed);
+        let what = fault_in_formatting(&project, seed)?;
+        Some(format!("{}, roughed up with seed {seed}: {what}", project.keep().display()))
+    };
+    assert_none(&generator::seeds(40).filter_map(complaint).collect::<Vec<_>>());
 }
 
-fn fault_in_formatting(program: &str, rough: &str, respaced: &str) -> Option<String> {
-    let folder = folder_with(&[("plain.el", program), ("rough.el", rough), ("respaced.el", respaced)]);
-    let bytecode_before = bytecode(&folder.path().join("plain.el"));
+fn fault_in_formatting(project: &Project, seed: u64) -> Option<String> {
+    let mut files = Vec::new();
+    for (name, text) in &project.files {
+        files.push((format!("plain/{name}"), text.clone()));
+        files.push((format!("rough/{name}"), roughed_up(text, seed, Mess::Any)));
+        files.push((format!("respaced/{name}"), roughed_up(text, seed, Mess::Settled)));
+    }
+    let folder = folder_with(&files.iter().map(|(name, text)| (&**name, &**text)).collect::<Vec<_>>());
+    let all = |kind: &str| -> String {
+        project
+            .files
+            .iter()
+            .map(|(name, _)| text_of(&folder.path().join(kind).join(name)))
+            .collect::<Vec<_>>()
+            .join("\n")
+    };
+    let (bytecode_before, comments_before) =
+        (bytecode(&project.program()), comments(&all("rough")).join("\n"));
     for arguments in [&[][..], &["--check"]] {
         let outcome = fmt(&folder, arguments);
         if outcome.exit != Some(0) {
             return Some(format!("fmt {arguments:?}: {outcome:?}"));
         }
     }
-    let text = |name| text_of(&folder.path().join(name));
     let differences = [
-        ("the bytecode", first_difference(&bytecode(&folder.path().join("rough.el")), &bytecode_before)),
-        (
-            "the comments",
-            first_difference(&comments(&text("rough.el")).join("\n"), &comments(rough).join("\n")),
-        ),
-        ("the respaced text", first_difference(&text("respaced.el"), &text("plain.el"))),
+        ("the bytecode", first_difference(&bytecode(&folder.path().join("rough/main.el")), &bytecode_before)),
+        ("the comments", first_difference(&comments(&all("rough")).join("\n"), &comments_before)),
+        ("the respaced text", first_difference(&all("respaced"), &all("plain"))),
     ];
     differences.into_iter().find_map(|(what, difference)| Some(format!("in {what}, {}", difference?)))
 }

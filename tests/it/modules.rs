@@ -94,7 +94,8 @@ fn reports_traces_and_pages_name_each_file() {
 fn the_prompt_keeps_what_an_entry_imports() {
     let entries =
         "import { count, bump } from './lib/counter.el'\nbump()\ncount\nlet count = 'mine'\nbump()\ncount\n";
-    let outcome = outcome_with_input(entries, evloop().current_dir(&folder_with(&[COUNTER])));
+    let folder = folder_with(&[COUNTER]);
+    let outcome = outcome_with_input(entries, evloop().current_dir(&folder));
     assert_eq!((&*outcome.stdout, &*outcome.stderr), ("counter\n2\n\"mine\"\n", ""));
 }
 

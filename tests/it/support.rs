@@ -150,7 +150,8 @@ pub fn folder_with(files: &[(&str, &str)]) -> TempDir {
 
 /// `evloop` with these arguments, in such a folder.
 pub fn evloop_among(files: &[(&str, &str)], arguments: &[&str]) -> Outcome {
-    outcome_of(evloop().args(arguments).current_dir(&folder_with(files)))
+    let folder = folder_with(files);
+    outcome_of(evloop().args(arguments).current_dir(&folder))
 }
 
 /// What that version of Node printed for a language script.

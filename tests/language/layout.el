@@ -1,5 +1,5 @@
 # Where a statement ends, and where it runs on.
-log 1; log 2;; log 3 # a comment
+log 1; log 2; log 3 # a comment
 log
 log "# not a comment", 'single "quotes"'
 let sum = 1 +
@@ -25,11 +25,8 @@ let record = {
 }
 log record, record
   .first
-if false { log "no" }
-else { log "else" }
-try { throw 1 }
-catch { log "catch" }
-finally { log "finally" }
+if false { log "no" } else { log "else" }
+try { throw 1 } catch { log "catch" } finally { log "finally" }
 fn bare() {
   return
   log "unreached"

@@ -7,9 +7,9 @@ use std::rc::Rc;
 use gen_lsp_types as lsp;
 use rustc_hash::FxHashMap;
 
-use super::document::{Document, real_path};
+use super::document::Document;
 use super::workspace::{Workspace, imported_path};
-use crate::el::modules::{Imports, analyse};
+use crate::el::modules::{Imports, analyse, real_path};
 use crate::source::diagnostic::Diagnostic;
 use crate::source::script::{Script, Tests};
 use crate::source::{Sources, Span};

@@ -7,6 +7,7 @@ use gen_lsp_types::{Location, Position, Range, TextDocumentContentChangeEvent as
 use url::Url;
 
 use super::outline::Outline;
+use crate::el::modules::real_path;
 use crate::source::Span;
 
 pub(super) struct Document {
@@ -125,10 +126,4 @@ pub(super) fn path_of(uri: &Uri) -> Option<PathBuf> {
 
 pub(super) fn uri_of(path: &Path) -> Option<Uri> {
     Some(Url::from_file_path(path).ok()?.as_str().into())
-}
-
-/// The same for every name of a file, also of one that has yet to be saved.
-pub(super) fn real_path(path: &Path) -> PathBuf {
-    let in_real_folder = || Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));
-    path.canonicalize().ok().or_else(in_real_folder).unwrap_or_else(|| path.to_owned())
 }

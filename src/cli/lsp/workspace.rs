@@ -6,10 +6,10 @@ use std::rc::Rc;
 
 use gen_lsp_types::Uri;
 
-use super::document::{Document, real_path, uri_of};
+use super::document::{Document, uri_of};
 use super::outline::Import;
 use crate::cli::files::el_files;
-use crate::el::modules::from_disk;
+use crate::el::modules::{from_disk, real_path};
 use crate::limits::Limits;
 use crate::source::error::Error;
 

@@ -219,6 +219,6 @@ impl<G: Dialect> Session<G> {
     }
 
     fn complain(&mut self, error: &Error) {
-        self.runner.guest.process().output.print_error(&error.render(streams::errors_have_colour()));
+        self.runner.guest.process().output.print_error(error.render(streams::errors_have_colour()));
     }
 }

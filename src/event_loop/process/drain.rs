@@ -66,7 +66,7 @@ impl<G: Guest> Runner<G> {
         let tick = self.guest.process().internal_ticks.pop_front();
         match tick {
             Some(InternalTick::Warn(warning)) => {
-                self.guest.process().output.print_error(&format!("{}: {}\n", warning.name, warning.message));
+                self.guest.process().output.print_error(format!("{}: {}\n", warning.name, warning.message));
                 self.guest.emit(ProcessEvent::Warning(&warning)).map(drop)
             }
             Some(InternalTick::Stream(id, tick)) => self.run_stream_tick(id, tick),

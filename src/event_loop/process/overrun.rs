@@ -83,7 +83,7 @@ impl Process {
     /// Ends the run as a limit does, with no `exit` event.
     #[cold]
     pub(super) fn give_up_waiting(&mut self) -> Flow {
-        self.output.print_error(&Self::report_of_waiting(self.output.colour));
+        self.output.print_error(Self::report_of_waiting(self.output.colour));
         (self.exiting, self.exit_code) = (true, Some(1));
         Err(Stop::Exit)
     }
