@@ -3,6 +3,8 @@ import { StreamLanguage } from "@codemirror/language";
 
 const KEYWORD =
   /^(as|async|await|break|catch|continue|else|finally|fn|for|if|in|let|log|on|return|throw|try|while)$/;
+/** These are names, unless such a thing follows. */
+const CONTEXTUAL = /^(import\s*\{|export\s+(let|fn|async)\b|test\s*["'`])/;
 const SCHEDULING =
   /^(tick|then|immediate|timeout|interval|read|write|append|stat|remove|listen|connect|work|busy|cancel|ref|unref|refresh)$/;
 
@@ -17,7 +19,7 @@ export const el = StreamLanguage.define({
     if (stream.match(/^\.\.|^\.[\p{ID_Start}_]\p{ID_Continue}*/u)) return null;
     if (stream.match(/^[\p{ID_Start}_]\p{ID_Continue}*/u)) {
       const word = stream.current();
-      if (KEYWORD.test(word)) return "keyword";
+      if (KEYWORD.test(word) || CONTEXTUAL.test(stream.string.slice(stream.start))) return "keyword";
       if (SCHEDULING.test(word)) return "variableName.function";
       return /^(true|false|nil)$/.test(word) ? "atom" : null;
     }

@@ -40,6 +40,10 @@ fn across_work() {
         &format!("{functions}async fn f() {{ await runWork(load) }}\nawait f()"),
         &[&inner[..], &["in fn f, awaited at line 6"]].concat(),
     );
+    check(
+        "let e = error('a'); try { throw e } catch { }\nfn f() { throw e }\nwork f() { }",
+        &["2", "in fn f, run as work at line 3"],
+    );
     check("fn f() {\n throw 'no error'\n}\nwork f() { }", &["2", "in fn f, run as work at line 4"]);
 }
 
@@ -49,6 +53,19 @@ fn from_a_request() {
         "async fn load() {\n return await readFile('missing')\n}\nawait load()",
         &["2", "in fn load, awaited at line 4"],
     );
+}
+
+#[test]
+fn from_a_rejection() {
+    check(
+        "let d = deferred()\nfn give_up() { d.reject(error('late')) }\ntimeout 1 { give_up() }\nawait d.promise",
+        &[
+            "2",
+            "in fn give_up, called at line 3",
+            "in the `timeout` block, scheduled at line 3 by the main script",
+        ],
+    );
+    check("async fn f() {\n await any([reject(1)])\n}\nawait f()", &["2", "in fn f, awaited at line 4"]);
 }
 
 #[test]

@@ -102,3 +102,23 @@ fn a_run_leaves_tests_out_and_a_check_does_not() {
     assert_eq!(evloop_among(&files, &["check", "a.el"]).exit, Some(2));
     assert!(evloop_among(&files, &["a.el", "--test", "frist"]).stderr.contains("did you mean \"first\"?"));
 }
+
+/// A test prints nothing, so only its state tells its orders apart.
+#[test]
+fn each_order_of_silent_callbacks_is_tried() {
+    let orders = ["abc", "acb", "bac", "bca", "cab", "cba"];
+    let calls = ["statFile('a.el')", "readFile('a.el')", "runWork(fn() { })", "listFolder('.')"];
+    let test_of = |(call, order)| {
+        format!(
+            "test \"{call} is never {order}\" {{
+               let seen = ''
+               await all(map(['a', 'b', 'c'], async fn(name) {{ await {call}; seen += name }}))
+               assert(seen != '{order}')
+             }}\n"
+        )
+    };
+    let program: String =
+        calls.iter().flat_map(|call| orders.map(|order| (call, order))).map(test_of).collect();
+    let outcome = test(&program, &["--time-limit", "100"]);
+    assert!(outcome.stdout.ends_with("\n0 passed in every order, 24 failed.\n"), "{outcome:?}");
+}

@@ -66,11 +66,14 @@ fn a_form_from_elsewhere_gets_the_one_that_does_the_same() {
         ("let x = 1; match x { 1 => log 1 }", "write `if a { ... } else if b { ... }`"),
         ("import \"./a.el\"", "write `import { a, b } from \"./file.el\"`"),
         ("test('a', () => { })", "write `test \"what it shows\" { ... }`"),
+        ("tset 'a' { }", "did you mean `test`?"),
         ("log process.argv", "`args()` gives the program's arguments"),
         ("newMap().get(1)", "write `x[1]`"),
     ] {
         assert_eq!(hint(text).unwrap(), expected, "{text}");
     }
-    let report = Runtime::new().run("hint.el", "import \"./a.el\"").unwrap_err().to_string();
-    assert!(!report.contains("JavaScript"), "{report}");
+    for text in ["import \"./a.el\"", "match x { 1 => 2 }", "export x = 1"] {
+        let report = Runtime::new().run("hint.el", text).unwrap_err().to_string();
+        assert!(!report.contains("JavaScript"), "{report}");
+    }
 }

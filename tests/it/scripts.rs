@@ -64,6 +64,8 @@ fn a_search_reads_its_input_once_and_proves_nothing_of_a_pipe() {
     let of_file = outcome_with_input("line\n", evloop().args(arguments)).stdout;
     assert!(of_file.starts_with("2 orders on Node 26. There is no other."), "{of_file}");
     assert!(piped(&arguments, "line\n").0.contains("a pipe can give that in other pieces"));
+    let verify = ["force", "-e", "await readLine()", "--schedule", "v1-n26-p4", "--verify", "1"];
+    assert!(outcome_of(evloop().args(verify)).stderr.contains("gives Node no standard input"));
 }
 
 #[test]

@@ -11,6 +11,7 @@ use super::input::Input;
 use super::limits::RunLimits;
 use super::streams;
 use crate::event_loop::process::Launch;
+use crate::event_loop::{Call, Operation};
 use crate::explore::{Token, replay_with_journal};
 use crate::force::force;
 use crate::runtime::{Runtime, with_program};
@@ -41,8 +42,12 @@ pub(super) fn run(input: &Input, options: &Options) -> Result<i32, Error> {
     ))?;
     let forcing = force(&replay, token, script.language)?;
     forcing.shortcomings.iter().for_each(|text| streams::remark("warning", text));
+    let reads_input = |call: &Operation| matches!(call, Operation::Request(_, call) if matches!(**call, Call::ReadInput { .. }));
     match options.verify {
         None => Ok(streams::print(&forcing.script)),
+        Some(_) if replay.calls.iter().any(reads_input) => Err(Error::plain(
+            "`--verify` gives Node no standard input, and this program reads it: run Node under the script yourself",
+        )),
         #[cfg(unix)]
         Some(tries) => verify::run(&script, &runtime, token, &forcing, &replay.outcome, &options.with, tries),
         #[cfg(target_family = "wasm")]

@@ -3,7 +3,7 @@
 use super::lexer::{Input, Lexeme, Token, lex};
 use crate::source::script::Language;
 
-const JAVASCRIPT_KEYWORDS: [&str; 7] = ["const", "var", "function", "new", "class", "import", "export"];
+const JAVASCRIPT_KEYWORDS: [&str; 6] = ["const", "var", "function", "new", "class", "import"];
 #[rustfmt::skip]
 const JAVASCRIPT_GLOBALS: [&str; 12] = [
     "console", "process", "require", "module", "Promise", "queueMicrotask", "setTimeout", "setInterval",
@@ -38,7 +38,10 @@ pub(crate) fn guess_language(text: &str) -> Option<Language> {
                 (starts_statement && is_operand) || (before != Token::Name && next == Token::OpenBrace)
             }
             Token::Name if starts_statement => {
-                matches!((input.slice(span), next), ("export", Token::Fn) | ("test", Token::Text))
+                matches!(
+                    (input.slice(span), next),
+                    ("export", Token::Fn) | ("test", Token::Text) | ("match", Token::Name)
+                )
             }
             Token::Text => is_import && input.slice(span).trim_end_matches(['"', '\'']).ends_with(".el"),
             _ => false,
@@ -50,6 +53,7 @@ pub(crate) fn guess_language(text: &str) -> Option<Language> {
         let spelling = input.slice(span);
         let is_javascript = match token {
             Token::Name if before == Token::Dot => false,
+            Token::Name if spelling == "export" => word == "default" || next.opens(),
             Token::Name if JAVASCRIPT_KEYWORDS.contains(&spelling) => is_operand || next.opens(),
             Token::Name => {
                 JAVASCRIPT_GLOBALS.contains(&spelling) && matches!(next, Token::Dot | Token::OpenParen)

@@ -299,8 +299,9 @@ impl Failure<'_> {
             Token::LineBreak | Token::Assign => KEYWORDS,
             _ => return None,
         };
-        let contextual =
-            || self.misspelling(previous, CONTEXTUAL_KEYWORDS).filter(|_| previous == 0 && !starts_argument);
+        let has_their_shape =
+            previous == 0 && (!starts_argument || self.token(self.at + 1) == Token::OpenBrace);
+        let contextual = || self.misspelling(previous, CONTEXTUAL_KEYWORDS).filter(|_| has_their_shape);
         self.misspelling(previous, candidates).or_else(contextual)
     }
 

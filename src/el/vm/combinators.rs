@@ -74,6 +74,7 @@ impl Vm {
         let (error, name) =
             (self.new_error("AggregateError", "All promises were rejected"), self.name_of(Field::Errors));
         error.set(&mut self.heap, name, results);
+        self.extend_stack(error.into(), promise.site(), Some(promise));
         self.reject(promise, error.into(), promise.site());
     }
 }

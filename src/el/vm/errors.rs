@@ -82,7 +82,8 @@ impl Vm {
     #[cold]
     pub(super) fn unwind(&mut self, at: Cursor, stop: Stop) -> Flow<Cursor> {
         let Thrown { value, site, .. } = self.thrown;
-        if stop == Stop::Threw {
+        // What a `finally` block throws again has come from elsewhere.
+        if stop == Stop::Threw && site == self.site {
             self.note_stack(value, at);
         }
         let handler = (stop == Stop::Threw).then(|| self.catch(at, value, site)).flatten();

@@ -83,8 +83,9 @@ impl Parcel {
         self.items.iter().map(|item| size_of::<(Item, u64, usize)>() + contents(item)).sum()
     }
 
-    /// Makes the copies, and gives the way from a value that was added to its copy.
-    pub fn unpack(&self, vm: &mut Vm) -> impl Fn(Value) -> Value + use<'_> {
+    /// Makes the copies, and gives the way from a value that was added to its copy. An error that goes to
+    /// a job starts afresh, since the calls that it has are not those of the job.
+    pub fn unpack(&self, vm: &mut Vm, keeps_stacks: bool) -> impl Fn(Value) -> Value + use<'_> {
         let create = |item: &Item| match *item {
             Item::Text(ref text) => vm.name_or_text(text).pointee(),
             Item::Bytes(ref bytes) => vm.heap.bytes(bytes).pointee(),
@@ -102,8 +103,15 @@ impl Parcel {
                 slots.iter().enumerate().for_each(|(slot, &value)| copy.init(slot, copy_of(&copies, value)));
             }
         }
-        let maps = copies.iter().filter_map(|&copy| Value::object(Tag::Other, copy).map());
-        maps.for_each(|map| map.rehash(&mut vm.heap));
+        for copy in copies.iter().map(|&copy| Value::object(Tag::Other, copy)) {
+            match (copy.map(), copy.record()) {
+                (Some(map), _) => map.rehash(&mut vm.heap),
+                (_, Some(error)) if error.is_error() && !keeps_stacks => {
+                    error.set_stack(&mut vm.heap, Value::NIL)
+                }
+                _ => {}
+            }
+        }
         move |value| copy_of(&copies, value)
     }
 }

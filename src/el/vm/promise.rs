@@ -253,6 +253,7 @@ fn resolvers_of(target: Object) -> [Value; 2] {
     [action::FULFIL, action::REJECT].map(|action| Value::object(Tag::Resolver, target).with_low_bits(action))
 }
 
+#[inline(always)]
 pub(super) fn rejects(resolver: Value) -> bool {
     resolver.low_bits() == action::REJECT
 }

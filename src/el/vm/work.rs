@@ -122,7 +122,7 @@ impl Vm {
     }
 
     fn run_cargo(&mut self, cargo: &Cargo) -> Result<Value, Value> {
-        let copy = cargo.parcel.unpack(self);
+        let copy = cargo.parcel.unpack(self, false);
         cargo.globals.iter().for_each(|&(global, value)| self.globals[global as usize] = copy(value));
         let function = copy(cargo.call[0]);
         let at = self.enter(function, Value::NIL, prelude::HALT);
@@ -171,7 +171,7 @@ impl Vm {
                 }
             }
         }
-        let copy = parcel.unpack(self);
+        let copy = parcel.unpack(self, true);
         Ok(result.map(&copy).map_err(|thrown| (copy(thrown), *thrown_at)))
     }
 }

@@ -85,7 +85,9 @@ impl Generator {
     /// An operation on operands of any kind, which may well throw.
     pub(super) fn gamble(&mut self) -> String {
         let (a, b) = (self.value(1), self.value(1));
-        match self.rng.u8(..18) {
+        match self.rng.u8(..19) {
+            // Its later lines have the places of the JavaScript on Node.
+            18 => format!("split(stackOf({}), \"\\n\")[0]", if self.one_in(2) { self.reason() } else { a }),
             14 => format!("{}({a})", self.pick(&["toChunk", "newMap", "newMap", "len", "values"])),
             15 => format!(
                 "indexOf({}, {a}, {b})",

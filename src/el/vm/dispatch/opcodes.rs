@@ -12,7 +12,7 @@ use crate::el::vm::Vm;
 use crate::el::vm::heap::{Heap, Kind, Object};
 use crate::el::vm::list::List;
 use crate::el::vm::operators::{as_index, as_natural, equals, whole_remainder};
-use crate::el::vm::promise::{SUBJECT, Settlement, is_plain};
+use crate::el::vm::promise::{SUBJECT, Settlement, is_plain, rejects};
 use crate::el::vm::record::Record;
 use crate::el::vm::stack::Cursor;
 use crate::el::vm::value::{Tag, Value};
@@ -414,7 +414,8 @@ fn jump_by_order(at: Cursor, left: Value, right: Value, holds: fn(&f64, &f64) ->
 #[inline(always)]
 fn call_resolver(vm: &mut Vm, at: Cursor, op: &Instruction, fast: bool) -> Outcome {
     let resolver = at.get(op.to);
-    if !resolver.is(Tag::Resolver) {
+    // A rejection notes the calls that led to it.
+    if !resolver.is(Tag::Resolver) || rejects(resolver) {
         return Perform;
     }
     careful_unless!(fast, false);
