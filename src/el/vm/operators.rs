@@ -113,12 +113,10 @@ impl Vm {
         negated.ok_or_else(|| self.fail("TypeError", &format!("cannot use - on {}", value.kind_name())))
     }
 
+    #[inline(always)]
     pub(super) fn get_index(&mut self, target: Value, index: Value) -> Flow<Value> {
         if let Some(record) = target.record().filter(|_| index.is(Tag::Text)) {
             return Ok(record.get(index));
-        }
-        if let Some(map) = target.map() {
-            return Ok(map.get(index.as_key()));
         }
         let item = match (index.number(), target.list(), target.text()) {
             (Some(_), Some(list), _) => as_index(index).and_then(|index| list.get(index)),
@@ -126,11 +124,21 @@ impl Vm {
                 let known = text.is_plain().then(|| self.character(text.as_bytes()[unit]));
                 known.unwrap_or_else(|| text.slice(&mut self.heap, unit..unit + 1, &mut self.bookmark))
             }),
-            (Some(_), ..) if target.chunk().is_some() => as_index(index)
-                .and_then(|index| Some(f64::from(*target.pointee().bytes().get(index)?).into())),
-            _ => return Err(self.cannot_index(target, index)),
+            _ => return self.get_from_map_or_chunk(target, index),
         };
         Ok(item.unwrap_or(Value::NIL))
+    }
+
+    #[inline(never)]
+    fn get_from_map_or_chunk(&mut self, target: Value, index: Value) -> Flow<Value> {
+        match (target.map(), target.chunk().filter(|_| index.number().is_some())) {
+            (Some(map), _) => Ok(map.get(index.as_key())),
+            (_, Some(chunk)) => {
+                let byte = as_index(index).and_then(|index| chunk.bytes().get(index).copied());
+                Ok(byte.map_or(Value::NIL, |byte| f64::from(byte).into()))
+            }
+            _ => Err(self.cannot_index(target, index)),
+        }
     }
 
     /// The string of one ASCII character, made once.

@@ -264,10 +264,15 @@ const fn slot_of(index: usize) -> usize {
 }
 
 /// The places of a table where `name` may be, in the order to try them.
+#[inline(always)]
 fn probe(table: Object, name: Value) -> impl Iterator<Item = usize> + use<> {
-    // Whole numbers differ only in their high bits, which the faster hash does not spread.
-    let of_bits = || xxhash_rust::xxh3::xxh3_64(&name.bits().to_le_bytes());
-    let hash = name.text().map_or_else(of_bits, |text| FxBuildHasher.hash_one(&*text)) as usize;
+    let hash = name.text().map_or_else(|| hash_of_bits(name), |text| FxBuildHasher.hash_one(&*text)) as usize;
     let size = table.slot_count();
     (0..size).map(move |step| hash.wrapping_add(step) & (size - 1))
+}
+
+/// Whole numbers differ only in their high bits, which the faster hash does not spread.
+#[inline(never)]
+fn hash_of_bits(key: Value) -> u64 {
+    xxhash_rust::xxh3::xxh3_64(&key.bits().to_le_bytes())
 }

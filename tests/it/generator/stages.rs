@@ -60,10 +60,11 @@ stage0()",
     /// It has one request in progress at a time, and does not depend on what an earlier run has left.
     fn promised_call(&mut self) -> &'static str {
         if self.is_project && self.one_in(2) {
+            // A line may have been read already, and the caller counts on the poll phase.
             return self.pick(&[
-                "readLine()",
-                "all([readLine(), readLine()])",
-                "readLine().then { return readLine() }",
+                r#"readLine().finally { return statFile("example.txt") }"#,
+                r#"all([readLine(), readLine()]).finally { return statFile("example.txt") }"#,
+                r#"readLine().then { return readLine() }.finally { return statFile("example.txt") }"#,
             ]);
         }
         self.pick(&[
