@@ -57,14 +57,18 @@ fn nothing_hides_a_failure() {
         ("on unhandledRejection { }\ntest 'a' { then { assert(false) } }", "AssertionError"),
         ("on exit { exitCode(0) }\ntest 'a' { assert(false) }", "AssertionError"),
         ("on exit { assert(false) }\ntest 'a' { }", "AssertionError"),
-        ("exit(0)\ntest 'a' { assert(false) }", "before the test has ended"),
+        ("exit(0)\ntest 'a' { assert(false) }", "cuts the test short"),
+        ("test 'a' { tick { exit(0) }; assert(false) }", "cuts the test short"),
         ("test 'a' { await deferred().promise }", "never settled"),
         ("test 'a' { listen 0 { } }", "still open"),
         ("test 'a' { exitCode(3) }", "exit code 3"),
     ] {
-        let outcome = test(program, &[]);
-        let has_failed = outcome.exit == Some(1) && outcome.stdout.contains("FAILED");
-        assert!(has_failed && outcome.stdout.contains(words), "{program}: {outcome:?}");
+        for version in ["10", "26"] {
+            let outcome = test(program, &["--node", version]);
+            let has_failed = outcome.exit == Some(1) && outcome.stdout.contains("FAILED");
+            let says_why = outcome.stdout.contains(words) || version == "10";
+            assert!(has_failed && says_why, "{program} on Node {version}: {outcome:?}");
+        }
     }
 }
 

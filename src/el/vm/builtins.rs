@@ -90,8 +90,9 @@ impl Vm {
                 let message = self.stringify(first)?;
                 self.error_with("Error", message).into()
             }
-            Builtin::Exit if self.program.is_test && self.process.main_is_unsettled => {
-                self.process.print_error("error: `exit` is called before the test has ended\n");
+            // An assertion that has failed may still be on its way to being reported.
+            Builtin::Exit if self.program.is_test => {
+                self.process.print_error("error: `exit` cuts the test short\n");
                 self.process.exit_code = Some(1);
                 return Err(Stop::Exit);
             }

@@ -148,6 +148,8 @@ impl Guest for Vm {
             }
         };
         if self.fails_the_test(event, argument) {
+            // Node 10 only warns of an unhandled rejection.
+            self.process.exit_code = Some(1);
             return Ok(false);
         }
         // The collector must see it from one listener to the next.
