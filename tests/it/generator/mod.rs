@@ -14,14 +14,14 @@ pub mod racy;
 mod stages;
 mod statements;
 
+use std::env;
 use std::ops::Range;
-use std::path::{Path, PathBuf};
-use std::{env, fs};
 
 use fastrand::Rng;
 pub use project::Project;
 
 /// One file, which needs nothing from outside but `example.txt`.
+#[cfg(feature = "javascript")]
 pub fn program(seed: u64) -> String {
     indented(&Generator::new(seed, false).program())
 }
@@ -31,15 +31,6 @@ pub fn seeds(default_count: u64) -> Range<u64> {
     let setting = |name, default| env::var(name).map_or(default, |text| text.parse().expect(name));
     let first = setting("EVLOOP_FIRST_SEED", 0);
     first..first + setting("EVLOOP_PROGRAMS", default_count)
-}
-
-/// Saves a program that failed where it outlives the test.
-pub fn keep(seed: u64) -> PathBuf {
-    let folder = Path::new(env!("CARGO_TARGET_TMPDIR"));
-    fs::copy(crate::support::project_path("examples/example.txt"), folder.join("example.txt")).unwrap();
-    let path = folder.join(format!("generated-{seed}.el"));
-    fs::write(&path, program(seed)).unwrap();
-    path
 }
 
 struct Generator {

@@ -54,7 +54,8 @@ fn converted_language_scripts_print_what_node_printed() {
 fn both_guests_print_the_same_under_one_seed() {
     let mut complaints = Vec::new();
     for (seed, profile) in generator::seeds(60).zip(["18", "20", "22", "26"].into_iter().cycle()) {
-        let original = Scratch::new(&generator::program(seed));
+        let text = generator::program(seed);
+        let original = Scratch::new(&text);
         let converted = Scratch::named("program.cjs", &to_javascript(&original.program));
         let options = ["--seed", &seed.to_string(), "--node", profile];
         let expected = run(&original.program, &options);
@@ -66,8 +67,7 @@ fn both_guests_print_the_same_under_one_seed() {
         };
         let difference =
             disagreement(&cut(in_nodes_words(run(&converted.program, &options))), &cut(expected));
-        let name = || generator::keep(seed).display().to_string();
-        complaints.extend(difference.map(|what| format!("{} on Node {profile}: {what}", name())));
+        complaints.extend(difference.map(|what| format!("{text}\nSeed {seed} on Node {profile}: {what}")));
     }
     assert_none(&complaints);
 }
