@@ -229,7 +229,7 @@ pub fn connecting<T>(memory: &Memory, fd: Fd, address: &[u8], connect: impl FnOn
 fn of_connection(memory: &Memory, fd: Fd, from: SocketAddr, to: SocketAddr) -> Source {
     let is_here = to.ip().to_canonical().is_loopback() || to.ip().is_unspecified() || to.ip() == from.ip();
     if is_here && has_steered_listener(memory, to.port()) && sockets::send_at_once(fd) {
-        memory.clients[usize::from(from.port())].store(1 << 16 | u64::from(to.port()), SeqCst);
+        memory.note_client(from.port(), to.port());
         return Source::Local;
     }
     if is_here && sockets::is_broken(fd) { Source::Local } else { Source::Remote }
@@ -254,10 +254,13 @@ pub fn accepted(memory: &Memory, listener: Fd, fd: Fd) -> Source {
 }
 
 fn is_steered_client(memory: &Memory, own: SocketAddr, peer: SocketAddr) -> bool {
-    let (slot, end) = (&memory.clients[usize::from(peer.port())], sys::real_time() + 50 * MS);
+    let end = sys::real_time() + 50 * MS;
     // A client learns its port only after it has connected.
-    while slot.load(SeqCst) == 0 && memory.connecting.load(SeqCst) > 0 && sys::real_time() < end {
+    while memory.connecting.load(SeqCst) > 0 && sys::real_time() < end {
+        if memory.take_client(peer.port(), own.port()) {
+            return true;
+        }
         sys::nap(50 * US);
     }
-    slot.swap(0, SeqCst) == 1 << 16 | u64::from(own.port())
+    memory.take_client(peer.port(), own.port())
 }

@@ -7,7 +7,7 @@ use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::sync::atomic::Ordering::{Relaxed, SeqCst};
-use core::sync::atomic::{AtomicBool, AtomicU8, AtomicU32, AtomicU64, AtomicUsize};
+use core::sync::atomic::{AtomicBool, AtomicU8, AtomicU16, AtomicU32, AtomicU64, AtomicUsize};
 
 use super::file_times::FileTimes;
 use super::log::Record;
@@ -58,9 +58,11 @@ pub struct Memory {
 
     /// How many calls of `connect` are under way.
     pub connecting: AtomicU32,
-    /// For each TCP port, two words on the steered server there, and one on the steered client.
+    /// For each TCP port, two words on the steered server there.
     pub listeners: [[AtomicU64; 2]; PORTS],
-    pub clients: [AtomicU64; PORTS],
+    /// For each port of steered clients, the ports of the servers that have yet to accept them. Linux gives the same
+    /// port to connections that lead to different servers.
+    clients: [[AtomicU16; 16]; PORTS],
     /// By its hash, an address outside the run, and the virtual and the real time at which it was last tried.
     pub attempts: [[AtomicU64; 3]; 1 << 10],
     /// By its name, the scope that has started a worker or a child.
@@ -122,6 +124,20 @@ impl Memory {
     pub fn outside(&self) -> Vec<Outside> {
         let bits = self.outside.load(SeqCst);
         Outside::ALL.into_iter().filter(|&outside| bits >> outside as u32 & 1 != 0).collect()
+    }
+
+    pub fn note_client(&self, port: u16, server_port: u16) {
+        let slots = &self.clients[usize::from(port)];
+        // Clients that were never accepted may have filled them.
+        if !slots.iter().any(|slot| slot.compare_exchange(0, server_port, SeqCst, SeqCst).is_ok()) {
+            slots[usize::from(server_port) % slots.len()].store(server_port, SeqCst);
+        }
+    }
+
+    /// Forgets that client, and tells whether it had been noted.
+    pub fn take_client(&self, port: u16, server_port: u16) -> bool {
+        let slots = &self.clients[usize::from(port)];
+        slots.iter().any(|slot| slot.compare_exchange(server_port, 0, SeqCst, SeqCst).is_ok())
     }
 
     pub fn note_talk_to_the_outside(&self, scope: u32) {
