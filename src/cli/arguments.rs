@@ -57,11 +57,14 @@ impl Arguments {
         let mut words: Vec<OsString> = system::args_os().collect();
         if words.len() == 1 {
             words.push("repl".into());
-        } else if words.get(1).is_some_and(|first| implies_run(first)) {
+        } else if let Some(first) = words.get(1)
+            && let mut root = Self::command()
+            && implies_run(&mut root, first)
+        {
             let with_repl = [&words[..1], &["repl".into()], &words[1..]].concat();
             // Options with no program are for the prompt.
             let command = if Self::try_parse_from(with_repl).is_ok() { "repl" } else { "run" };
-            if let Some(start) = start_of_script_arguments(&words) {
+            if let Some(start) = start_of_script_arguments(&root, &words) {
                 words.insert(start, "--".into());
             }
             words.insert(1, command.into());
@@ -71,8 +74,7 @@ impl Arguments {
 }
 
 /// A script with a shebang line gets all the words after its name, from the first that is no option of a run.
-fn start_of_script_arguments(words: &[OsString]) -> Option<usize> {
-    let root = Arguments::command();
+fn start_of_script_arguments(root: &clap::Command, words: &[OsString]) -> Option<usize> {
     let run = root.find_subcommand("run")?;
     let skip_options = |mut at: usize| {
         while let Some(word) = words.get(at).and_then(|word| word.to_str()?.strip_prefix("--")) {
@@ -98,8 +100,7 @@ fn start_of_script_arguments(words: &[OsString]) -> Option<usize> {
 }
 
 /// Whether the first argument belongs to `run`, as it does when a shebang line starts a script.
-fn implies_run(first: &OsStr) -> bool {
-    let mut root = Arguments::command();
+fn implies_run(root: &mut clap::Command, first: &OsStr) -> bool {
     if root.find_subcommand(first).is_some() {
         return false;
     }
@@ -382,6 +383,15 @@ impl Machine {
 pub(super) enum Versions {
     One(Profile),
     All,
+}
+
+impl Versions {
+    pub fn profiles(&self) -> &[Profile] {
+        match self {
+            Self::All => &Profile::ALL,
+            Self::One(profile) => std::slice::from_ref(profile),
+        }
+    }
 }
 
 impl FromStr for Versions {

@@ -194,7 +194,5 @@ fn verdict(report: &Report, shown: usize) -> String {
 }
 
 pub(super) fn save(path: &Path, text: &str) -> Result<(), Error> {
-    system::write(path, text).map_err(|error| {
-        Error::plain(format!("cannot write {}: {}", path.display(), system::describe(&error)))
-    })
+    system::write(path, text).map_err(|error| Error::cannot(&format!("write {}", path.display()), &error))
 }

@@ -23,9 +23,8 @@ pub(super) fn el_files(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
 
 /// It passes over what is hidden, and over symbolic links, which could lead in a circle.
 fn gather(folder: &Path, files: &mut Vec<PathBuf>) -> Result<(), Error> {
-    let mut names = system::names_in(folder).map_err(|error| {
-        Error::plain(format!("cannot list {}: {}", folder.display(), system::describe(&error)))
-    })?;
+    let mut names = system::names_in(folder)
+        .map_err(|error| Error::cannot(&format!("list {}", folder.display()), &error))?;
     names.sort();
     for name in names {
         let (path, name) = (folder.strip_prefix(".").unwrap_or(folder).join(&name), name.to_string_lossy());

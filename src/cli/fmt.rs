@@ -15,7 +15,6 @@ use crate::source::Sources;
 use crate::source::diagnostic::harmless;
 use crate::source::error::Error;
 use crate::source::script::{Script, extension_of};
-use crate::system;
 
 /// The exit code of `--check` when a file would change.
 const UNFORMATTED: i32 = 1;
@@ -60,7 +59,7 @@ fn format_stdin(options: &Options) -> Result<i32, Error> {
     let mut stdout = streams::stdout();
     match stdout.write_all(&formatted).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(failure("write to", "standard output", &error))
+            Err(Error::cannot("write to standard output", &error))
         }
         _ => Ok(0),
     }
@@ -80,7 +79,7 @@ fn format_file(path: &Path, options: &Options) -> Result<i32, Error> {
     if options.check {
         return Ok(name_unformatted(&name));
     }
-    replace(path, &formatted).map(|()| 0).map_err(|error| failure("write", &name, &error))
+    replace(path, &formatted).map(|()| 0).map_err(|error| Error::cannot(&format!("write {name}"), &error))
 }
 
 fn name_unformatted(name: &str) -> i32 {
@@ -93,7 +92,7 @@ fn read(name: &str, source: io::Result<impl Read>, options: &Options) -> Result<
     let mut bytes = Vec::new();
     source
         .and_then(|source| source.take(options.limit.bytes() as u64 + 1).read_to_end(&mut bytes))
-        .map_err(|error| failure("read", name, &error))?;
+        .map_err(|error| Error::cannot(&format!("read {name}"), &error))?;
     Ok(bytes)
 }
 
@@ -131,8 +130,4 @@ fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
     copy.as_file().sync_data()?;
     copy.persist(&target)?;
     Ok(())
-}
-
-fn failure(action: &str, name: &str, error: &io::Error) -> Error {
-    Error::plain(format!("cannot {action} {name}: {}", system::describe(error)))
 }

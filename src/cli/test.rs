@@ -10,7 +10,6 @@ use super::files::el_files;
 use super::limits::SourceLimit;
 use super::{REFUSED, shell, signals, streams};
 use crate::el::modules::tests_in;
-use crate::event_loop::Profile;
 use crate::explore::{Need, Order, Report};
 use crate::limits::{Count, Interrupt};
 use crate::runtime::Runtime;
@@ -105,12 +104,8 @@ impl Tester<'_> {
 
     /// Gives a word for the verdict, and what explains it.
     fn judge(&mut self, script: &Script, name: &str) -> Result<(&'static str, String), Error> {
-        let profiles: &[Profile] = match &self.options.node {
-            Versions::All => &Profile::ALL,
-            Versions::One(profile) => std::slice::from_ref(profile),
-        };
         let mut doubt = None;
-        for &profile in profiles.iter().rev() {
+        for &profile in self.options.node.profiles().iter().rev() {
             let runtime = self.runtime.clone().profile(profile);
             let setup = self.options.effort.setup(&runtime, self.interrupt.clone());
             let report = explore::search(script, &runtime, &setup)?;

@@ -13,10 +13,18 @@ pub(crate) struct Entry {
     pub name: String,
     /// Plain code.
     pub usage: String,
-    pub javascript: String,
+    javascript: String,
     /// Where in the loop its callback runs.
-    pub phase: String,
-    pub meaning: String,
+    phase: String,
+    meaning: String,
+}
+
+impl Entry {
+    /// What the row says besides its usage, a paragraph each.
+    pub fn facts(&self) -> impl Iterator<Item = String> {
+        let facts = [("", &self.meaning), ("Runs: ", &self.phase), ("JavaScript: ", &self.javascript)];
+        facts.into_iter().filter(|(_, fact)| !fact.is_empty()).map(|(title, fact)| format!("{title}{fact}"))
+    }
 }
 
 pub(crate) fn entries() -> &'static [Entry] {

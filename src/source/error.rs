@@ -25,6 +25,11 @@ impl Error {
         Self(Cause::Plain(message.into()))
     }
 
+    /// As in "cannot read a.el: ...".
+    pub(crate) fn cannot(action: &str, error: &std::io::Error) -> Self {
+        Self::plain(format!("cannot {action}: {}", crate::system::describe(error)))
+    }
+
     pub(crate) fn too_large(name: &str, limit: usize) -> Self {
         Self::plain(format!(
             "{name} is larger than the limit of {}; `--max-source-size` raises it",

@@ -81,7 +81,7 @@ impl Script {
         let mut bytes = Vec::new();
         source
             .and_then(|source| source.take(limit as u64 + 1).read_to_end(&mut bytes))
-            .map_err(|error| Error::plain(format!("cannot read {name}: {}", system::describe(&error))))?;
+            .map_err(|error| Error::cannot(&format!("read {name}"), &error))?;
         if bytes.len() > limit {
             return Err(Error::too_large(name, limit));
         }

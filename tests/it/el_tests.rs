@@ -66,8 +66,7 @@ fn nothing_hides_a_failure() {
         for version in ["10", "26"] {
             let outcome = test(program, &["--node", version]);
             let has_failed = outcome.exit == Some(1) && outcome.stdout.contains("FAILED");
-            let says_why = outcome.stdout.contains(words) || version == "10";
-            assert!(has_failed && says_why, "{program} on Node {version}: {outcome:?}");
+            assert!(has_failed && outcome.stdout.contains(words), "{program} on Node {version}: {outcome:?}");
         }
     }
 }

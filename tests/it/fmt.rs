@@ -6,7 +6,7 @@
 
 mod rough;
 
-use std::fs::{self, File, Permissions};
+use std::fs::{self, Permissions};
 use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 use std::path::Path;
 use std::process::Command;
@@ -16,7 +16,8 @@ use tempfile::TempDir;
 
 use crate::generator::{self, Project};
 use crate::support::{
-    Outcome, assert_none, evloop, first_difference, folder_with, outcome_of, project_path, text_of,
+    Outcome, assert_none, evloop, first_difference, folder_with, outcome_of, outcome_with_input,
+    project_path, text_of,
 };
 use rough::{Mess, comments, roughed_up};
 
@@ -115,16 +116,14 @@ fn a_file_that_cannot_be_formatted_is_left_alone_and_the_rest_are_done() {
 
 #[test]
 fn a_dash_stands_for_the_standard_streams() {
-    let folder = folder_with(&[("messy", MESSY), ("tidy", TIDY), ("broken", "log (")]);
-    let piped = |name, arguments: &[&str]| {
-        let input = File::open(folder.path().join(name)).unwrap();
-        let output = evloop().args(["fmt", "-"]).args(arguments).stdin(input).output().unwrap();
-        (output.status.code().unwrap(), String::from_utf8(output.stdout).unwrap())
+    let piped = |text, arguments: &[&str]| {
+        let outcome = outcome_with_input(text, evloop().args(["fmt", "-"]).args(arguments));
+        (outcome.exit.unwrap(), outcome.stdout)
     };
-    assert_eq!(piped("messy", &[]), (0, TIDY.to_owned()));
-    assert_eq!(piped("tidy", &[]), (0, TIDY.to_owned()));
-    assert_eq!(piped("messy", &["--check"]), (1, "<stdin>\n".to_owned()));
-    assert_eq!(piped("broken", &[]), (2, String::new()));
+    assert_eq!(piped(MESSY, &[]), (0, TIDY.to_owned()));
+    assert_eq!(piped(TIDY, &[]), (0, TIDY.to_owned()));
+    assert_eq!(piped(MESSY, &["--check"]), (1, "<stdin>\n".to_owned()));
+    assert_eq!(piped("log (", &[]), (2, String::new()));
 }
 
 #[test]

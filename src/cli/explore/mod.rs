@@ -13,7 +13,6 @@ use clap::Args;
 
 use super::arguments::{Machine, Versions};
 use super::{signals, streams};
-use crate::event_loop::Profile;
 use crate::explore::{Report, Setup};
 use crate::limits::Interrupt;
 use crate::runtime::Runtime;
@@ -103,10 +102,7 @@ pub(super) fn run(
 ) -> Result<i32, Error> {
     let base = admit(options.machine.runtime());
     let wanted_output = options.observed_output(base.limits.source_size)?;
-    let profiles: &[Profile] = match &options.node {
-        Versions::All => &Profile::ALL,
-        Versions::One(profile) => std::slice::from_ref(profile),
-    };
+    let profiles = options.node.profiles();
     let interrupt = Interrupt::default();
     signals::interrupt_on_ctrl_c(interrupt.clone())?;
     let (started, mut reports) = (Instant::now(), Vec::<Report>::new());

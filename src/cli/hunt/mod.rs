@@ -26,7 +26,6 @@ use crate::limits::Interrupt;
 use crate::source::error::Error;
 use crate::source::script::Script;
 use crate::steer::Plan;
-use crate::system;
 
 const DEFAULT_TIME_LIMIT: Duration = Duration::from_secs(600);
 const MOST_BASELINE_BYTES: usize = 1 << 30;
@@ -133,8 +132,7 @@ pub(super) fn run(options: Options) -> Result<i32, Error> {
     } else {
         text::of(&report, &setup)
     });
-    let cannot =
-        |error: std::io::Error| Error::plain(format!("cannot write a report: {}", system::describe(&error)));
+    let cannot = |error: std::io::Error| Error::cannot("write a report", &error);
     github::tell(&report, &setup).map_err(cannot)?;
     report.tests.iter().filter_map(|(_, test)| test.file.as_deref()).for_each(|file| in_use.add_source(file));
     if let Some(path) = &options.junit {
@@ -175,9 +173,7 @@ fn check_outputs(options: &Options) -> Result<InUse, Error> {
         } else {
             access(if path.exists() { path } else { &folder }, Access::WRITE_OK)
         };
-        checked.map_err(|error| {
-            Error::plain(format!("cannot write {}: {}", path.display(), system::describe(&error.into())))
-        })?;
+        checked.map_err(|error| Error::cannot(&format!("write {}", path.display()), &error.into()))?;
     }
     Ok(sources())
 }

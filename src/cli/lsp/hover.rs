@@ -80,14 +80,8 @@ pub(super) fn from_reference(name: &str) -> Option<MarkupContent> {
 }
 
 fn describe(entry: &Entry) -> String {
-    let mut paragraphs = vec![format!("```el\n{}\n```", entry.usage)];
-    for (title, text) in [("", &entry.meaning), ("Runs: ", &entry.phase), ("JavaScript: ", &entry.javascript)]
-    {
-        if !text.is_empty() {
-            paragraphs.push(format!("{title}{text}"));
-        }
-    }
-    paragraphs.join("\n\n")
+    let usage = format!("```el\n{}\n```", entry.usage);
+    [usage].into_iter().chain(entry.facts()).collect::<Vec<_>>().join("\n\n")
 }
 
 fn markdown(value: String) -> MarkupContent {

@@ -10,7 +10,6 @@ use lsp_server::Message;
 
 use crate::cli::streams;
 use crate::source::error::Error;
-use crate::system;
 
 const LONGEST_HEADER: u64 = 4096;
 const LONGEST_BODY: u64 = 1 << 30;
@@ -32,17 +31,17 @@ pub(super) fn listen() -> Result<Receiver<Incoming>, Error> {
             match read(&mut input) {
                 Ok(Some(incoming)) => _ = sender.send(incoming),
                 Ok(None) => return,
-                Err(error) => break failure("read from the client", &error),
+                Err(error) => break Error::cannot("read from the client", &error),
             }
         };
         _ = sender.send(Incoming::Broken(broken));
     };
-    std::thread::Builder::new().spawn(forward).map_err(|error| failure("start a thread", &error))?;
+    std::thread::Builder::new().spawn(forward).map_err(|error| Error::cannot("start a thread", &error))?;
     Ok(receiver)
 }
 
 pub(super) fn send(message: impl Into<Message>) -> Result<(), Error> {
-    message.into().write(&mut streams::stdout()).map_err(|error| failure("write to the client", &error))
+    message.into().write(&mut streams::stdout()).map_err(|error| Error::cannot("write to the client", &error))
 }
 
 /// `None` at the end of the input.
@@ -66,8 +65,4 @@ fn read(input: &mut impl BufRead) -> io::Result<Option<Incoming>> {
         Err(error) if error.kind() == io::ErrorKind::InvalidData => Ok(Some(Incoming::Unreadable)),
         result => Ok(result?.map(Incoming::Message)),
     }
-}
-
-fn failure(action: &str, error: &io::Error) -> Error {
-    Error::plain(format!("cannot {action}: {}", system::describe(error)))
 }

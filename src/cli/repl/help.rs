@@ -36,9 +36,7 @@ fn last_word(name: &str) -> &str {
 }
 
 fn describe(entry: &Entry, width: usize) -> String {
-    let facts = [("", &entry.meaning), ("Runs: ", &entry.phase), ("JavaScript: ", &entry.javascript)];
     let indented = textwrap::Options::new(width).initial_indent("  ").subsequent_indent("  ");
-    let lines = facts.into_iter().filter(|(_, fact)| !fact.is_empty());
-    let lines = lines.map(|(title, fact)| textwrap::fill(&format!("{title}{fact}"), &indented) + "\n");
+    let lines = entry.facts().map(|fact| textwrap::fill(&fact, &indented) + "\n");
     format!("{}\n{}", entry.usage, lines.collect::<String>())
 }

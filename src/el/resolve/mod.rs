@@ -109,3 +109,8 @@ pub(crate) enum VariableKind {
     Parameter,
     Loop,
 }
+
+/// The deepest program allowed needs more stack than a thread is sure to have.
+fn with_stack<T>(walk: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(64 * 1024, 1024 * 1024, walk)
+}

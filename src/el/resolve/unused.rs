@@ -1,6 +1,6 @@
 //! Warnings for values that are computed and then lost, as in `fn(x) { x * 2 }`.
 
-use super::{Binding, Resolution};
+use super::{Binding, Resolution, with_stack};
 use crate::el::builtin::Builtin;
 use crate::el::syntax::ast::{Expr, ExprKind, Function, StatementKind, Suffix, SuffixKind, UnaryOp};
 use crate::source::diagnostic::Diagnostic;
@@ -45,8 +45,7 @@ fn last_expression(function: &Function) -> Option<&Expr> {
 
 /// Whether its outermost step does nothing but give a value.
 fn only_computes(expr: &Expr, resolution: &Resolution) -> bool {
-    let only_computes =
-        |inner| stacker::maybe_grow(64 * 1024, 1024 * 1024, || only_computes(inner, resolution));
+    let only_computes = |inner| with_stack(|| only_computes(inner, resolution));
     match &expr.kind {
         ExprKind::Schedule(_) | ExprKind::Unary(UnaryOp::Await, _) => false,
         // `ready && go()` and `a ? b() : c()` stand for an `if`.

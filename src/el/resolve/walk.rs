@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::scopes::Scopes;
-use super::{Binding, Resolution, VariableId, VariableKind, errors, unused};
+use super::{Binding, Resolution, VariableId, VariableKind, errors, unused, with_stack};
 use crate::el::builtin::{Builtin, ProcessEventName, StreamEventName};
 use crate::el::syntax::ast::*;
 use crate::el::syntax::habits;
@@ -420,9 +420,4 @@ impl<'a> Walker<'a> {
         }
         self.scopes.visible_names().chain(self.known_globals.keys().map(String::as_str)).collect()
     }
-}
-
-/// The deepest program allowed needs more stack than a thread is sure to have.
-fn with_stack(walk: impl FnOnce()) {
-    stacker::maybe_grow(64 * 1024, 1024 * 1024, walk);
 }

@@ -26,17 +26,13 @@ pub(super) struct CallStack {
 impl CallStack {
     /// `None` unless it is an error that has been thrown, or has rejected a promise.
     pub fn of(value: Value) -> Option<Self> {
-        let kept = error_in(value)?.stack().chunk()?;
+        let kept = value.error()?.stack().chunk()?;
         let mut sites: Vec<u32> =
             kept.bytes().as_chunks().0.iter().copied().map(u32::from_ne_bytes).collect();
         let is_cut = sites.len() > MOST_SITES;
         sites.truncate(MOST_SITES);
         Some(Self { sites, is_cut })
     }
-}
-
-fn error_in(value: Value) -> Option<Record> {
-    value.record().filter(|record| record.is_error())
 }
 
 /// The `await` that waits for a promise, then the one that waits for that function, and so on.
@@ -57,7 +53,7 @@ impl Vm {
     /// For a value that the instruction before `at` throws, or rejects a promise with.
     #[cold]
     pub(super) fn note_stack(&mut self, value: Value, at: Cursor) {
-        let Some(error) = error_in(value).filter(|error| error.stack() == Value::NIL) else { return };
+        let Some(error) = value.error().filter(|error| error.stack() == Value::NIL) else { return };
         let site_of = |frame: Cursor| self.stack.index_of(frame) - 1;
         let calls = self.stack.frames(at).take_while(|&frame| site_of(frame) >= prelude::LENGTH);
         let calls: Vec<Cursor> = calls.take(MOST_SITES + 1).collect();
@@ -68,7 +64,7 @@ impl Vm {
 
     /// For an error that comes back from the request at `site`. One from `work` has the calls of that thread.
     pub(super) fn extend_stack(&mut self, value: Value, site: u32, promise: Option<Promise>) {
-        let Some(error) = error_in(value) else { return };
+        let Some(error) = value.error() else { return };
         let inner = CallStack::of(value).map(|stack| stack.sites).unwrap_or_default();
         // The function that made the request is on the stack once, however soon it awaits.
         let mut awaits = awaits_of(promise).peekable();
@@ -95,7 +91,7 @@ impl Vm {
 
     /// `stackOf`, laid out as JavaScript's `error.stack`.
     pub(super) fn stack_as_text(&mut self, value: Value) -> Flow<Value> {
-        error_in(value).ok_or_else(|| self.needs("stackOf", "an error", value))?;
+        value.error().ok_or_else(|| self.needs("stackOf", "an error", value))?;
         let mut text = self.show_briefly(value, false, self.max_value_bytes());
         let stack = CallStack::of(value);
         for &site in stack.iter().flat_map(|stack| &stack.sites) {

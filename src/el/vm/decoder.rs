@@ -13,9 +13,12 @@ pub(super) fn decode(undecoded: &mut Vec<u8>, piece: Option<&[u8]>) -> String {
     text
 }
 
-/// The part that ends lines, and the start of the next. At the end, the last line needs no line break.
-pub(super) fn split_after_last_line(text: &str, has_ended: bool) -> (&str, &str) {
-    text.split_at(if has_ended { text.len() } else { text.rfind('\n').map_or(0, |at| at + 1) })
+/// The lines that `text` ends, of which the first starts with `open`, and the start of the next. At the end, the
+/// last line needs no line break.
+pub(super) fn whole_lines<'a>(open: &str, text: &'a str, has_ended: bool) -> (Vec<String>, &'a str) {
+    let last_break = if has_ended { Some(text.len()) } else { text.rfind('\n').map(|at| at + 1) };
+    let Some((whole, rest)) = last_break.map(|end| text.split_at(end)) else { return (Vec::new(), text) };
+    ([open, whole].concat().lines().map(str::to_owned).collect(), rest)
 }
 
 #[cfg(test)]

@@ -168,7 +168,7 @@ impl Guest for Vm {
     fn raise_rejection(&mut self, promise: Task) {
         let promise = Value::from(promise).known_promise();
         let reason = promise.result();
-        let is_error = reason.record().is_some_and(|record| record.is_error());
+        let is_error = reason.error().is_some();
         let error = if is_error { reason } else { self.wrap_reason(reason) };
         self.throw(error, promise.site());
         self.thrown.rejection = Some(reason);

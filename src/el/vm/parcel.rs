@@ -104,11 +104,9 @@ impl Parcel {
             }
         }
         for copy in copies.iter().map(|&copy| Value::object(Tag::Other, copy)) {
-            match (copy.map(), copy.record()) {
+            match (copy.map(), copy.error()) {
                 (Some(map), _) => map.rehash(&mut vm.heap),
-                (_, Some(error)) if error.is_error() && !keeps_stacks => {
-                    error.set_stack(&mut vm.heap, Value::NIL)
-                }
+                (_, Some(error)) if !keeps_stacks => error.set_stack(&mut vm.heap, Value::NIL),
                 _ => {}
             }
         }

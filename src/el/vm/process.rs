@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::ffi::OsStr;
 
 use super::Vm;
-use super::decoder::{decode, split_after_last_line};
+use super::decoder::{decode, whole_lines};
 use super::perform::Arguments;
 use super::promise::Promise;
 use super::value::Value;
@@ -86,10 +86,11 @@ impl Vm {
         if input.open_line.len() + text.len() > most_bytes {
             return Err(Stop::OutOfMemory);
         }
-        let (whole, rest) = split_after_last_line(&text, input.has_ended);
-        if input.has_ended || !whole.is_empty() {
-            input.lines.extend((std::mem::take(&mut input.open_line) + whole).lines().map(str::to_owned));
+        let (lines, rest) = whole_lines(&input.open_line, &text, input.has_ended);
+        if !lines.is_empty() {
+            input.open_line.clear();
         }
+        input.lines.extend(lines);
         input.open_line += rest;
         self.serve_lines()?;
         self.collect_if_idle_and_due()

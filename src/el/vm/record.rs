@@ -32,6 +32,10 @@ impl Value {
         self.of_kind(Kind::Record).map(Record)
     }
 
+    pub(super) fn error(self) -> Option<Record> {
+        self.record().filter(|record| record.is_error())
+    }
+
     pub(super) fn map(self) -> Option<Record> {
         self.of_kind(Kind::Map).map(Record)
     }

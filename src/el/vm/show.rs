@@ -87,7 +87,7 @@ impl Printer<'_> {
                 self.item(item)?;
             }
             self.put("]")?;
-        } else if let Some(error) = value.record().filter(|record| record.is_error()) {
+        } else if let Some(error) = value.error() {
             self.bare(error.get(self.vm.name_of(Field::Name)))?;
             self.put(": ")?;
             self.bare(error.get(self.vm.name_of(Field::Message)))?;

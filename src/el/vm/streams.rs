@@ -4,7 +4,7 @@ use std::net::{IpAddr, Ipv4Addr};
 use std::ops::Range;
 
 use super::Vm;
-use super::decoder::{decode, split_after_last_line};
+use super::decoder::{decode, whole_lines};
 use super::heap::{Kind, Object};
 use super::list::List;
 use super::promise::SUBJECT;
@@ -262,12 +262,9 @@ impl Vm {
 
     /// The open line is a string on the heap, where the memory limit sees it.
     fn take_lines(&mut self, socket: Object, text: &str, has_ended: bool) -> Flow<Vec<String>> {
-        let (mut open, (whole, rest)) = (socket.get(OPEN_LINE), split_after_last_line(text, has_ended));
-        let mut lines = Vec::new();
-        if has_ended || !whole.is_empty() {
-            lines.extend([open.pointee().text(), whole].concat().lines().map(str::to_owned));
-            open = self.heap.text("");
-        }
+        let open = socket.get(OPEN_LINE);
+        let (lines, rest) = whole_lines(open.pointee().text(), text, has_ended);
+        let open = if lines.is_empty() { open } else { self.heap.text("") };
         let rest = self.heap.text(rest);
         let open = self.binary(BinaryOp::Add, open, rest)?;
         self.heap.set(socket, OPEN_LINE, open);

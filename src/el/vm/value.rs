@@ -166,7 +166,7 @@ impl Value {
                 Kind::Server => "a server",
                 Kind::Socket => "a socket",
                 Kind::Bytes => "a chunk",
-                _ if self.record().is_some_and(|record| record.is_error()) => "an error",
+                _ if self.error().is_some() => "an error",
                 _ => "a record",
             },
         }

@@ -42,8 +42,7 @@ impl Vm {
     }
 
     pub(in crate::el::vm) fn is_assertion_error(&self, value: Value) -> bool {
-        let name =
-            value.record().filter(|error| error.is_error()).map(|error| error.get(self.name_of(Field::Name)));
+        let name = value.error().map(|error| error.get(self.name_of(Field::Name)));
         name.and_then(Value::text).is_some_and(|name| *name == *NAME)
     }
 
