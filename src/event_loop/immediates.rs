@@ -2,6 +2,8 @@
 //!
 //! Ids count up, so an id gives its place in the queue and a cleared entry stays as a gap.
 
+use std::hash::{Hash, Hasher};
+
 use super::{Fifo, Queue, Task, Waiting};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -14,7 +16,7 @@ enum State {
     Cleared,
 }
 
-#[derive(Debug, Clone, Default, Hash)]
+#[derive(Debug, Clone, Default)]
 pub(super) struct Immediates {
     queue: Fifo<(Task, State)>,
     next_id: u64,
@@ -113,6 +115,11 @@ impl Immediates {
             task,
             referenced: state == State::Referenced,
         })
+    }
+
+    pub fn summarise(&self, summary: &mut impl Hasher, name: &impl Fn(Task) -> u128) {
+        (self.queue.len(), self.next_id, self.batch).hash(summary);
+        self.queue.iter().for_each(|&(task, state)| (name(task), state).hash(summary));
     }
 
     pub fn bytes(&self) -> usize {

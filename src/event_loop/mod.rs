@@ -279,13 +279,13 @@ impl<H: Host<Queue = SortedQueue<<H as Clock>::Time>, File: Hash>> Loop<H> {
         &mut self.host
     }
 
-    /// Hashes all that can differ between two loops that have run the same steps, except for the host
-    /// and for times, which it lists.
-    pub fn summarise(&self, state: &mut impl Hasher, times: &mut Vec<H::Time>) {
+    /// Hashes all that decides what the loop does next, except for the host and for times, which it lists.
+    /// A task is known by what `name` gives for it.
+    pub fn summarise(&self, state: &mut impl Hasher, times: &mut Vec<H::Time>, name: &impl Fn(Task) -> u128) {
         (self.phase, self.progress, self.turn.min(2), self.pending_passes, self.late_drains).hash(state);
         [self.just_entered, self.threw, self.drain_due].hash(state);
-        self.timers.summarise(state, times);
-        self.immediates.hash(state);
+        self.timers.summarise(state, times, name);
+        self.immediates.summarise(state, name);
         self.open_files.hash(state);
         self.sockets.summarise(state);
         for event in &self.ready {

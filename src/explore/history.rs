@@ -1,9 +1,9 @@
 //! What a guest does after each sequence of steps. A guest cannot be copied, but it can be remembered.
 
 use std::cell::RefCell;
-use std::hash::{DefaultHasher, Hash};
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::rc::Rc;
-use std::sync::{Arc, PoisonError, RwLock, Weak};
+use std::sync::{Arc, OnceLock, PoisonError, RwLock, Weak};
 
 use rustc_hash::FxHashMap;
 
@@ -13,7 +13,9 @@ use super::link::{Allowance, Link, Linked};
 use super::world::World;
 use super::{Gap, Outcome, Setup, Uncaught, fingerprint};
 use crate::event_loop::process::{Capture, Inspect, Launch, Runner, Stop, Stream, Transcript};
-use crate::event_loop::{Answer, Loop, Profile, SocketEvent, Step, Task};
+use crate::event_loop::{
+    Answer, Loop, Operation, Profile, Scan, Scheduler, SocketCall, SocketEvent, Step, Task,
+};
 use crate::source::Span;
 use crate::source::error::Error;
 
@@ -39,7 +41,25 @@ pub(crate) struct History {
     /// The search has to leave the schedule here, with no result.
     pub is_abandoned: bool,
     pub fingerprint: u128,
+    /// How many steps lead to it, with its own.
+    pub steps: usize,
+    summary: OnceLock<Option<Summary>>,
     children: RwLock<Vec<Arc<History>>>,
+}
+
+/// What tells the guest's state from others, whichever steps have led to it.
+pub(crate) struct Summary {
+    pub fingerprint: u128,
+    /// In rising order.
+    names: Box<[(Task, u128)]>,
+}
+
+impl Summary {
+    pub fn name_of(&self, task: Task) -> u128 {
+        self.names
+            .binary_search_by_key(&task.0, |(task, _)| task.0)
+            .map_or(task.0.into(), |at| self.names[at].1)
+    }
 }
 
 impl Drop for History {
@@ -63,6 +83,23 @@ impl History {
         path.pop();
         path.reverse();
         path
+    }
+
+    /// Of one that has ended the process: a hash of all that a user can see of the run.
+    pub fn outcome_key(&self) -> u64 {
+        let mut key = self.output_hash.clone();
+        (self.exit, &self.error).hash(&mut key);
+        key.finish()
+    }
+
+    /// Whether the program can now tell when a trip wakes the loop: by an unreferenced immediate that counts turns,
+    /// by a port's messages, which come with the pool's results, or by the ticks that a throw has left for any drain.
+    pub fn notices_wake_ups(&self) -> bool {
+        let notices = |operation: &Operation| match operation {
+            Operation::Socket(_, call) => matches!(**call, SocketCall::Port(_)),
+            operation => matches!(operation, Operation::RefImmediate(_, false) | Operation::Unwind),
+        };
+        self.exit.is_none() && self.calls.iter().filter_map(|(effect, _)| effect.operation()).any(notices)
     }
 
     /// Stands for a step that could not be taken.
@@ -170,6 +207,29 @@ impl<'a, P: Launch> Actor<'a, P> {
         Ok((event_loop, history))
     }
 
+    /// `None` if only its steps tell what state the guest is in. `event_loop` has taken them.
+    pub fn summary_of<'h>(
+        &mut self,
+        history: &'h Arc<History>,
+        event_loop: &mut Loop<World>,
+    ) -> Result<Option<&'h Summary>, Error> {
+        // The link keeps more of a run that uses the clock or random numbers, and of any on Node 10.
+        let is_plain = history.gaps.is_empty() && self.setup.profile != Profile::Node10;
+        if !P::Guest::SUMMARISES || history.has_microtasks || !is_plain {
+            return Ok(None);
+        }
+        if history.summary.get().is_none() {
+            let mut live = self.guest_at(history)?;
+            if !Arc::ptr_eq(&live.at, history) {
+                return Ok(None);
+            }
+            let summary = history.summary.get_or_init(|| live.summarise(event_loop));
+            self.bytes += summary.as_ref().map_or(0, |summary| size_of_val(&*summary.names));
+            self.live = Some(live);
+        }
+        Ok(history.summary.get().and_then(Option::as_ref))
+    }
+
     /// The guest does not get that far if it is stopped on the way.
     fn guest_at(&mut self, history: &Arc<History>) -> Result<Live<P::Guest>, Error> {
         let mut ahead = Vec::new();
@@ -211,6 +271,27 @@ impl<G: Inspect> Live<G> {
         let exit = self.runner.perform(step).break_value();
         self.link.0.borrow_mut().end_readings();
         (Outcome::take(&mut self.runner, &self.capture, exit.unwrap_or_default()), exit)
+    }
+
+    fn summarise(&mut self, event_loop: &mut Loop<World>) -> Option<Summary> {
+        let mut tasks = Vec::new();
+        event_loop.visit_tasks(Scan::All, &mut |task| tasks.extend((task != Task::NOTHING).then_some(task)));
+        tasks.sort_unstable_by_key(|task| task.0);
+        tasks.dedup();
+        let own: Vec<Task> = tasks.iter().map(|&task| self.link.0.borrow().own_task(task)).collect();
+        let (summary, at) = (self.runner.guest.summarise(&own)?, &self.at);
+        let mut names: Box<[_]> = tasks.iter().copied().zip(summary.tasks).collect();
+        // What a job computes is neither in the guest nor in its request's hash, but follows from what started it.
+        for job in event_loop.host().jobs() {
+            let mut ancestors =
+                std::iter::successors(Some(Arc::clone(at)), |history| history.parent.upgrade());
+            let start = ancestors.find(|history| history.names.iter().any(|&(task, _)| task == job))?;
+            let (_, name) = names.iter_mut().find(|(task, _)| *task == job)?;
+            *name = fingerprint(|state| (*name, start.fingerprint, job).hash(state));
+        }
+        // Without the count of steps, a run that never ends would only come back to a known state.
+        let rest = (at.steps, at.stdout_length, at.output_hash.finish(), self.runner.has_thrown());
+        Some(Summary { fingerprint: fingerprint(|state| (summary.whole, rest).hash(state)), names })
     }
 
     /// What the search misses, if evloop has stopped this guest.
@@ -266,6 +347,8 @@ impl<G: Inspect> Live<G> {
                 .map(|(task, noun)| (task, self.name(task, noun)))
                 .collect(),
             socket_name,
+            steps: self.at.steps + 1,
+            summary: OnceLock::new(),
             step: Some(step),
             calls,
             stdout_length: self.at.stdout_length + transcript.of(Stream::Stdout).len(),

@@ -15,9 +15,9 @@ mod node10;
 mod orders;
 mod outcome;
 mod parallel;
-mod permutations;
 mod replay;
 mod search;
+mod state;
 mod timing;
 mod token;
 mod world;
@@ -199,14 +199,14 @@ pub(crate) fn explore(
     let left = if was_interrupted { GRACE } else { setup.time_limit.saturating_sub(started.elapsed()) };
 
     let deadline = Deadline::start(&setup.interrupt, left.max(GRACE))?;
-    let mut found: Vec<_> = search.found.values().collect();
-    found.sort_by_key(|found| &found.scripts[0]);
+    let mut found: Vec<_> = std::mem::take(&mut search.found).into_values().collect();
+    found.sort_by(|one, other| one.rank().cmp(&other.rank()));
     let (mut followed, count) = (Vec::new(), found.len());
     in_parallel(
         program,
         setup,
         found,
-        |found, actor| orders::order_of(found, &search.start, actor, setup),
+        |found, actor| orders::order_of(found, actor, setup),
         |order| {
             followed.extend(order);
             Vec::new()

@@ -3,18 +3,37 @@
 use std::sync::Arc;
 
 use super::causes::{self, Course};
-use super::dive::State;
-use super::history::Actor;
-use super::search::Found;
+use super::history::{Actor, History};
+use super::state::State;
 use super::token::Token;
-use super::world::{Journal, Plan, Script};
+use super::world::{Alternative, Journal, Plan, Script};
 use super::{Need, Order, Outcome, Setup, timing};
+use crate::event_loop::Step;
 use crate::event_loop::process::Launch;
 use crate::host::costs::MS;
 use crate::source::error::Error;
 
 /// A machine that is too slow for a schedule is tried again at this many times the speed.
 const FASTER: u64 = 1000;
+/// A guide gives up after this many runs.
+const MOST_GUIDED_RUNS: usize = 24;
+
+/// How a search has reached an outcome.
+pub(crate) enum Found {
+    /// The least unusual schedules from a start, each with its penalty.
+    Scripts(Arc<State>, Vec<(u64, Script)>),
+    Witness(u64, Box<Followed>),
+}
+
+impl Found {
+    /// The least unusual come first.
+    pub fn rank(&self) -> (u64, &[(u32, u32)]) {
+        match self {
+            Self::Scripts(_, scripts) => (scripts[0].0, &scripts[0].1),
+            Self::Witness(penalty, _) => (*penalty, &[]),
+        }
+    }
+}
 
 pub(crate) struct Followed {
     order: Order,
@@ -23,21 +42,52 @@ pub(crate) struct Followed {
 
 /// `None` if time ran out first.
 pub(crate) fn order_of<P: Launch>(
-    found: &Found,
-    start: &State,
+    found: Found,
     actor: &mut Actor<'_, P>,
     setup: &Setup,
 ) -> Result<Option<Followed>, Error> {
+    let (start, scripts) = match found {
+        Found::Scripts(start, scripts) => (start, scripts),
+        Found::Witness(_, followed) => return Ok(Some(*followed)),
+    };
     let demand = |followed: &Followed| (followed.order.need, followed.order.stall_ms);
     let mut best: Option<Followed> = None;
-    for (_, script) in &found.scripts {
-        let Some(followed) = follow(script, start, actor, setup)? else { break };
+    for (_, script) in &scripts {
+        let Ok(followed) = follow(script, &start, None, actor, setup)? else { break };
         best = [best, Some(followed)].into_iter().flatten().min_by_key(demand);
         if best.as_ref().is_some_and(|best| best.order.need == Need::Nothing) {
             break;
         }
     }
     Ok(best)
+}
+
+/// A schedule on the real pool with the same steps as `end`, which was reached from `start` with an unlimited one.
+pub(crate) fn witness_of<P: Launch>(
+    end: &mut State,
+    start: &State,
+    actor: &mut Actor<'_, P>,
+    setup: &Setup,
+) -> Result<Option<Followed>, Error> {
+    let goal = end.history.path();
+    for lookahead in [1, setup.pool_threads] {
+        let mut start = start.clone();
+        start.world().follow(end.world(), lookahead);
+        // The guide makes the pool's choices. The others are tried in turn, the latest first.
+        let mut scripts = vec![Script::default()];
+        for _ in 0..MOST_GUIDED_RUNS {
+            let Some(script) = scripts.pop() else { break };
+            match follow(&script, &start, Some(&goal), actor, setup)? {
+                Ok(followed) => return Ok(Some(followed)),
+                Err(others) => scripts.extend(
+                    others
+                        .into_iter()
+                        .map(|other| script.iter().copied().chain([(other.choice, other.option)]).collect()),
+                ),
+            }
+        }
+    }
+    Ok(None)
 }
 
 /// Marks or adds the usual order, and gives each other its causes.
@@ -62,29 +112,40 @@ pub(crate) fn beside_the_usual(
 }
 
 /// Goes through a schedule again, this time with a journal. Every step is known, so no guest runs.
+///
+/// If it leaves `goal` or runs out of time, it gives the options that it has passed over since the end of `script`.
 fn follow<P: Launch>(
     script: &Script,
     start: &State,
+    goal: Option<&[Arc<History>]>,
     actor: &mut Actor<'_, P>,
     setup: &Setup,
-) -> Result<Option<Followed>, Error> {
+) -> Result<Result<Followed, Vec<Alternative>>, Error> {
     let mut state = start.clone();
-    let timeline = &mut state.event_loop.host().timeline;
+    let timeline = &mut state.world().timeline;
     timeline.chooser.script = Arc::clone(script);
     timeline.keep_journal();
     let mut first_turn = 0;
     while state.history.exit.is_none() {
-        let before = Arc::clone(&state.history);
-        state = state.advance(actor)?;
-        let is_new = !Arc::ptr_eq(&before, &state.history);
-        first_turn += usize::from(is_new && state.event_loop.host().timeline.scene.turn <= 1);
-        if state.history.is_abandoned || setup.interrupt.is_requested() {
-            return Ok(None);
+        let wanted = goal.map(|goal| &goal[state.history.steps]);
+        // Time can always pass later, so a guide lets none pass until a timer is to fire.
+        state.world().timeline.is_hasty =
+            wanted.is_some_and(|next| !matches!(next.step, Some(Step::Timer(_))));
+        let step = state.next_step();
+        let is_new = step != Step::Sleep;
+        let mut has_strayed = is_new && wanted.is_some_and(|next| next.step.as_ref() != Some(&step));
+        if !has_strayed {
+            state = state.take(step, actor)?;
+            has_strayed = is_new && wanted.is_some_and(|next| !Arc::ptr_eq(next, &state.history));
         }
-        state.identify();
+        if has_strayed || state.history.is_abandoned || setup.interrupt.is_requested() {
+            return Ok(Err(std::mem::take(&mut state.world().timeline.chooser.alternatives)));
+        }
+        first_turn += usize::from(is_new && state.world().timeline.scene.turn <= 1);
+        state.settle();
     }
-    state.event_loop.host().note_undelivered_trips();
-    let journal: Box<Journal> = state.event_loop.host().timeline.journal.take().unwrap_or_default();
+    state.world().note_undelivered_trips();
+    let journal: Box<Journal> = state.world().timeline.journal.take().unwrap_or_default();
     let path = state.history.path();
     let (need, stall) = match timing::least_stall(&journal, 1) {
         Some(stall) => (if stall < MS { Need::Nothing } else { Need::Stall }, stall),
@@ -104,5 +165,5 @@ fn follow<P: Launch>(
         token: Token { profile: setup.profile, pool_threads: setup.pool_threads, plan },
         causes: Vec::new(),
     };
-    Ok(Some(Followed { order, course: Course::new(&path, first_turn, &journal) }))
+    Ok(Ok(Followed { order, course: Course::new(&path, first_turn, &journal) }))
 }

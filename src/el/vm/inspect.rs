@@ -10,7 +10,7 @@ use super::value::Value;
 use crate::el::builtin::Builtin;
 use crate::el::bytecode::Op;
 use crate::event_loop::Task;
-use crate::event_loop::process::{EndlessWait, Inspect, Origin};
+use crate::event_loop::process::{EndlessWait, Inspect, Origin, Summary};
 use crate::source::{Sources, Span};
 
 fn closure_in(function: Value) -> Option<Object> {
@@ -100,6 +100,12 @@ impl Inspect for Vm {
 
     fn busy_waits(text: &str, base: u32) -> Vec<Span> {
         crate::el::syntax::busy_waits(text, base)
+    }
+
+    const SUMMARISES: bool = true;
+
+    fn summarise(&mut self, tasks: &[Task]) -> Option<Summary> {
+        self.summary(tasks)
     }
 
     fn start_tracing(&mut self) {

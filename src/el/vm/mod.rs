@@ -31,6 +31,7 @@ mod scheduling;
 mod show;
 mod stack;
 mod streams;
+mod summary;
 mod text;
 mod value;
 mod waits;

@@ -30,6 +30,10 @@ impl Input {
         self.waiting.front().is_some_and(|&first| task == first.into())
     }
 
+    pub fn is_unused(&self) -> bool {
+        self.pieces == 0 && self.waiting.is_empty() && !self.has_ended
+    }
+
     /// The lines of one piece are few, so only these two can grow.
     pub fn bytes(&self) -> usize {
         self.open_line.len() + self.waiting.len() * size_of::<Promise>()

@@ -126,6 +126,11 @@ impl Value {
         Self(self.0 & !ADDRESS | object.address())
     }
 
+    /// What an object's value says of it, apart from where it is.
+    pub fn bits_without_address(self) -> u64 {
+        self.0 & !ADDRESS
+    }
+
     #[inline]
     pub fn low_bits(self) -> u8 {
         (self.0 & LOW_BITS) as u8

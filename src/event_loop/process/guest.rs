@@ -123,6 +123,13 @@ pub(crate) struct EndlessWait {
     pub fate: String,
 }
 
+/// Hashes of all that decides what a guest does from here on.
+pub(crate) struct Summary {
+    pub whole: u128,
+    /// One for each waiting task. Two are equal only if nothing tells those tasks apart.
+    pub tasks: Vec<u128>,
+}
+
 /// A guest that can say what it has queued.
 pub(crate) trait Inspect: Guest {
     fn origin_of(&mut self, task: Task) -> Origin;
@@ -136,6 +143,14 @@ pub(crate) trait Inspect: Guest {
     fn sources(&self) -> impl Deref<Target = Sources>;
     /// The parts of a text that read the clock only in order to wait. `base` is the offset of the text.
     fn busy_waits(text: &str, base: u32) -> Vec<Span>;
+
+    /// Whether it is worth asking for [`Inspect::summarise`].
+    const SUMMARISES: bool = false;
+
+    /// For use between steps, when no tick or job waits. `tasks` are those in the loop.
+    fn summarise(&mut self, _tasks: &[Task]) -> Option<Summary> {
+        None
+    }
 
     /// If not, it says where a job came from only once that has run, in [`Inspect::end_step`].
     const LISTS_JOBS: bool = true;

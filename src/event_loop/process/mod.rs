@@ -19,13 +19,14 @@ mod stepping;
 mod streams;
 
 use std::collections::VecDeque;
+use std::hash::Hash;
 
 pub(crate) use capture::{Capture, Stream, Transcript};
 pub(crate) use caveat::Caveat;
 pub(crate) use drain::Part;
 pub(crate) use guest::{
     Description, EndedJob, EndlessWait, Flow, Guest, Inspect, Launch, Origin, Pace, ProcessEvent, Revision,
-    Stop, Warning,
+    Stop, Summary, Warning,
 };
 pub(crate) use handles::TimerHandle;
 pub(crate) use maker::{Maker, Remark};
@@ -262,6 +263,12 @@ impl Process {
 
     fn check_interrupt(&self) -> Flow {
         if self.interrupt.is_requested() { Err(Stop::Interrupted) } else { Ok(()) }
+    }
+
+    /// All of the process that a later step can depend on, when no tick waits. `None` if it has had a socket.
+    pub fn summary(&self) -> Option<impl Hash + use<>> {
+        let warned = [self.warned_of_negative_delay, self.warned_of_nan_delay];
+        self.streams.is_unused().then_some((self.exit_code, self.main_is_unsettled, self.exiting, warned))
     }
 
     /// The memory that queued work takes.

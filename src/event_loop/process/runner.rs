@@ -62,6 +62,11 @@ impl<G: Guest> Runner<G> {
         }
     }
 
+    /// Whether a watched run has had an uncaught error.
+    pub fn has_thrown(&self) -> bool {
+        self.latest_throw.is_some()
+    }
+
     #[inline]
     pub fn has_microtasks(&mut self) -> bool {
         let has_jobs = self.guest.has_jobs();

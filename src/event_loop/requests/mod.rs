@@ -7,6 +7,7 @@ mod files;
 mod open_files;
 mod tally;
 
+use std::hash::{Hash, Hasher};
 use std::io;
 
 pub(crate) use call::{Call, Completion, FileAction, Finished, Opaque, Reply, Work};
@@ -34,7 +35,7 @@ enum Trip {
     Done,
 }
 
-#[derive(Debug, Clone, Hash)]
+#[derive(Debug, Clone)]
 pub(crate) struct Request<F> {
     key: usize,
     call: Call,
@@ -48,6 +49,13 @@ pub(crate) struct Request<F> {
     data: Vec<u8>,
     result: Result<Reply, SystemError>,
     share: Share,
+}
+
+/// The key is left out, since it only tells the loop whose request this is.
+impl<F: Hash> Hash for Request<F> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (&self.call, self.next, self.fused, &self.file, self.size, &self.data, &self.result).hash(state);
+    }
 }
 
 pub(super) enum Advance<F> {
@@ -79,6 +87,10 @@ impl<F> Request<F> {
 
     pub(super) fn key(&self) -> usize {
         self.key
+    }
+
+    pub fn has_begun(&self) -> bool {
+        self.next != Trip::First
     }
 
     pub fn is_done(&self) -> bool {

@@ -1,6 +1,5 @@
 //! Counts the data that unfinished requests hold, on whichever thread they are.
 
-use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -50,8 +49,4 @@ impl Drop for Share {
             total.fetch_sub(self.bytes, Ordering::Relaxed);
         }
     }
-}
-
-impl Hash for Share {
-    fn hash<H: Hasher>(&self, _: &mut H) {}
 }

@@ -1,5 +1,7 @@
 //! Storage for timers and the doubly linked list of each duration. It knows no ordering rule.
 
+use std::hash::{Hash, Hasher};
+
 use rustc_hash::FxHashMap;
 use slab::Slab;
 
@@ -221,6 +223,15 @@ impl<T: Copy> Lists<T> {
             used(self.timers[slot as usize].next)
         });
         slots.map(|slot| (slot, self.timers[slot as usize].start))
+    }
+
+    /// Hashes each live timer. Which slots are free only decides the ids of later ones.
+    pub fn summarise(&self, state: &mut impl Hasher, name: &impl Fn(Task) -> u128) {
+        for (slot, timer) in self.timers.iter().enumerate() {
+            if timer.list != NONE || timer.task != Task::NOTHING {
+                (slot, timer.stamp & !RECENT, name(timer.task)).hash(state);
+            }
+        }
     }
 
     pub fn waiting(&self) -> Vec<Waiting> {

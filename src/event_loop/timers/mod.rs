@@ -184,7 +184,7 @@ impl<T: Time, Q: ListQueue<T>> Timers<T, Q> {
 }
 
 impl<T: Time> Timers<T, SortedQueue<T>> {
-    pub fn summarise(&self, state: &mut impl Hasher, times: &mut Vec<T>) {
+    pub fn summarise(&self, state: &mut impl Hasher, times: &mut Vec<T>, name: &impl Fn(Task) -> u128) {
         (self.wake.is_some(), self.earliest.is_some(), self.pass.is_some()).hash(state);
         // With no wake-up and no pass, the cached clock is read afresh before it is used.
         let loop_time = self.loop_time.filter(|_| self.wake.is_some() || self.pass.is_some());
@@ -198,5 +198,6 @@ impl<T: Time> Timers<T, SortedQueue<T>> {
                 times.push(start);
             }
         }
+        self.lists.summarise(state, name);
     }
 }

@@ -1,4 +1,4 @@
-//! Each shortcut of the search finds what the plain search finds, on generated programs.
+//! The reduced search finds what the plain search finds, on generated programs.
 
 use std::time::Duration;
 
@@ -8,17 +8,18 @@ use super::*;
 use crate::el::vm::Bytecode;
 use crate::el::vm::Code;
 use crate::event_loop::Profile;
+use crate::explore::{orders, replay_with_journal};
 use crate::runtime::Runtime;
 
 fn count() -> u64 {
-    std::env::var("EVLOOP_PROGRAMS").map_or(40, |count| count.parse().unwrap())
+    std::env::var("EVLOOP_PROGRAMS").map_or(60, |count| count.parse().unwrap())
 }
 
 fn prepare(text: &str, random: &mut Rng) -> (Bytecode, Setup) {
     let program =
         Code::new(Runtime::new().compile(&crate::source::script::Script::new("small.el", text)).unwrap());
     let setup = Setup {
-        profile: random.choice([Profile::Node24, Profile::Node26]).unwrap(),
+        profile: random.choice([Profile::Node18, Profile::Node24, Profile::Node24, Profile::Node26]).unwrap(),
         pool_threads: random.usize(1..=4),
         limits: Default::default(),
         search_threads: 1,
@@ -30,74 +31,172 @@ fn prepare(text: &str, random: &mut Rng) -> (Bytecode, Setup) {
     (Bytecode { program, stress: false }, setup)
 }
 
-fn results(mut search: Search, program: &Bytecode, setup: &Setup) -> Vec<u64> {
-    search.follow_branches(program, setup, u64::MAX, &|_| ()).unwrap();
-    assert_eq!(search.gaps, []);
-    search.found.keys().copied().collect()
-}
+/// The plain search gives up after this many.
+const MOST_SCHEDULES: u64 = 150_000;
 
-/// `callback` is the code of a request's block.
-fn request(random: &mut Rng, kinds: &[&str], name: usize, callback: &str) -> String {
-    let kind = random.choice(kinds).unwrap();
-    let (binding, result) = if kind.starts_with("read") { ("as text", "len(text)") } else { ("", "nil") };
-    format!("{kind} {binding} {{ log {name}, {result}; {callback} }} catch {{ log 'no {name}' }}\n")
-}
-
-#[test]
-fn one_schedule_for_each_order_of_independent_requests_covers_all() {
-    let kinds =
-        ["read 'LICENSE'", "read 'rustfmt.toml'", "stat 'LICENSE'", "read 'missing'", "append 'new', 'a'"];
-    let mut covered = 0;
-    for seed in 0..count() {
-        let (mut random, mut text) = (Rng::with_seed(seed), "let done = 0\n".to_owned());
-        let requests = random.usize(2..=4);
-        let last = format!(
-            "done += 1; if done == {requests} {{ timeout 0 {{ log 't' }}; immediate {{ log 'i' }} }}"
-        );
-        for name in 0..requests {
-            let rare = ["exit(3)", "immediate { log 'i' }", "throw 1", "stat 'LICENSE' { log 's' }"];
-            let usual = random.choice(["", &last, &last, "then { log 'job' }"]).unwrap();
-            let callback = if random.u8(..10) == 0 { random.choice(rare).unwrap() } else { usual };
-            text += &request(&mut random, &kinds, name, callback);
-        }
-        let (program, setup) = prepare(&text, &mut random);
-        let mut search = Search::new(&setup);
-        covered += u64::from(search.try_permutations(&program, &setup, &|_| ()).unwrap());
-        assert_eq!(
-            results(search, &program, &setup),
-            results(Search::new(&setup), &program, &setup),
-            "seed {seed}:\n{text}"
-        );
-    }
-    assert!((count() / 5..count()).contains(&covered), "the shortcut covers {covered} of {}", count());
-}
-
-#[test]
-fn shortcuts_between_system_calls_lose_no_result() {
-    let kinds = [
-        "read 'rustfmt.toml'",
-        "write 'rustfmt.toml', 'ab'",
-        "append 'rustfmt.toml', 'c'",
-        "remove 'rustfmt.toml'",
-    ];
+/// Compares the two on programs from `generate`. Gives how many schedules each took in all.
+fn compare(generate: impl Fn(&mut Rng) -> String) -> (u64, u64) {
+    let (mut compared, mut schedules) = (0, (0, 0));
     for seed in 0..count() {
         let mut random = Rng::with_seed(seed);
-        let callbacks = [
-            "",
-            "immediate { log 'i' }",
-            "timeout 1 { log 't' }",
-            "immediate { unref immediate { log 'u'; unref immediate { log 'v' } } }",
-        ];
-        let [last, other] = [(); 2].map(|()| random.choice(callbacks).unwrap());
-        let inner = request(&mut random, &kinds, 2, last);
-        let text = [request(&mut random, &kinds, 0, &inner), request(&mut random, &kinds, 1, other)].concat();
+        let text = generate(&mut random);
         let (program, setup) = prepare(&text, &mut random);
-        let (mut reduced, plain) = (Search::new(&setup), Search::yielding(&setup, false));
-        reduced.start_setting_aside();
-        assert_eq!(
-            results(reduced, &program, &setup),
-            results(plain, &program, &setup),
-            "seed {seed}:\n{text}"
+        let mut origin = Search::new(&setup).origin;
+        origin.world().yields_after_calls = seed % 2 == 0;
+        let (mut plain, mut reduced) = (Search::from(origin), Search::new(&setup));
+        plain.follow_branches(&program, &setup, MOST_SCHEDULES, &|_| ()).unwrap();
+        if !plain.queue.is_empty() {
+            continue;
+        }
+        reduced.run_reduced(&program, &setup, &|_| ()).unwrap();
+        let case = format!("seed {seed}, Node {}, {} threads:\n{text}", setup.profile, setup.pool_threads);
+        assert!(
+            reduced.found.keys().eq(plain.found.keys()),
+            "{} of {}, {case}",
+            reduced.found.len(),
+            plain.found.len()
         );
+        assert_eq!(reduced.gaps.is_empty(), plain.gaps.is_empty(), "{case}");
+        check_tokens(take(&mut reduced.found), &program, &setup, &case);
+        compared += 1;
+        schedules = (schedules.0 + plain.schedules, schedules.1 + reduced.schedules);
     }
+    assert!(compared * 10 >= count() * 8, "the plain search ended on only {compared} of {}", count());
+    schedules
+}
+
+/// A replay knows nothing of the reduction, and has a pool of the real size.
+fn check_tokens(found: BTreeMap<u64, Found>, program: &Bytecode, setup: &Setup, case: &str) {
+    let mut actor = Actor::new(program, setup);
+    let followed = found.into_values().take(50).map(|found| orders::order_of(found, &mut actor, setup));
+    for order in
+        orders::beside_the_usual(followed.map(|order| order.unwrap().unwrap()).collect(), None, setup)
+    {
+        let replay = replay_with_journal(program, &order.token, setup.limits).unwrap();
+        assert_eq!(replay.outcome, order.outcome, "{}, {case}", order.token);
+    }
+}
+
+/// `callback` is the code of a request's block, in which `NAME` stands for its name.
+fn request(random: &mut Rng, kinds: &[&str], name: usize, callback: &str) -> String {
+    let kind = random.choice(kinds).unwrap();
+    let (binding, result) = if kind.starts_with("read") { ("as text", "len(text)") } else { ("", "0") };
+    let callback = callback.replace("RESULT", result);
+    format!("{kind} {binding} {{ {callback} }} catch {{ log 'no NAME' }}\n")
+        .replace("NAME", &name.to_string())
+}
+
+const UNRELATED: [&str; 6] = [
+    "read 'LICENSE'",
+    "read 'LICENSE'",
+    "read 'rustfmt.toml'",
+    "stat 'LICENSE'",
+    "read 'missing'",
+    "append 'newNAME', 'a'",
+];
+const ON_ONE_FILE: [&str; 5] = [
+    "read 'rustfmt.toml'",
+    "write 'rustfmt.toml', 'ab'",
+    "append './rustfmt.toml', 'c'",
+    "remove 'rustfmt.toml'",
+    "read 'LICENSE'",
+];
+/// What a callback or the main script may set going beside the requests.
+const OTHER_WORK: [&str; 13] = [
+    "immediate { log 'i' }",
+    "immediate { log 'i'; immediate { log 'j'; immediate { log 'k' } } }",
+    "timeout 1 { log 't' }",
+    "timeout 2 { log 'u'; immediate { log 'v' } }",
+    "timeout 1 { log 'a'; immediate { log 'b' } }; timeout 3 { log 'c' }; busy 2",
+    "unref timeout 1 { log 'w' }",
+    "immediate { unref immediate { log 'x'; unref immediate { log 'y' } } }",
+    "then { log 'job' }",
+    "stat 'LICENSE' { log 's' }",
+    "readFile('rustfmt.toml').then as text { log len(text) }",
+    "on uncaughtException { log 'caught' }; immediate { tick { log 'left' }; throw 1 }",
+    "timeout 1 { exit(3) }",
+    "timeout 1 { throw 1 }",
+];
+
+fn other_work(random: &mut Rng, one_in: u8) -> &'static str {
+    if random.u8(..one_in) == 0 { random.choice(OTHER_WORK).unwrap() } else { "" }
+}
+
+#[test]
+fn unrelated_requests_lose_no_order() {
+    let (plain, reduced) = compare(|random| {
+        let block = |random: &mut Rng, name| {
+            let callback = format!("log NAME, RESULT; {}", other_work(random, 6));
+            request(random, &UNRELATED, name, &callback)
+        };
+        let requests: String = (0..random.usize(2..=4)).map(|name| block(random, name)).collect();
+        let text = format!("{requests}{}", other_work(random, 2));
+        if random.u8(..4) == 0 { format!("timeout 1 {{ {text} }}") } else { text }
+    });
+    assert!(reduced < plain, "{reduced} schedules against {plain}");
+}
+
+#[test]
+fn requests_on_one_file_lose_no_order() {
+    compare(|random| {
+        let [last, other] = [(); 2].map(|()| format!("log NAME, RESULT; {}", other_work(random, 3)));
+        let inner = request(random, &ON_ONE_FILE, 2, &last);
+        let first = if random.bool() { inner } else { format!("log NAME, RESULT; {inner}") };
+        [request(random, &ON_ONE_FILE, 0, &first), request(random, &ON_ONE_FILE, 1, &other)].concat()
+    });
+}
+
+#[test]
+fn orders_that_leave_different_states_are_kept_apart() {
+    let changes = [
+        "total += RESULT",
+        "total += 1",
+        "total = total * 2 + NAME",
+        "last = 'by ' + NAME",
+        "push(list, NAME)",
+        "record['n' + NAME] = total",
+        "record.box = box; box = [NAME]",
+        "box[0] = NAME",
+        "cancel deadline",
+        "refresh deadline",
+        "unref deadline",
+        "let seen = total; immediate { last = seen }",
+        "let seen = total; stat 'LICENSE' { total += seen }",
+        "let seen = total; work twice(seen) as result { total += result }",
+        "first.resolve(NAME)",
+        "count(); last = count()",
+    ];
+    let (plain, reduced) = compare(|random| {
+        let block = |random: &mut Rng, name| {
+            let change = random.choice(changes).unwrap();
+            request(random, &["stat 'LICENSE'", "stat 'LICENSE'", "read 'LICENSE'"], name, change)
+        };
+        let requests: String = (0..random.usize(3..=4)).map(|name| block(random, name)).collect();
+        let deadline = if requests.contains("deadline") { "timeout 5 { last = total }" } else { "nil" };
+        let body = format!(
+            "let total = 0; let last; let list = []; let record = {{}}; let box = [0]; let first = deferred()\n\
+             fn counter() {{ let calls = 0; return fn() {{ calls += 1; return calls }} }}\n\
+             let count = counter(); let deadline = {deadline}\n\
+             first.promise.then as name {{ total += name }}\n\
+             on exit {{ log total, last, list, record, box }}\n{requests}"
+        );
+        let body = if random.bool() { body } else { format!("fn main() {{\n{body}}}\nmain()") };
+        format!("fn twice(n) {{ return 2 * n }}\n{body}")
+    });
+    assert!(reduced < plain, "{reduced} schedules against {plain}");
+}
+
+#[test]
+fn requests_beside_sockets_lose_no_order() {
+    compare(|random| {
+        let callback = format!("log NAME; {}", other_work(random, 4));
+        let requests: String =
+            (0..random.usize(1..=2)).map(|name| request(random, &UNRELATED, name, &callback)).collect();
+        let (early, late) = if random.bool() { (&*requests, "") } else { ("", &*requests) };
+        format!(
+            "let server = listen 0 as peer {{ log 'accepted'; close(server); destroy(peer) }}\n\
+             on server.listening {{ connect server.port as socket {{ log 'connected'; destroy(socket); {late} }} }}\n\
+             {early}"
+        )
+    });
 }

@@ -23,8 +23,6 @@ pub(crate) struct Alternative {
     pub penalty: u64,
     /// The penalty is a delay, and not haste.
     pub is_stall: bool,
-    /// It leads to no other output, unless the search meets a state for which `Finding::EveryTripMatters`.
-    pub is_redundant: bool,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -33,8 +31,6 @@ pub(crate) struct Chooser {
     made: u32,
     /// Those met after the end of the script.
     pub alternatives: Vec<Alternative>,
-    /// What a script would have to say for the choices that were insisted on.
-    pub insisted: Vec<(u32, u32)>,
 }
 
 impl Chooser {
@@ -49,17 +45,10 @@ impl Chooser {
         Some(self.script[found].1 as usize)
     }
 
-    /// Takes an option that the caller has chosen, and leaves the others aside.
-    pub fn insist(&mut self, usual: usize, option: usize) -> usize {
-        self.insisted.extend((option != usual).then_some((self.made, option as u32)));
-        self.made += 1;
-        option
-    }
-
-    /// Of the latest choice's options.
-    pub fn mark_redundant(&mut self, is_redundant: impl Fn(usize) -> bool) {
-        let latest = self.alternatives.iter_mut().rev().take_while(|other| other.choice + 1 == self.made);
-        latest.for_each(|other| other.is_redundant = is_redundant(other.option as usize));
+    /// Forgets those of the latest choice's options that lead to nothing new.
+    pub fn drop_options(&mut self, is_redundant: impl Fn(usize) -> bool) {
+        let made = self.made;
+        self.alternatives.retain(|other| other.choice + 1 != made || !is_redundant(other.option as usize));
     }
 
     /// Each option comes with its penalty, and whether that is a stall.
@@ -72,7 +61,6 @@ impl Chooser {
                 option,
                 penalty,
                 is_stall,
-                is_redundant: false,
             }));
         }
         self.told().unwrap_or(usual)

@@ -1,8 +1,10 @@
 //! The host of a search and of a replay. Wherever Node's world could go several ways, it makes a choice.
 
 mod chooser;
+mod guide;
 mod journal;
 mod pool;
+mod reduction;
 mod snapshot;
 mod timeline;
 mod zone;
@@ -12,6 +14,7 @@ use std::hash::{Hash, Hasher};
 
 pub(crate) use chooser::{Alternative, Plan, Script};
 pub(crate) use journal::{Act, Bound, Departure, Journal, PointKind, Scene};
+pub(crate) use reduction::{Dependence, SharedPaths};
 pub(crate) use timeline::{Moment, Timeline};
 pub(crate) use zone::Zone;
 
@@ -20,7 +23,9 @@ use crate::event_loop::{
 };
 use crate::host::costs::{MS, Warmth};
 use crate::host::{Files, Loopback, OpenFile};
+use guide::Guide;
 use pool::Pool;
+use reduction::Reduction;
 use snapshot::Snapshot;
 
 /// Without a bound, an unreferenced immediate that sets another would have endless orders.
@@ -38,8 +43,17 @@ pub(crate) struct World {
     early_wakes: u8,
     /// Only a search does.
     pub yields_after_calls: bool,
-    /// The order in which the unfinished requests are to end, if one is wanted.
-    pub goal: VecDeque<Task>,
+    /// How many steps the guest has been given. Only a search counts them.
+    pub steps: usize,
+    mode: Mode,
+}
+
+/// Which of a poll's options the search is offered.
+#[derive(Debug, Clone)]
+enum Mode {
+    Plain,
+    Reduced(Reduction),
+    Guided(Guide),
 }
 
 impl World {
@@ -54,19 +68,30 @@ impl World {
             delivered: Task::NOTHING,
             early_wakes: 0,
             yields_after_calls: false,
-            goal: VecDeque::new(),
+            steps: 0,
+            mode: Mode::Plain,
         }
     }
 
     /// Hashes all but the bounds on the readings, which it gives. `times` are the loop's.
-    pub fn summarise(&mut self, state: &mut impl Hasher, mut times: Vec<Moment>) -> &[i64] {
-        self.pool.summarise(state, self.snapshot.is_some());
+    pub fn summarise(
+        &mut self,
+        state: &mut impl Hasher,
+        times: Vec<Moment>,
+        name: &impl Fn(Task) -> u128,
+    ) -> &[i64] {
+        self.pool.summarise(state, self.snapshot.is_some(), name);
         (&self.network, self.early_wakes).hash(state);
         self.snapshot.map(|snapshot| snapshot.summary()).hash(state);
-        times.extend(self.snapshot.and_then(|snapshot| snapshot.sleep()).into_iter().flatten());
-        let (bounds, ranked) = self.timeline.settle(times);
+        let (bounds, ranked) = self.settle(times);
         ranked.hash(state);
         bounds
+    }
+
+    /// As [`Timeline::settle`], with the loop's `times` and poll's own.
+    pub fn settle(&mut self, mut times: Vec<Moment>) -> (&[i64], Vec<(u32, i64)>) {
+        times.extend(self.snapshot.and_then(|snapshot| snapshot.sleep()).into_iter().flatten());
+        self.timeline.settle(times)
     }
 
     /// A request that is still out as the process exits has been held up for as long as polls missed it.
@@ -78,13 +103,9 @@ impl World {
         }
     }
 
-    /// The tasks of all unfinished requests, unless the result of one can depend on another.
-    pub fn independent_requests(&self) -> Option<Vec<Task>> {
-        self.pool.independent_requests()
-    }
-
-    pub fn has_waiting_trips(&self) -> bool {
-        self.pool.has_waiting_trips()
+    /// The tasks of the unfinished `work` jobs.
+    pub fn jobs(&self) -> impl Iterator<Item = Task> {
+        self.pool.trips().iter().filter(|trip| matches!(trip.call(), Call::Work(_))).map(|trip| trip.task)
     }
 
     pub fn files(&self) -> &Files {
@@ -128,10 +149,15 @@ impl Host for World {
     fn submit(&mut self, request: Box<Request<OpenFile>>) {
         let task = self.timeline.scene.scheduling.unwrap_or(self.delivered);
         self.timeline.note(|journal| journal.add(Act::Submit(task)));
+        if !request.has_begun() {
+            self.look_for_conflicts(request.call());
+        }
         self.pool.submit(*request, task, &mut self.timeline);
+        self.lift_limit_if_it_binds();
     }
 
     fn perform(&mut self, request: Request<OpenFile>) -> Result<Reply, SystemError> {
+        self.look_for_conflicts(request.call());
         loop {
             let contending = self.pool.contending(Some(request.call()));
             let Some(taken) = self.timeline.pick(0, &vec![0; 1 + contending.len()]).checked_sub(1) else {
@@ -163,6 +189,11 @@ impl Host for World {
             }
         }
         self.pool.age();
+        match &mut self.mode {
+            Mode::Plain => {}
+            Mode::Reduced(_) => self.look_for_oversleeping(wait),
+            Mode::Guided(guide) => guide.start_poll(),
+        }
         self.snapshot = Some(Snapshot::new(wait, &mut self.timeline));
     }
 

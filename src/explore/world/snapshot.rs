@@ -2,12 +2,11 @@
 //!
 //! The order of the options is part of the format of tokens.
 
-use std::cmp::Reverse;
 use std::collections::VecDeque;
 
-use super::World;
 use super::journal::{Act, Departure, PointKind};
 use super::timeline::{Moment, Timeline};
+use super::{Mode, World};
 use crate::event_loop::{Event, Wait};
 use crate::host::OpenFile;
 
@@ -30,7 +29,7 @@ pub(super) enum Block {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Next {
+pub(super) enum Next {
     Trip(usize),
     Socket(usize),
     End,
@@ -66,7 +65,9 @@ impl World {
             snapshot.wait = Wait::No;
         }
         let event = loop {
-            match self.choose_next(snapshot, ready.len(), quiet) {
+            let next = self.choose_next(snapshot, ready.len());
+            self.note_move(next);
+            match next {
                 Next::Touch(index) => {
                     self.pool.make_one_call(index);
                     // Many sequences of calls lead to one state, and each would otherwise be followed to its end.
@@ -93,7 +94,7 @@ impl World {
         Some(event)
     }
 
-    fn choose_next(&mut self, snapshot: Snapshot, sockets: usize, quiet: bool) -> Next {
+    fn choose_next(&mut self, snapshot: Snapshot, sockets: usize) -> Next {
         let running = self.pool.running();
         let mut options: Vec<Next> = Vec::new();
         if snapshot.pool != Block::Over {
@@ -107,6 +108,11 @@ impl World {
         if trips > 0 {
             options.extend(self.pool.contending(None).into_iter().map(Next::Touch));
         }
+        let wanted = match &mut self.mode {
+            Mode::Plain => None,
+            Mode::Reduced(_) => self.pool.source_set_of_one(&options),
+            Mode::Guided(guide) => guide.choose(&self.pool, &options, self.steps, snapshot.wait),
+        };
         if let [only] = options[..] {
             return only;
         }
@@ -128,21 +134,15 @@ impl World {
             (None, _) => 0,
         };
         let penalties: Vec<u64> = options.iter().map(penalty).collect();
-        let taken = match self
-            .trip_towards_goal()
-            .and_then(|index| options.iter().position(|&option| option == Next::Trip(index)))
-        {
-            Some(wanted) => self.timeline.chooser.insist(usual, wanted),
+        let taken = match wanted.and_then(|wanted| options.iter().position(|&option| option == wanted)) {
+            Some(wanted) => self.timeline.insist(wanted),
             None => self.timeline.pick(usual, &penalties),
         };
-        // While nothing else waits, a trip that is not a request's last may as well be delivered as its call is
-        // made: the next trip can be as late as this one would have been.
-        self.timeline.chooser.mark_redundant(|option| match options[option] {
-            Next::Touch(index) => {
-                self.pool.only_closes(index) || (quiet && self.pool.call_ends_inner_trip(index))
-            }
-            _ => false,
-        });
+        if wanted.is_none() && !matches!(self.mode, Mode::Plain) {
+            self.timeline.chooser.drop_options(
+                |option| matches!(options[option], Next::Touch(index) if !self.pool.races_with_another(index)),
+            );
+        }
         if taken != usual {
             let by = self.timeline.scene;
             self.depart(match (options[taken], due) {
@@ -156,17 +156,6 @@ impl World {
             });
         }
         options[taken]
-    }
-
-    /// The trip of the request that is to end next. While that waits for a thread, another must make way without
-    /// ending: the one with most trips left, so that as few as possible hold a thread with their last.
-    fn trip_towards_goal(&self) -> Option<usize> {
-        let index_of = |&task| self.pool.running().iter().position(|trip| trip.task == task);
-        index_of(self.goal.front()?).or_else(|| {
-            let running = self.goal.iter().filter_map(index_of);
-            let furthest = running.min_by_key(|&index| Reverse(self.pool.trips_after(index)));
-            furthest.filter(|&index| self.pool.trips_after(index) > 0)
-        })
     }
 
     fn deliver(&mut self, snapshot: &mut Snapshot, index: usize) -> Event<OpenFile> {

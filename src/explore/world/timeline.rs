@@ -56,6 +56,8 @@ pub(crate) struct Timeline {
     cost: u64,
     /// In a replay, as the token has it.
     early_timer: Option<u32>,
+    /// The usual way of a comparison is that less time has passed, whatever the guess.
+    pub is_hasty: bool,
 }
 
 impl Timeline {
@@ -83,6 +85,7 @@ impl Timeline {
             guesses,
             cost: 0,
             early_timer: None,
+            is_hasty: false,
         };
         timeline.advance(PointKind::Start, &[]);
         timeline
@@ -174,8 +177,12 @@ impl Timeline {
     }
 
     /// The length of a sleep is reckoned from the cached clock, so busy waits since then add to it.
+    pub fn would_oversleep(&self) -> bool {
+        self.busy_ms > 1
+    }
+
     pub fn sleep(&mut self, wake: Moment, loop_time: Moment) -> u32 {
-        let overshoots = self.busy_ms > 1 && self.is_before(loop_time, wake);
+        let overshoots = self.would_oversleep() && self.is_before(loop_time, wake);
         let end = wake.later_by(if overshoots { self.busy_ms as i64 - 1 } else { 0 });
         self.now = self.usual_end_of_sleep(wake, loop_time);
         self.advance(PointKind::Sleep { wake, loop_time }, &[self.latest, end]).point
@@ -201,7 +208,7 @@ impl Timeline {
             return certain == 1;
         }
         let penalties = options.map(|bound| (self.shortfall(bound), bound.first > bound.second));
-        let usual = usize::from(penalties[0].0 > 0);
+        let usual = usize::from(if self.is_hasty { penalties[0].1 } else { penalties[0].0 > 0 });
         let taken = self.chooser.choose(usual, penalties.into_iter());
         self.impose(options[taken], penalties[taken].0);
         taken == 1
@@ -254,8 +261,13 @@ impl Timeline {
             }
             Knowledge::Values(..) => self.chooser.told().unwrap_or(0).min(penalties.len() - 1),
         };
-        self.note(|journal| journal.picks.push(taken as u32));
-        taken
+        self.insist(taken)
+    }
+
+    /// In place of `pick`, where the search has no choice. A replay has one, so a token must say what it was.
+    pub fn insist(&mut self, option: usize) -> usize {
+        self.note(|journal| journal.picks.push(option as u32));
+        option
     }
 
     /// Whether a timer has fired early by the guest's clock. Tokens number these choices apart from the rest.

@@ -94,6 +94,10 @@ struct Stream {
 }
 
 impl Streams {
+    pub fn is_unused(&self) -> bool {
+        self.created == 0
+    }
+
     pub fn tasks(&self) -> impl Iterator<Item = Task> {
         self.open.values().flat_map(|stream| stream.writer.tasks().chain([stream.task]))
     }
