@@ -19,7 +19,8 @@ const KEYWORDS: &str = "async await break case catch class const continue defaul
 #[derive(Logos, Debug, Clone, Copy, PartialEq, Eq)]
 #[logos(skip r"\s+")]
 enum Token {
-    #[regex(r"[\p{XID_Start}_$][\p{XID_Continue}$]*")]
+    /// Unicode's classes of letters would make this lexer slow to compile.
+    #[regex(r"[A-Za-z_$[^\x00-\x7F\s]][0-9A-Za-z_$[^\x00-\x7F\s]]*")]
     Word,
     #[regex(r"[0-9][0-9A-Za-z_.]*")]
     Number,

@@ -1,6 +1,7 @@
 //! Cuts a text into tokens. Every text has a reading: what makes no sense becomes an invalid token.
 
 use logos::Logos;
+use unicode_ident::{is_xid_continue, is_xid_start};
 
 use super::ast::{BinaryOp, Form, HandleOp, Link};
 use crate::source::Span;
@@ -21,7 +22,8 @@ pub(crate) const CONTEXTUAL_KEYWORDS: &[&str] = &["export", "import", "test"];
 #[derive(Logos, Debug, Clone, Copy, PartialEq, Eq)]
 #[logos(skip r"[ \t\x0B\x0C\p{Zs}\u{FEFF}]+")]
 pub(crate) enum Token {
-    #[regex(r"[\p{XID_Start}_]\p{XID_Continue}*")]
+    /// `lex` adds the letters beyond ASCII, whose classes would make this lexer slow to compile.
+    #[regex(r"[A-Za-z_][A-Za-z0-9_]*")]
     Name,
     #[regex(r"[0-9]+(_[0-9]+)*(\.[0-9]+(_[0-9]+)*)?([eE][+-]?[0-9]+)?")]
     Number,
@@ -199,6 +201,11 @@ pub(crate) fn lex(text: &str, base: u32) -> impl Iterator<Item = Lexeme> {
     let mut holes: Vec<usize> = Vec::new();
     std::iter::from_fn(move || {
         let mut token = lexer.next()?.unwrap_or(Token::Invalid);
+        if goes_on_as_a_name(lexer.slice(), lexer.remainder()) {
+            let rest = lexer.remainder();
+            lexer.bump(rest.find(|next| !is_xid_continue(next)).unwrap_or(rest.len()));
+            token = Token::Name;
+        }
         match (token, holes.last_mut()) {
             (Token::TemplateHead, _) | (Token::CloseBrace, Some(0)) => {
                 let is_first = token == Token::TemplateHead;
@@ -216,6 +223,14 @@ pub(crate) fn lex(text: &str, base: u32) -> impl Iterator<Item = Lexeme> {
         }
         Some(Lexeme { token, span: Span::new(offset(lexer.span().start), offset(lexer.span().end)) })
     })
+}
+
+/// Whether a token is the start of a name that has a character beyond ASCII.
+fn goes_on_as_a_name(token: &str, rest: &str) -> bool {
+    match token.chars().next() {
+        Some('A'..='Z' | 'a'..='z' | '_') => rest.starts_with(is_xid_continue),
+        first => first.is_some_and(is_xid_start),
+    }
 }
 
 /// The piece of a template that goes on with `rest`, and how many bytes of that it takes.
