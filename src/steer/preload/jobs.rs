@@ -1,12 +1,14 @@
 //! Makes real threads keep to the [`Pool`]. A loop waits while its job runs, so one job takes effect at a time.
 
 use alloc::sync::Arc;
-use core::sync::atomic::Ordering::SeqCst;
+use core::sync::atomic::AtomicU64;
+use core::sync::atomic::Ordering::{Relaxed, SeqCst};
 
 use crate::owner::Owner;
 use crate::pool::{Pool, Stage, Submission};
 use crate::protocol::memory::Outside;
 use crate::protocol::{MS, SECOND};
+use crate::spinning::{self, Processor, Spinner};
 use crate::sys::lock::{self, Condition, Mutex};
 use crate::{files, process, sys, threads};
 
@@ -28,10 +30,20 @@ type Guard = lock::Guard<'static, Pool<Arc<Owner>>>;
 static POOL: Mutex<Pool<Arc<Owner>>> = Mutex::new(Pool::new());
 /// Loops wait on this.
 static CHANGED: Condition = Condition::new();
-/// A held job waits on one of these, by its id.
-static GATES: [Condition; 64] = [const { Condition::new() }; _];
+/// A held job waits at one of these, by its id.
+static GATES: [Gate; 64] = [const { Gate { opened: Condition::new(), holds: Processor::new() } }; _];
+/// The id of the oldest job, which is usually the next to go on, and where the loop that lets it runs.
+static OLDEST: AtomicU64 = AtomicU64::new(0);
+static LOOP_PROCESSOR: Processor = Processor::new();
 
-fn gate_of(id: u64) -> &'static Condition {
+/// Each has a cache line of its own, since its thread spins on it.
+#[repr(align(64))]
+struct Gate {
+    opened: Condition,
+    holds: Processor,
+}
+
+fn gate_of(id: u64) -> &'static Gate {
     &GATES[id as usize % GATES.len()]
 }
 
@@ -56,6 +68,7 @@ pub fn take(thread: u32) -> Option<u64> {
     // If another loop has freed the thread, the owner has yet to time the job.
     job.submission.owner.iter().for_each(|owner| owner.wake());
     let id = job.id;
+    OLDEST.store(pool.oldest().unwrap_or(id), Relaxed);
     if pool.is_settled() {
         CHANGED.notify();
     }
@@ -76,12 +89,16 @@ pub fn hold_before_report(id: u64) {
 
 /// An owner that is blocked may be waiting for this very job, or for its thread.
 fn hold(mut pool: Guard, id: u64, stage: Stage) {
-    let mut looks_blocked = 0;
+    let (mut looks_blocked, mut spinner, gate) = (0, Spinner::default(), gate_of(id));
+    let is_in_the_way = || {
+        gate.holds.set_to_own();
+        OLDEST.load(Relaxed) != id || LOOP_PROCESSOR.is_own()
+    };
     while let Some(owner) =
         pool.job(id).filter(|job| job.stage == stage).and_then(|job| job.submission.owner.clone())
     {
         let timed_out;
-        (pool, timed_out) = gate_of(id).wait(pool, LOOK_AT_OWNER_EVERY);
+        (pool, timed_out) = spinner.wait(&gate.opened, pool, LOOK_AT_OWNER_EVERY, is_in_the_way);
         let may_wait =
             process::steered().is_some_and(|it| it.is_debugged || it.memory.is_in_library(owner.thread));
         if !timed_out || may_wait {
@@ -106,7 +123,7 @@ fn is_blocked(thread: u32) -> bool {
 
 fn set_free(pool: &mut Guard, id: u64) {
     pool.set_free(id);
-    gate_of(id).notify();
+    gate_of(id).opened.notify();
     process::steered().inspect(|process| process.memory.note(Outside::Job));
 }
 
@@ -120,31 +137,36 @@ pub fn submit(owner: Option<&Arc<Owner>>, number: u32, time: u64) {
 pub fn release(owner: Option<&Arc<Owner>>) {
     let mut pool = POOL.lock();
     pool.release(owner);
-    GATES.iter().chain([&CHANGED]).for_each(Condition::notify);
+    GATES.iter().map(|gate| &gate.opened).chain([&CHANGED]).for_each(Condition::notify);
 }
 
 /// Waits until every job that can have a thread has one.
 pub fn settled() -> Guard {
-    let (mut pool, mut end) = (POOL.lock(), None);
-    while !pool.is_settled()
-        && sys::real_time() < *end.get_or_insert_with(|| sys::real_time() + LONGEST_SETTLING)
-    {
-        pool = CHANGED.wait(pool, LOOK_AT_OWNER_EVERY).0;
+    let mut pool = POOL.lock();
+    if pool.is_settled() {
+        return pool;
     }
+    let (started, mut spinner) = (sys::real_time(), Spinner::default());
+    while !pool.is_settled() && sys::real_time() < started + LONGEST_SETTLING {
+        pool = spinner.wait(&CHANGED, pool, LOOK_AT_OWNER_EVERY, || true).0;
+    }
+    spinning::note_wait(sys::real_time() - started);
     pool
 }
 
 /// Takes a job past its next point, and waits for that. Gives its number if the loop can now hear of it.
 pub fn advance(mut pool: Guard, id: u64, owner: &Arc<Owner>, now: u64) -> Option<u32> {
     let number = pool.advance(id);
-    gate_of(id).notify();
+    gate_of(id).opened.notify();
     let (mut looks_blocked, mut awaited, mut newest) = (0, Usage::of(id), Usage::of(id));
+    let (started, mut spinner) = (sys::real_time(), Spinner::default());
+    LOOP_PROCESSOR.set_to_own();
     while let Some(job) =
         pool.job(id).filter(|job| matches!(job.stage, Stage::Running { .. } | Stage::Reporting))
     {
         let (thread, timed_out);
         thread = job.thread;
-        (pool, timed_out) = CHANGED.wait(pool, LOOK_AT_JOB_EVERY);
+        (pool, timed_out) = spinner.wait(&CHANGED, pool, LOOK_AT_JOB_EVERY, || gate_of(id).holds.is_own());
         if !timed_out {
             continue;
         }
@@ -154,10 +176,11 @@ pub fn advance(mut pool: Guard, id: u64, owner: &Arc<Owner>, now: u64) -> Option
         } else if (newest.so_far(&pool) > COMPUTING || pool.stage(newest.id) == Some(Stage::Finished))
             && let Some(next) = pool.start_another(owner, now)
         {
-            gate_of(next).notify();
+            gate_of(next).opened.notify();
             newest = Usage::of(next);
         }
     }
+    spinning::note_wait(sys::real_time() - started);
     number
 }
 

@@ -29,6 +29,7 @@ mod process;
 #[path = "../protocol/mod.rs"]
 mod protocol;
 mod run;
+mod spinning;
 mod steered_loop;
 mod sys;
 mod thread;

@@ -85,6 +85,10 @@ impl<Owner: PartialEq + Clone> Pool<Owner> {
         self.jobs.iter().find(|job| job.id == id)
     }
 
+    pub fn oldest(&self) -> Option<u64> {
+        self.jobs.first().map(|job| job.id)
+    }
+
     pub fn stage(&self, id: u64) -> Option<Stage> {
         self.job(id).map(|job| job.stage)
     }

@@ -12,6 +12,8 @@ use crate::protocol::NEVER;
 const FREE: u32 = 0;
 const LOCKED: u32 = 1;
 const CONTENDED: u32 = 2;
+/// A thread that has just been notified finds the lock still held, for less time than these take.
+const TRIES_BEFORE_SLEEPING: u32 = 100;
 
 pub struct Mutex<T> {
     state: AtomicU32,
@@ -29,7 +31,11 @@ impl<T> Mutex<T> {
     }
 
     pub fn lock(&self) -> Guard<'_, T> {
-        if self.state.compare_exchange(FREE, LOCKED, Acquire, Relaxed).is_err() {
+        let takes = || {
+            self.state.load(Relaxed) == FREE
+                && self.state.compare_exchange(FREE, LOCKED, Acquire, Relaxed).is_ok()
+        };
+        if !(0..TRIES_BEFORE_SLEEPING).any(|_| takes() || (core::hint::spin_loop(), false).1) {
             while self.state.swap(CONTENDED, Acquire) != FREE {
                 wait_while(&self.state, CONTENDED, NEVER);
             }
@@ -62,7 +68,7 @@ impl<T> Drop for Guard<'_, T> {
     }
 }
 
-/// It counts notifications. Both methods are called with the mutex locked.
+/// It counts notifications. Its methods are called with the mutex locked.
 pub struct Condition {
     notified: AtomicU32,
     waiting: AtomicU32,
@@ -83,9 +89,18 @@ impl Condition {
         (mutex.lock(), timed_out)
     }
 
+    /// Waits without sleeping, for as long as `pause` gives true. Also tells whether it has been notified.
+    pub fn spin<'a, T>(&self, guard: Guard<'a, T>, mut pause: impl FnMut() -> bool) -> (Guard<'a, T>, bool) {
+        let (mutex, count) = (guard.0, self.notified.load(SeqCst));
+        drop(guard);
+        while self.notified.load(SeqCst) == count && pause() {}
+        let guard = mutex.lock();
+        (guard, self.notified.load(SeqCst) != count)
+    }
+
     pub fn notify(&self) {
+        self.notified.fetch_add(1, SeqCst);
         if self.waiting.load(SeqCst) > 0 {
-            self.notified.fetch_add(1, SeqCst);
             wake_all(&self.notified);
         }
     }

@@ -141,6 +141,7 @@ pub struct Stat {
     pub inode: u64,
     /// The bits of its mode that tell a file from a socket or a pipe.
     pub kind: u32,
+    pub modified: u64,
 }
 
 fn stat_at(folder: usize, path: &CStr, flags: usize) -> Option<Stat> {
@@ -152,6 +153,9 @@ fn stat_at(folder: usize, path: &CStr, flags: usize) -> Option<Stat> {
         device: words[0],
         inode: words[1],
         kind: words[WORD_OF_MODE] as u32 & S_IFMT,
+        modified: words[WORD_OF_STAT_TIMES + 2]
+            .wrapping_mul(SECOND)
+            .wrapping_add(words[WORD_OF_STAT_TIMES + 3]),
     })
 }
 
@@ -162,6 +166,24 @@ pub fn stat(fd: Fd) -> Option<Stat> {
 /// The path must end in a NUL.
 pub fn stat_path(path: &str) -> Option<Stat> {
     stat_at(AT_FDCWD, CStr::from_bytes_with_nul(path.as_bytes()).ok()?, 0)
+}
+
+/// Gives a file the stamp that a change gets now, and tells what that is.
+pub fn touch(path: &CStr) -> Option<u64> {
+    // SAFETY: the path ends in a NUL, and no times are given.
+    (unsafe { call(SYS_UTIMENSAT, [AT_FDCWD, address_of(path), 0, 0]) } == 0).then_some(())?;
+    Some(stat_at(AT_FDCWD, path, 0)?.modified)
+}
+
+/// The number of the one that this thread runs on.
+pub fn processor() -> u32 {
+    // SAFETY: it has no arguments.
+    unsafe { real!(sched_getcpu: fn() -> u32)() }
+}
+
+pub fn yield_processor() {
+    // SAFETY: it has no arguments.
+    unsafe { call(SYS_SCHED_YIELD, []) };
 }
 
 /// A signal may end it early.

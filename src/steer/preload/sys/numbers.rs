@@ -30,11 +30,13 @@ pub const SYS_OPENAT: usize = pick(257, 56);
 pub const SYS_PPOLL: usize = pick(271, 73);
 pub const SYS_PWRITEV: usize = pick(296, 70);
 pub const SYS_READ: usize = pick(0, 63);
+pub const SYS_SCHED_YIELD: usize = pick(24, 124);
 pub const SYS_SENDMSG: usize = pick(46, 211);
 pub const SYS_SETITIMER: usize = pick(38, 103);
 pub const SYS_SETSOCKOPT: usize = pick(54, 208);
 pub const SYS_SOCKET: usize = pick(41, 198);
 pub const SYS_STATX: usize = pick(332, 291);
+pub const SYS_UTIMENSAT: usize = pick(280, 88);
 pub const SYS_WAIT4: usize = pick(61, 260);
 #[cfg(preloaded)]
 pub const SYS_WRITE: usize = pick(1, 64);
