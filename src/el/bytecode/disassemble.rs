@@ -87,7 +87,7 @@ impl Program {
             Op::Closure { entry, .. } | Op::Function { entry, .. } | Op::CallDirect { entry, .. } => {
                 function(entry)
             }
-            Op::GetField { field, .. } | Op::SetField { field, .. } => {
+            Op::GetField { field, .. } | Op::SetField { field, .. } | Op::Field { field, .. } => {
                 self.fields[usize::from(field)].clone()
             }
             Op::GetGlobal { .. } | Op::SetGlobal { .. } | Op::InitGlobal { .. } | Op::GetCapture { .. } => {

@@ -8,7 +8,7 @@ mod verify;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub(crate) use op::{FIRST_PARAMETER, Op, Register, iteration};
+pub(crate) use op::{FEW_FIELDS, FIRST_PARAMETER, Op, Register, iteration};
 pub(crate) use reach::Need;
 pub(crate) use verify::Verified;
 
@@ -29,6 +29,9 @@ pub(crate) mod prelude {
     pub(super) const THENABLE_THREW: u32 = 15;
     pub const LENGTH: u32 = 16;
 }
+
+/// The VM keeps the length of a jump or a call in 32 bits, as a number of bytes.
+pub(crate) const MOST_INSTRUCTIONS: usize = (1 << 26) - 1;
 
 /// Every frame has this many above its own. A handler writes two, which its function may not otherwise use.
 pub(crate) const SPARE_REGISTERS: usize = 4;

@@ -10,6 +10,9 @@ pub(crate) type Register = u16;
 
 pub(crate) const FIRST_PARAMETER: Register = 2;
 
+/// The most fields that an [`Op::Record`] has.
+pub(crate) const FEW_FIELDS: usize = 8;
+
 /// The registers of an `Iterate`, counted from its `state`. The built-in's arguments come first.
 pub(crate) mod iteration {
     use super::Register;
@@ -125,6 +128,9 @@ pub(crate) enum Op {
 
     NewList { to: Register, capacity: u32 },
     NewRecord { to: Register, capacity: u32 },
+    /// Makes a small record at once. Its `Field`s follow, with names that differ and are not `then`.
+    Record { to: Register, count: u16 },
+    Field { field: u16, from: Register },
     Len { to: Register, from: Register },
     /// Makes a list that has each key and then its value, for a `for` with two names.
     Entries { to: Register, from: Register },

@@ -37,6 +37,7 @@ impl Operands {
             | Op::Closure { to, .. }
             | Op::Function { to, .. }
             | Op::NewList { to, .. }
+            | Op::Record { to, .. }
             | Op::NewRecord { to, .. } => own.writes(to),
             Op::Move { to, from }
             | Op::Negate { to, from }
@@ -60,6 +61,7 @@ impl Operands {
             | Op::InitGlobal { from, .. }
             | Op::EndMain { from }
             | Op::Busy { ms: from }
+            | Op::Field { from, .. }
             | Op::Handle { handle: from, .. }
             | Op::Capture { outer: false, index: from, .. }
             | Op::JumpTruthy { value: from, .. }

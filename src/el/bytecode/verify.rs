@@ -12,7 +12,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::operands::Operands;
-use super::{Constant, FIRST_PARAMETER, Op, Program, Register, SPARE_REGISTERS, prelude};
+use super::{Constant, FEW_FIELDS, FIRST_PARAMETER, Op, Program, Register, SPARE_REGISTERS, prelude};
 
 /// The only kind of program that a VM takes.
 #[derive(Debug, Clone)]
@@ -188,8 +188,9 @@ impl<'a> Function<'a> {
     fn step(&mut self, at: u32, types: &mut Types, captures: &mut Captures) -> Result<Option<u32>, Fault> {
         require(self.entry < at && at < self.end, at, "lies outside its function")?;
         let op = self.program.code[at as usize];
-        let operands =
-            Operands::of(op).filter(|_| !matches!(op, Op::Capture { .. })).ok_or((at, "cannot be run"))?;
+        let operands = Operands::of(op)
+            .filter(|_| !matches!(op, Op::Capture { .. } | Op::Field { .. }))
+            .ok_or((at, "cannot be run"))?;
         for &(register, allowed) in operands.needs.iter().flatten() {
             require(
                 types.get(&register).is_some_and(|kind| allowed.contains(kind)),
@@ -197,10 +198,10 @@ impl<'a> Function<'a> {
                 "may get the wrong kind of value",
             )?;
         }
-        let next = if let Op::Closure { entry, .. } = op {
-            self.close_over(at, entry, types, captures)?
-        } else {
-            at + 1
+        let next = match op {
+            Op::Closure { entry, .. } => self.close_over(at, entry, types, captures)?,
+            Op::Record { count, .. } => self.after_fields(at, count)?,
+            _ => at + 1,
         };
         let target = operands.offset.map(|offset| (at + 1).wrapping_add_signed(offset));
         if let Some(register) = operands.written {
@@ -237,6 +238,13 @@ impl<'a> Function<'a> {
         }
         target.into_iter().for_each(|target| self.arrive(target, types));
         Ok(operands.falls_through.then_some(next))
+    }
+
+    fn after_fields(&self, at: u32, count: u16) -> Result<u32, Fault> {
+        let is_field = |op: &Op| matches!(*op, Op::Field { field, .. } if usize::from(field) < self.program.fields.len());
+        let fields = self.program.code[at as usize + 1..self.end as usize].get(..count.into());
+        let is_whole = fields.is_some_and(|fields| fields.len() <= FEW_FIELDS && fields.iter().all(is_field));
+        require(is_whole, at, "makes a malformed record").map(|()| at + 1 + u32::from(count))
     }
 
     /// Notes what a closure captures, and gives the instruction after its captures.
@@ -304,6 +312,8 @@ mod tests {
             "lies outside its function",
         );
         check("log 1", replacing!(Op::ReturnNil => Op::Nop), "lies outside its function");
+        let longer = replacing!(Op::Record { to, count } => Op::Record { to, count: count + 1 });
+        check("log {a: 1}", longer, "makes a malformed record");
         check("log 1", replacing!(Op::ReturnNil => Op::NextJob), "does not belong in a function");
         let direct =
             replacing!(Op::CallDirect { frame, entry } => Op::CallDirect { frame, entry: entry + 1 });

@@ -4,9 +4,9 @@ use super::Compiler;
 use super::inlining::KnownCall;
 use super::variables::{Access, Place};
 use crate::el::builtin::Builtin;
-use crate::el::bytecode::{Constant, FIRST_PARAMETER, FunctionKind, Op, Register};
+use crate::el::bytecode::{Constant, FEW_FIELDS, FIRST_PARAMETER, Field, FunctionKind, Op, Register};
 use crate::el::resolve::Binding;
-use crate::el::syntax::ast::{BinaryOp, Expr, ExprKind, LogicalOp, Suffix, SuffixKind, UnaryOp};
+use crate::el::syntax::ast::{BinaryOp, Expr, ExprKind, LogicalOp, Name, Suffix, SuffixKind, UnaryOp};
 use crate::source::Span;
 
 impl<'a> Compiler<'a> {
@@ -80,17 +80,7 @@ impl<'a> Compiler<'a> {
                 }
                 this.copy(to, list, span);
             }
-            ExprKind::Record(fields) => {
-                let record = this.scratch_for(to, span);
-                this.emit(Op::NewRecord { to: record, capacity: fields.len() as u32 }, span);
-                for (name, value) in fields {
-                    this.scoped(|this| {
-                        let (field, from) = (this.field(name), this.operand(value));
-                        this.emit(Op::SetField { record, field, from }, name.span);
-                    });
-                }
-                this.copy(to, record, span);
-            }
+            ExprKind::Record(fields) => this.record(fields, to, span),
             ExprKind::Binary(first, operations) => {
                 let scratch = this.scratch_for(to, span);
                 let mut left = this.operand_in(first, scratch);
@@ -118,6 +108,32 @@ impl<'a> Compiler<'a> {
                 this.copy(to, value, span);
             }
         });
+    }
+
+    fn record(&mut self, fields: &'a [(Name, Expr)], to: Register, span: Span) {
+        let names: Vec<u16> = fields.iter().map(|(name, _)| self.field(name)).collect();
+        let is_ordinary =
+            |(index, name): (usize, &u16)| *name != Field::Then as u16 && !names[..index].contains(name);
+        if self.optimises()
+            && (1..=FEW_FIELDS).contains(&names.len())
+            && names.iter().enumerate().all(is_ordinary)
+        {
+            let values: Vec<Register> = fields.iter().map(|(_, value)| self.operand(value)).collect();
+            self.emit(Op::Record { to, count: names.len() as u16 }, span);
+            return names
+                .into_iter()
+                .zip(values)
+                .for_each(|(field, from)| self.emit(Op::Field { field, from }, span));
+        }
+        let record = self.scratch_for(to, span);
+        self.emit(Op::NewRecord { to: record, capacity: fields.len() as u32 }, span);
+        for ((name, value), field) in fields.iter().zip(names) {
+            self.scoped(|this| {
+                let from = this.operand(value);
+                this.emit(Op::SetField { record, field, from }, name.span);
+            });
+        }
+        self.copy(to, record, span);
     }
 
     fn number(&mut self, number: f64, to: Register, span: Span) {

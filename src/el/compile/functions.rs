@@ -3,9 +3,12 @@
 use super::assembler::Label;
 use super::variables::{Access, Place};
 use super::{Compiler, Frame};
-use crate::el::bytecode::{Constant, FIRST_PARAMETER, FunctionInfo, FunctionKind, Op, Register};
+use crate::el::bytecode::{
+    Constant, FIRST_PARAMETER, FunctionInfo, FunctionKind, MOST_INSTRUCTIONS, Op, Register,
+};
 use crate::el::syntax::ast::{Function, Name, StatementKind};
 use crate::source::Span;
+use crate::source::diagnostic::Diagnostic;
 
 impl<'a> Compiler<'a> {
     pub(super) fn declare_function(&mut self, name: &Name, function: &'a Function) {
@@ -106,5 +109,9 @@ impl<'a> Compiler<'a> {
         self.program.functions.push(FunctionInfo { entry, kind, coroutine, span });
         self.program.push(Op::Header { parameters: parameters as u16, registers }, span, None);
         code.append_to(self.program);
+        if self.program.code.len() > MOST_INSTRUCTIONS {
+            let error = Diagnostic::new("there are too many instructions in one program", span);
+            self.error.get_or_insert(error.note("the limit is about 67 million"));
+        }
     }
 }

@@ -5,8 +5,8 @@ use std::ops::Range;
 use super::Vm;
 use super::list::List;
 use super::perform::Arguments;
-use super::promise::{is_plain, rejects};
-use super::record::Record;
+use super::promise::{PROMISE_SLOTS, is_plain, rejects};
+use super::record::{Record, Shape};
 use super::text::{Text, to_number};
 use super::value::{Tag, Value};
 use crate::el::builtin::Builtin;
@@ -41,12 +41,19 @@ impl Vm {
         }
     }
 
+    /// Whether `deferred` will call nothing.
+    #[inline(always)]
+    pub(super) fn has_room_for_a_deferred(&self) -> bool {
+        self.promises.is_none() && self.heap.has_room(PROMISE_SLOTS + 1 + Record::slots_for(3))
+    }
+
     #[inline(always)]
     pub(super) fn deferred(&mut self, site: u32) -> Record {
         let promise = self.new_promise(site);
         let [resolve, reject] = promise.resolvers();
         let names = [self.name_of(Field::Promise), self.name_of(Field::Resolve), self.name_of(Field::Reject)];
-        Record::of(&mut self.heap, [(names[0], promise.into()), (names[1], resolve), (names[2], reject)])
+        let fields = [(names[0], promise.into()), (names[1], resolve), (names[2], reject)];
+        Record::of_few(&mut self.heap, Shape::DEFERRED, fields.len(), |index| fields[index])
     }
 
     pub(super) fn call_builtin(&mut self, builtin: Builtin, arguments: Arguments) -> Flow<Value> {

@@ -2,7 +2,7 @@
 
 use super::Vm;
 use super::heap::{Kind, Object};
-use super::promise::{EARLIER_REACTION, Promise, Settlement, is_plain};
+use super::promise::{EARLIER_REACTION, Promise, PromiseJob, Settlement, is_plain};
 use super::stack::Cursor;
 use super::value::{Tag, Value};
 use crate::el::bytecode::{Register, prelude};
@@ -46,6 +46,48 @@ impl Vm {
         let coroutine = reaction.pointee();
         let fits = count + SHIFT <= coroutine.least_slot_count() && !coroutine.is_watched();
         if fits && self.try_await(awaited, reaction) { Some(self.save(at, coroutine, count)) } else { None }
+    }
+
+    /// The short ways through an `await` in a job, when the awaited result is ready. If no other job waits, the
+    /// function just goes on. If the next resumes a coroutine at this same place, the two trade their registers.
+    /// `place` is the instruction after the `Await`.
+    #[inline(always)]
+    pub(super) fn try_go_on(
+        &mut self,
+        at: Cursor,
+        to: Register,
+        awaited: Value,
+        home: Register,
+        place: u32,
+    ) -> bool {
+        if !self.stack.returns_to(at, prelude::NEXT_JOB) || self.one_job_only {
+            return false;
+        }
+        let count = usize::from(to);
+        let Some(job) = self.jobs.front() else {
+            let Some(result) = self.ready_result_of(awaited) else { return false };
+            self.process.note_job();
+            at.set(to, result);
+            return true;
+        };
+        let Some(next) = job.coroutine().filter(|next| next.extra() == place) else { return false };
+        // It has been resumed, so it has a coroutine.
+        let own = at.get(home).pointee();
+        if count + SHIFT > own.least_slot_count() || own.is_watched() || !self.jobs.has_room() {
+            return false;
+        }
+        let Some(result) = self.ready_result_of(awaited) else { return false };
+        self.jobs.push_back(PromiseJob { subject: at.get(home), argument: result });
+        self.jobs.drop_front();
+        self.process.note_job();
+        own.set_extra(place);
+        at.set(0_usize, next.get(CLOSURE));
+        at.set(to, job.argument);
+        for_each_saved(count, |register| {
+            own.init(register + SHIFT, at.get_singly(register));
+            at.set_singly(register, next.get(register + SHIFT));
+        });
+        true
     }
 
     #[inline(always)]
@@ -102,6 +144,16 @@ impl Vm {
             promise.set_site(self.stack.index_of(at) - 1);
         }
         at.return_value(promise.into())
+    }
+
+    /// `None`, with nothing changed, where `finish_async` would have to call something. The result is plain.
+    #[inline(always)]
+    pub(super) fn try_finish_async(&mut self, at: Cursor, home: Register, result: Value) -> Option<Cursor> {
+        let promise = match at.get(home) {
+            Value::NIL => self.heap.has_room(1).then(|| self.new_fulfilled(result))?,
+            coroutine => Some(promise_of(coroutine.pointee())).filter(|&own| self.try_fulfil(own, result))?,
+        };
+        Some(at.return_value(promise.into()))
     }
 
     #[inline(never)]

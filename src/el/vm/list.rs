@@ -7,6 +7,8 @@ const STORAGE: usize = 0;
 /// The slot of the storage that holds the first item.
 const START: usize = 1;
 const OWN_ITEMS: usize = 2;
+/// Of a storage.
+const FEWEST_SLOTS: usize = 8;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) struct List(Object);
@@ -26,7 +28,11 @@ impl From<List> for Value {
 }
 
 impl List {
-    #[inline]
+    pub const fn slots_for(capacity: usize) -> usize {
+        OWN_ITEMS + capacity
+    }
+
+    #[inline(always)]
     pub fn new(heap: &mut Heap, capacity: usize) -> Self {
         let list = Self(heap.create_filled(Kind::List, OWN_ITEMS + capacity, Value::NIL));
         list.0.init(STORAGE, list.into());
@@ -87,36 +93,51 @@ impl List {
         exists
     }
 
-    /// Gives false if the list would have to grow.
-    #[inline]
-    pub fn push_if_room(self, heap: &mut Heap, item: Value) -> bool {
+    /// Gives false if the list would have to make room, or if the collector would have to hear of it.
+    #[inline(always)]
+    pub fn try_push(self, item: Value) -> bool {
         let (storage, slot) = self.place(self.len());
-        let has_room = slot < storage.slot_count();
-        if has_room {
-            heap.set(storage, slot, item);
+        let is_simple = slot < storage.slot_count() && !(item.is_object() && storage.is_watched());
+        if is_simple {
+            storage.init(slot, item);
             self.0.set_extra(self.0.extra() + 1);
         }
-        has_room
+        is_simple
     }
 
+    #[inline]
     pub fn push(self, heap: &mut Heap, item: Value) {
-        while !self.push_if_room(heap, item) {
-            let storage = heap.allocate(Kind::Storage, 0, 0, (2 * self.len()).max(4));
-            self.items().enumerate().for_each(|(slot, item)| storage.init(slot, item));
-            (self.len()..storage.slot_count()).for_each(|slot| storage.init(slot, Value::NIL));
-            let (old, first) = self.place(0);
-            if old == self.0 {
-                (first..old.slot_count()).for_each(|slot| old.init(slot, Value::NIL));
-            }
-            heap.set(self.0, STORAGE, Value::object(Tag::Other, storage));
-            self.0.init(START, Value::raw(0));
+        if self.place(self.len()).1 == self.place(0).0.slot_count() {
+            self.make_room(heap);
         }
+        let (storage, slot) = self.place(self.len());
+        heap.set(storage, slot, item);
+        self.0.set_extra(self.0.extra() + 1);
     }
 
+    /// A queue moves back to the start of its storage, if that frees half of it.
+    #[inline(never)]
+    fn make_room(self, heap: &mut Heap) {
+        let ((old, first), length) = (self.place(0), self.len());
+        let storage = match old != self.0 && first > length {
+            true => old,
+            false => heap.allocate(Kind::Storage, 0, 0, (2 * length).max(FEWEST_SLOTS)),
+        };
+        (0..length).for_each(|slot| storage.init(slot, old.get(first + slot)));
+        (length..storage.slot_count()).for_each(|slot| storage.init(slot, Value::NIL));
+        if old == self.0 {
+            (first..old.slot_count()).for_each(|slot| old.init(slot, Value::NIL));
+        }
+        heap.set(self.0, STORAGE, Value::object(Tag::Other, storage));
+        self.0.init(START, Value::raw(0));
+    }
+
+    #[inline(always)]
     pub fn pop(self) -> Option<Value> {
         Some(self.remove(self.len().checked_sub(1)?))
     }
 
+    #[inline(always)]
     pub fn shift(self) -> Option<Value> {
         let item = (self.len() > 0).then(|| self.remove(0))?;
         self.0.init(START, Value::raw(self.place(1).1 as u64));
@@ -152,6 +173,7 @@ impl List {
         storage.init(slot, self.item(from));
     }
 
+    #[inline(always)]
     fn remove(self, index: usize) -> Value {
         let (item, (storage, slot)) = (self.item(index), self.place(index));
         storage.init(slot, Value::NIL);

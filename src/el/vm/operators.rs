@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 
 use super::Vm;
+use super::record::Record;
 use super::text::{End, Text, count_units};
 use super::value::{Tag, Value};
 use crate::el::syntax::ast::BinaryOp;
@@ -44,12 +45,19 @@ pub(super) fn equals(left: Value, right: Value) -> bool {
     if left.number().is_some() {
         return left.float() == right.float();
     }
-    left == right || (left.is(Tag::Text) && right.is(Tag::Text) && same_text(left, right))
+    left == right || left.text().zip(right.text()).is_some_and(|(left, right)| left.equals(right))
 }
 
-#[inline(never)]
-fn same_text(left: Value, right: Value) -> bool {
-    left.pointee().text() == right.pointee().text()
+/// The same, if that takes no call.
+#[inline(always)]
+pub(super) fn try_equals(left: Value, right: Value) -> Option<bool> {
+    if !(left.float().is_nan() | right.float().is_nan()) {
+        return Some(left.float() == right.float());
+    }
+    match (left.text(), right.text()) {
+        (Some(left), Some(right)) => left.try_equals(right),
+        _ => Some(left == right && left.number().is_none()),
+    }
 }
 
 impl Vm {
@@ -83,6 +91,20 @@ impl Vm {
         Ok(order.is_some_and(holds).into())
     }
 
+    /// Joins a string and a string or a whole number. `None`, with nothing changed, for all else and at a limit.
+    #[inline(never)]
+    pub(super) fn try_concatenate(&mut self, left: Value, right: Value) -> Option<Value> {
+        let (text, mut digits) = (left.text()?, itoa::Buffer::new());
+        if right.is(Tag::Text) {
+            return self.concatenate(left, right).ok();
+        }
+        let digits = digits.format(as_whole(right.float())?);
+        (text.len() + digits.len() <= self.max_value_bytes()).then_some(())?;
+        let (joined, copied) = self.heap.extend(text, End::Back, digits, digits.len());
+        self.charge(copied / BYTES_COPIED_PER_STEP);
+        Some(joined)
+    }
+
     fn concatenate(&mut self, left: Value, right: Value) -> Flow<Value> {
         let limit = self.max_value_bytes();
         let (joined, copied) = match (left.text(), right.text()) {
@@ -113,32 +135,38 @@ impl Vm {
         negated.ok_or_else(|| self.fail("TypeError", &format!("cannot use - on {}", value.kind_name())))
     }
 
+    /// The record or the map, and the key by which `index` is found in it.
     #[inline(always)]
-    pub(super) fn get_index(&mut self, target: Value, index: Value) -> Flow<Value> {
-        if let Some(record) = target.record().filter(|_| index.is(Tag::Text)) {
-            return Ok(record.get(index));
+    pub(super) fn keyed(target: Value, index: Value) -> Option<(Record, Value)> {
+        match index.is(Tag::Text) {
+            true => Some((target.record_or_map()?, index)),
+            false => Some((target.map()?, index.as_key())),
         }
+    }
+
+    /// The character of a plain string, if it has been made before.
+    #[inline(always)]
+    pub(super) fn known_character(&self, text: Text, unit: usize) -> Option<Value> {
+        if !text.is_plain() {
+            return None;
+        }
+        let known = *self.characters.get(usize::from(*text.as_bytes().get(unit)?))?;
+        if known == Value::NIL { None } else { Some(known) }
+    }
+
+    pub(super) fn get_index(&mut self, target: Value, index: Value) -> Flow<Value> {
         let item = match (index.number(), target.list(), target.text()) {
             (Some(_), Some(list), _) => as_index(index).and_then(|index| list.get(index)),
             (Some(_), _, Some(text)) => as_index(index).filter(|&unit| unit < text.units()).map(|unit| {
                 let known = text.is_plain().then(|| self.character(text.as_bytes()[unit]));
                 known.unwrap_or_else(|| text.slice(&mut self.heap, unit..unit + 1, &mut self.bookmark))
             }),
-            _ => return self.get_from_map_or_chunk(target, index),
+            (Some(_), ..) if let Some(chunk) = target.chunk() => {
+                as_index(index).and_then(|index| chunk.bytes().get(index).map(|&byte| f64::from(byte).into()))
+            }
+            _ => return Err(self.cannot_index(target, index)),
         };
         Ok(item.unwrap_or(Value::NIL))
-    }
-
-    #[inline(never)]
-    fn get_from_map_or_chunk(&mut self, target: Value, index: Value) -> Flow<Value> {
-        match (target.map(), target.chunk().filter(|_| index.number().is_some())) {
-            (Some(map), _) => Ok(map.get(index.as_key())),
-            (_, Some(chunk)) => {
-                let byte = as_index(index).and_then(|index| chunk.bytes().get(index).copied());
-                Ok(byte.map_or(Value::NIL, |byte| f64::from(byte).into()))
-            }
-            _ => Err(self.cannot_index(target, index)),
-        }
     }
 
     /// The string of one ASCII character, made once.
@@ -160,12 +188,8 @@ impl Vm {
                     &format!("cannot assign to index {index} of a list of {}", list.len()),
                 ))
             }
-            (_, Some(record)) if index.is(Tag::Text) || target.map().is_some() => {
-                // A name, a value and their room in the hash table.
-                self.check_count(4 * record.len())?;
-                record.set(&mut self.heap, index.as_key(), value);
-                Ok(())
-            }
+            // Its handler leaves only a record that is too large.
+            _ if Self::keyed(target, index).is_some() => Err(Stop::OutOfMemory),
             (None, None) => {
                 Err(self.fail("TypeError", &format!("cannot assign to an index of {}", target.kind_name())))
             }

@@ -103,7 +103,9 @@ impl Parcel {
                 slots.iter().enumerate().for_each(|(slot, &value)| copy.init(slot, copy_of(&copies, value)));
             }
         }
-        for copy in copies.iter().map(|&copy| Value::object(Tag::Other, copy)) {
+        for &copy in &copies {
+            let copy =
+                Value::object(if copy.kind() == Kind::Record { Tag::Record } else { Tag::Other }, copy);
             match (copy.map(), copy.error()) {
                 (Some(map), _) => map.rehash(&mut vm.heap),
                 (_, Some(error)) if !keeps_stacks => error.set_stack(&mut vm.heap, Value::NIL),

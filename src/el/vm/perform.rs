@@ -65,9 +65,6 @@ impl Vm {
             }
             Op::ItemNext { list, .. } => return Err(self.needs("for", "a list", at.get(list))),
 
-            Op::Function { to, entry } => {
-                at.set(to, Value::object(Tag::Closure, self.heap.create(Kind::Closure, 0, entry, [])));
-            }
             Op::Call { frame, arguments: count } if !at.get(frame).is(Tag::Closure) => {
                 at.set(frame, self.call_other(at.get(frame), arguments(frame + FIRST_PARAMETER, count))?);
             }

@@ -16,6 +16,7 @@ const RESULT: usize = 0;
 pub(super) const EARLIER_REACTION: usize = 1;
 /// A promise that only follows, or has no handler, keeps its `Birth` here instead.
 const BLOCK: usize = 2;
+pub(super) const PROMISE_SLOTS: usize = BLOCK + 1;
 /// While a job runs, this register of the prelude holds what it is to settle.
 pub(super) const SUBJECT: usize = 0;
 
@@ -78,6 +79,13 @@ pub(super) enum Purpose {
 }
 
 impl PromiseJob {
+    /// The coroutine, if this is to resume one with a value.
+    #[inline(always)]
+    pub fn coroutine(self) -> Option<Object> {
+        let object = self.subject.pointee();
+        (self.subject.low_bits() == action::FULFIL && object.kind() == Kind::Coroutine).then_some(object)
+    }
+
     pub fn purpose(self) -> Purpose {
         let (object, action) = (self.subject.pointee(), self.subject.low_bits());
         match (action, object.kind()) {
@@ -202,6 +210,7 @@ impl Promise {
         (self.is_pending() && self.result() != Value::NIL).then(|| self.result().pointee())
     }
 
+    #[inline(always)]
     pub fn resolvers(self) -> [Value; 2] {
         resolvers_of(self.0)
     }
@@ -249,8 +258,10 @@ impl Promise {
     }
 }
 
+#[inline(always)]
 fn resolvers_of(target: Object) -> [Value; 2] {
-    [action::FULFIL, action::REJECT].map(|action| Value::object(Tag::Resolver, target).with_low_bits(action))
+    let resolver = Value::object(Tag::Resolver, target);
+    [resolver.with_low_bits(action::FULFIL), resolver.with_low_bits(action::REJECT)]
 }
 
 #[inline(always)]
@@ -267,9 +278,9 @@ pub(super) fn role_of(link: Link) -> u8 {
 }
 
 /// Only a promise or a record can have a `then`.
-#[inline]
+#[inline(always)]
 pub(super) fn is_plain(value: Value) -> bool {
-    value.is_below(Tag::Promise)
+    value.is_below(Tag::Record) || value.record().is_some_and(|record| !record.may_have_then())
 }
 
 impl Vm {
@@ -293,12 +304,17 @@ impl Vm {
     #[inline(always)]
     pub(super) fn new_resolved(&mut self, value: Value) -> Promise {
         if is_plain(value) {
-            // It will never be a reaction, so it needs no more slots.
-            return Promise(self.heap.create(Kind::Promise, FULFILLED, 0, [value]));
+            return self.new_fulfilled(value);
         }
         let promise = Promise::pending(&mut self.heap);
         self.resolve_with_object(promise, value);
         promise
+    }
+
+    /// It will never be a reaction, so it has one slot.
+    #[inline(always)]
+    pub(super) fn new_fulfilled(&mut self, value: Value) -> Promise {
+        Promise(self.heap.create(Kind::Promise, FULFILLED, 0, [value]))
     }
 
     #[inline(always)]
@@ -310,20 +326,46 @@ impl Vm {
 
     #[inline(always)]
     pub(super) fn has_room_for_a_reaction(&self) -> bool {
-        self.heap.has_room(BLOCK + 1) && self.jobs.has_room()
+        self.heap.has_room(PROMISE_SLOTS) && self.jobs.has_room()
     }
 
     // Each `try_` function does what its namesake does if that takes no call, and otherwise changes nothing.
 
     #[inline(always)]
     pub(super) fn try_link(&mut self, source: Promise, role: u8, block: Value) -> Option<Promise> {
-        if !self.heap.has_room(BLOCK + 1) || !self.can_attach_at_once(source) {
+        if !self.heap.has_room(PROMISE_SLOTS) || !self.can_attach_at_once(source) {
             return None;
         }
         let (flags, result) = (source.0.flags(), source.result());
         let derived = Promise::derived(&mut self.heap, role, block);
         self.attach_at_once(source, flags, result, (derived.0, derived.into()));
         Some(derived)
+    }
+
+    /// Of a function that fulfils a promise.
+    #[inline(always)]
+    pub(super) fn try_call_resolver(&mut self, resolver: Value, value: Value) -> bool {
+        let target = resolver.pointee();
+        let is_simple = target.kind() == Kind::Promise && target.flags() & LOCKED == 0 && is_plain(value);
+        let is_done = is_simple && self.try_fulfil(Promise(target), value);
+        if is_done {
+            Promise(target).add_flags(LOCKED);
+        }
+        is_done
+    }
+
+    /// What an `await` of `value` is to give, if its job would be queued at once. A promise then counts as handled.
+    #[inline(always)]
+    pub(super) fn ready_result_of(&self, value: Value) -> Option<Value> {
+        if value.is_below(Tag::Record) {
+            return Some(value);
+        }
+        let Some(promise) = value.promise() else { return is_plain(value).then_some(value) };
+        let is_ready = promise.0.flags() & FULFILLED != 0 && self.process.profile.awaits_promises_directly();
+        is_ready.then(|| {
+            promise.add_flags(HANDLED);
+            promise.result()
+        })
     }
 
     /// The reaction must not be watched.

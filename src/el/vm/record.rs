@@ -4,21 +4,24 @@
 //!
 //! Deleting a field of such a record leaves a gap. The table counts the gaps, which are closed in bulk.
 
-use std::hash::BuildHasher;
-
-use rustc_hash::FxBuildHasher;
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::heap::{Heap, Kind, Object};
 use super::value::{Tag, Value};
+use crate::el::bytecode::FEW_FIELDS;
 
 /// The record itself, until it outgrows its slots.
 const STORAGE: usize = 0;
+/// The hash table of a large record, or the `Shape` of a small one, or nil.
 const TABLE: usize = 1;
 const FIRST_NAME: usize = 2;
 /// Up to this many fields are searched one by one.
-const FEW: usize = 8;
+const FEW: usize = FEW_FIELDS;
 const MOST_PLACES_CACHED: usize = 16;
 const IS_ERROR: u8 = 1;
+/// It has, or has had, a field called `then`.
+const HAS_THEN: u8 = 2;
+/// Any other entry of a table is a name's hash above its slot, so that a search reads only the name that it seeks.
 const VACANT: Value = Value::NIL;
 /// In place of the name of a deleted field.
 const GAP: Value = Value::UNSET;
@@ -29,31 +32,61 @@ pub(super) struct Record(Object);
 impl Value {
     #[inline]
     pub(super) fn record(self) -> Option<Record> {
-        self.of_kind(Kind::Record).map(Record)
+        self.tagged(Tag::Record).map(Record)
     }
 
     pub(super) fn error(self) -> Option<Record> {
         self.record().filter(|record| record.is_error())
     }
 
+    #[inline]
     pub(super) fn map(self) -> Option<Record> {
         self.of_kind(Kind::Map).map(Record)
     }
 
+    #[inline]
     pub(super) fn record_or_map(self) -> Option<Record> {
         self.record().or_else(|| self.map())
     }
 
     /// A map takes -0 for 0, and every NaN for one.
+    #[inline]
     pub(super) fn as_key(self) -> Self {
         self.number().map_or(self, |number| if number.is_nan() { f64::NAN } else { number + 0.0 }.into())
     }
 }
 
 impl From<Record> for Value {
-    #[inline]
+    #[inline(always)]
     fn from(record: Record) -> Self {
-        Self::object(Tag::Other, record.0)
+        Self::object(if record.0.kind() == Kind::Map { Tag::Other } else { Tag::Record }, record.0)
+    }
+}
+
+/// A number for the names of a record, in their order, from when it is made at once until it gains or loses one.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Shape(u32);
+
+impl Shape {
+    pub const DEFERRED: Self = Self(1);
+    const UNKNOWN: Self = Self(0);
+
+    /// Of the records that are made as by the instruction with that number, which comes after the prelude.
+    pub fn of_literal(instruction: usize) -> Self {
+        if instruction < 1 << 24 { Self(instruction as u32) } else { Self::UNKNOWN }
+    }
+
+    pub fn from_bits(bits: u32) -> Self {
+        Self(bits)
+    }
+
+    pub fn to_bits(self) -> u32 {
+        self.0
+    }
+
+    #[inline(always)]
+    fn as_value(self) -> Value {
+        if self.0 == Self::UNKNOWN.0 { Value::NIL } else { Value::raw(self.0.into()) }
     }
 }
 
@@ -79,18 +112,34 @@ impl Record {
         error
     }
 
-    /// The names must differ.
-    #[inline]
+    /// The names must differ, and none is `then`.
+    #[inline(always)]
     pub fn of<const N: usize>(heap: &mut Heap, fields: [(Value, Value); N]) -> Self {
         const { assert!(N <= FEW) };
-        let record = Self(heap.allocate(Kind::Record, 0, N as u32, FIRST_NAME + 2 * N));
-        record.0.init(STORAGE, record.into());
-        record.0.init(TABLE, Value::NIL);
-        for (index, (name, value)) in fields.into_iter().enumerate() {
+        Self::of_few(heap, Shape::UNKNOWN, N, |index| fields[index])
+    }
+
+    /// Likewise, for up to `FEW_FIELDS` fields.
+    #[inline(always)]
+    pub fn of_few(
+        heap: &mut Heap,
+        shape: Shape,
+        count: usize,
+        mut field: impl FnMut(usize) -> (Value, Value),
+    ) -> Self {
+        let record = Self(heap.allocate(Kind::Record, 0, count as u32, Self::slots_for(count)));
+        record.0.init(STORAGE, Value::object(Tag::Record, record.0));
+        record.0.init(TABLE, shape.as_value());
+        for index in 0..count {
+            let (name, value) = field(index);
             record.0.init(slot_of(index), name);
             record.0.init(slot_of(index) + 1, value);
         }
         record
+    }
+
+    pub const fn slots_for(fields: usize) -> usize {
+        slot_of(fields)
     }
 
     /// Of an error. It is nil until that has been thrown.
@@ -103,7 +152,12 @@ impl Record {
     }
 
     pub fn is_error(self) -> bool {
-        self.0.flags() == IS_ERROR
+        self.0.flags() & IS_ERROR != 0
+    }
+
+    #[inline(always)]
+    pub fn may_have_then(self) -> bool {
+        self.0.flags() & HAS_THEN != 0
     }
 
     pub fn len(self) -> usize {
@@ -137,40 +191,55 @@ impl Record {
         })
     }
 
-    /// The slot of a value. A name from the program's text is nearly always the very same string.
-    #[inline]
+    /// The slot of a value.
+    #[inline(always)]
     fn find(self, name: Value) -> Option<usize> {
-        let storage = self.storage();
-        let same = (0..self.places().min(FEW)).map(slot_of).find(|&slot| storage.get(slot) == name);
-        same.or_else(|| self.search(name)).map(|slot| slot + 1)
+        self.search(name).map(|slot| slot + 1)
     }
 
     #[inline(never)]
     fn search(self, name: Value) -> Option<usize> {
         let (storage, text) = (self.storage(), name.text());
-        let matches = |&slot: &usize| match (storage.get(slot), text) {
-            (own, Some(text)) => own.text().is_some_and(|own| *own == *text),
-            (own, None) => own == name,
+        // A name from the program's text is nearly always the very same string.
+        let matches = |&slot: &usize| {
+            let own = storage.get(slot);
+            own == name || matches!((own.text(), text), (Some(own), Some(text)) if own.equals(text))
         };
         let Some(table) = self.table() else {
             return (0..self.places()).map(slot_of).find(matches);
         };
-        let entries = probe(table, name).map(|place| table.get(place));
-        entries.take_while(|&entry| entry != VACANT).map(|entry| entry.bits() as usize).find(matches)
+        let hash = hash_of(name);
+        let entries = probe(table, hash).map(|place| table.get(place)).take_while(|&entry| entry != VACANT);
+        entries.filter(|entry| entry.bits() >> 32 == u64::from(hash)).map(slot_in).find(matches)
     }
 
-    /// For an instruction to remember, and to give to `field_at`.
-    #[inline]
-    pub fn place_of(self, name: Value) -> Option<u8> {
-        (0..(self.0.extra() as usize).min(MOST_PLACES_CACHED) as u8)
-            .find(|&place| self.field_at(place, name).is_some())
+    /// What an instruction can remember of where the field is: the record's shape, above the slot of the value.
+    pub fn cache_for(self, name: Value) -> Option<u32> {
+        let storage = self.storage();
+        let slot = (0..self.places().min(MOST_PLACES_CACHED))
+            .map(slot_of)
+            .find(|&slot| storage.get(slot) == name)?;
+        let shape = self.0.get(TABLE).number().map_or(0, f64::to_bits) as u32;
+        Some(shape << 8 | (slot + 1) as u32)
     }
 
-    /// The storage and the slot of the value, if the field at that place has this very string for its name.
+    /// The object and the slot of the field's value, if the record has the shape in `cache`.
     #[inline(always)]
-    pub fn field_at(self, place: u8, name: Value) -> Option<(Object, usize)> {
-        let (storage, slot) = (self.storage(), slot_of(place.into()));
-        (u32::from(place) < self.0.extra() && storage.get(slot) == name).then_some((storage, slot + 1))
+    pub fn field_by_shape(self, cache: u32) -> Option<(Object, usize)> {
+        if self.0.get(TABLE).bits() == u64::from(cache >> 8) {
+            Some((self.0, usize::from(cache as u8)))
+        } else {
+            None
+        }
+    }
+
+    /// Likewise, if the field at the place in `cache` has this very string for its name.
+    #[inline(always)]
+    pub fn field_by_name(self, cache: u32, name: Value) -> Option<(Object, usize)> {
+        let (storage, slot) = (self.storage(), usize::from(cache as u8));
+        let is_there =
+            (FIRST_NAME + 1..slot_of(self.places())).contains(&slot) && storage.get(slot - 1) == name;
+        if is_there { Some((storage, slot)) } else { None }
     }
 
     #[inline]
@@ -194,8 +263,15 @@ impl Record {
                 old.init(slot, Value::NIL);
             }
             heap.set(self.0, STORAGE, Value::object(Tag::Other, storage));
+            // A record with a shape has no room to spare, so it always comes here.
+            if self.table().is_none() {
+                self.0.init(TABLE, Value::NIL);
+            }
         }
         heap.set(self.storage(), slot, name);
+        if name.text().is_some_and(|name| &*name == "then") {
+            self.0.set_flags(self.0.flags() | HAS_THEN);
+        }
         self.0.set_extra(count as u32);
         match self.table() {
             Some(table) if 2 * count <= table.slot_count() => self.enter(table, slot),
@@ -254,11 +330,13 @@ impl Record {
     }
 
     fn enter(self, table: Object, slot: usize) {
-        let (storage, name) = (self.storage(), self.storage().get(slot));
+        let (storage, hash) = (self.storage(), hash_of(self.storage().get(slot)));
         // Otherwise a name that is deleted and set again and again would take ever longer to find.
-        let is_free = |entry: Value| entry == VACANT || storage.get(entry.bits() as usize) == GAP;
-        if let Some(place) = probe(table, name).find(|&place| is_free(table.get(place))) {
-            table.init(place, Value::raw(slot as u64));
+        let is_free = |entry: Value| {
+            entry == VACANT || (entry.bits() >> 32 == u64::from(hash) && storage.get(slot_in(entry)) == GAP)
+        };
+        if let Some(place) = probe(table, hash).find(|&place| is_free(table.get(place))) {
+            table.init(place, Value::raw(u64::from(hash) << 32 | slot as u64));
         }
     }
 }
@@ -267,16 +345,23 @@ const fn slot_of(index: usize) -> usize {
     FIRST_NAME + 2 * index
 }
 
-/// The places of a table where `name` may be, in the order to try them.
 #[inline(always)]
-fn probe(table: Object, name: Value) -> impl Iterator<Item = usize> + use<> {
-    let hash = name.text().map_or_else(|| hash_of_bits(name), |text| FxBuildHasher.hash_one(&*text)) as usize;
-    let size = table.slot_count();
-    (0..size).map(move |step| hash.wrapping_add(step) & (size - 1))
+fn slot_in(entry: Value) -> usize {
+    entry.bits() as u32 as usize
 }
 
-/// Whole numbers differ only in their high bits, which the faster hash does not spread.
-#[inline(never)]
-fn hash_of_bits(key: Value) -> u64 {
-    xxhash_rust::xxh3::xxh3_64(&key.bits().to_le_bytes())
+/// The places of a table where a name may be, in the order to try them.
+#[inline(always)]
+fn probe(table: Object, hash: u32) -> impl Iterator<Item = usize> + use<> {
+    let size = table.slot_count();
+    (0..size).map(move |step| (hash as usize).wrapping_add(step) & (size - 1))
+}
+
+/// Of 31 bits. Whole numbers differ only in their high bits, which a faster hash would not spread.
+#[inline(always)]
+fn hash_of(key: Value) -> u32 {
+    match key.text() {
+        Some(text) => text.hash(),
+        None => xxh3_64(&key.bits().to_le_bytes()) as u32 >> 1,
+    }
 }

@@ -47,7 +47,7 @@ impl Cursor {
     /// Where the current instruction jumps to.
     #[inline(always)]
     pub fn follow(self) -> Self {
-        Self { last: self.last.wrapping_byte_offset(self.current().offset), ..self }
+        Self { last: self.last.wrapping_byte_offset(self.current().offset as isize), ..self }
     }
 
     #[inline(always)]
@@ -168,6 +168,12 @@ impl Stack {
             self.entered.set((last, address));
         }
         self.prelude(return_to).called(self.bottom.wrapping_add(CALLBACK_FRAME.into()), address)
+    }
+
+    /// Whether the running function was entered to return to that place in the prelude.
+    #[inline(always)]
+    pub fn returns_to(&self, at: Cursor, place: u32) -> bool {
+        at.get(LINK).bits() as usize == self.before(place).addr()
     }
 
     /// Makes the call that `at` has just passed. `None` if the stack must grow first.

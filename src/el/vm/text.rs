@@ -4,17 +4,22 @@
 //! outwards. So building a string piece by piece takes linear time, at either end or at both.
 
 use std::cmp::Ordering;
+use std::hash::Hasher;
 use std::ops::{Deref, Range};
+
+use rustc_hash::FxHasher;
 
 use super::heap::{Heap, Kind, Object};
 use super::value::{Tag, Value};
 
+/// Above its 32 bits stands the hash, once that is known.
 const UNITS: usize = 0;
 const BUFFER: usize = 1;
 /// Where in its buffer a view starts.
 const START: usize = 2;
 /// Below this, copying is cheaper than a view.
 const LONG: usize = 64;
+const WORD: usize = size_of::<Value>();
 /// The most spare bytes at one end of a buffer. A place in it has 32 bits.
 const MOST_ROOM: usize = 1 << 29;
 
@@ -58,7 +63,40 @@ pub(super) struct Bookmark {
 impl Text {
     #[inline]
     pub fn units(self) -> usize {
-        self.0.get(UNITS).bits() as usize
+        self.0.get(UNITS).bits() as u32 as usize
+    }
+
+    /// Of 31 bits, and never 0.
+    #[inline]
+    pub fn hash(self) -> u32 {
+        let kept = self.0.get(UNITS).bits();
+        if kept >> 32 != 0 {
+            return (kept >> 32) as u32;
+        }
+        let mut hasher = FxHasher::default();
+        hasher.write(self.as_bytes());
+        let hash = (hasher.finish() as u32 >> 1).max(1);
+        self.0.init(UNITS, Value::raw(u64::from(hash) << 32 | kept));
+        hash
+    }
+
+    /// Whether two are equal, if that takes no call. A string that is not a view has zeros to the end of its last slot.
+    #[inline(always)]
+    pub fn try_equals(self, other: Self) -> Option<bool> {
+        let bytes = self.0.extra() as usize;
+        if bytes != other.0.extra() as usize {
+            return Some(false);
+        }
+        match bytes.div_ceil(WORD) {
+            1 => Some(self.0.get(1) == other.0.get(1)),
+            2 => Some(self.0.get(1) == other.0.get(1) && self.0.get(2) == other.0.get(2)),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub fn equals(self, other: Self) -> bool {
+        self.try_equals(other).unwrap_or_else(|| *self == *other)
     }
 
     #[inline]
@@ -147,23 +185,31 @@ impl Heap {
         Value::object(Tag::Other, object)
     }
 
-    #[inline]
+    #[inline(always)]
     fn join_texts(&mut self, parts: &[&str], units: usize) -> Value {
         let bytes = parts.iter().map(|part| part.len()).sum::<usize>();
-        let object = self.allocate(Kind::Text, 0, 0, 1 + bytes.div_ceil(size_of::<Value>()));
+        let object = self.allocate(Kind::Text, 0, 0, 1 + bytes.div_ceil(WORD));
+        object.init(bytes.div_ceil(WORD), Value::raw(0));
         object.init(UNITS, Value::raw(units as u64));
         parts.iter().for_each(|part| object.append_text(part));
         Value::object(Tag::Text, object)
     }
 
     /// Gives `text` with `piece` at one end, and how many bytes that has copied.
-    #[inline]
+    #[inline(always)]
     pub(super) fn extend(&mut self, text: Text, end: End, piece: &str, piece_units: usize) -> (Value, usize) {
         let (bytes, units) = (text.len() + piece.len(), text.units() + piece_units);
         let parts = if end == End::Front { [piece, &text] } else { [&text, piece] };
         if text.len() < LONG {
             return (self.join_texts(&parts, units), bytes);
         }
+        self.extend_long(text, end, piece, units)
+    }
+
+    #[inline(never)]
+    fn extend_long(&mut self, text: Text, end: End, piece: &str, units: usize) -> (Value, usize) {
+        let bytes = text.len() + piece.len();
+        let parts = if end == End::Front { [piece, &text] } else { [&text, piece] };
         let (buffer, start, copied) = if text.room(end).is_some_and(|room| piece.len() <= room) {
             let buffer = text.0.get(BUFFER).pointee();
             if end == End::Front {

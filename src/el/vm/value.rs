@@ -10,7 +10,8 @@ const TAG_SHIFT: u32 = 48;
 /// Objects are aligned, which leaves three bits for whoever holds the pointer.
 const LOW_BITS: u64 = 7;
 const ADDRESS: u64 = (1 << TAG_SHIFT) - 1 - LOW_BITS;
-const SPECIAL: u64 = 0xFFF9 << TAG_SHIFT;
+/// Just above the NaN that x86-64 makes.
+const SPECIAL: u64 = 0xFFF8_8000 << 32;
 const FIRST_BUILTIN: u64 = SPECIAL + 0x100;
 const FIRST_NATIVE: u64 = SPECIAL + 0x200;
 
@@ -18,14 +19,15 @@ const FIRST_NATIVE: u64 = SPECIAL + 0x200;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[repr(u16)]
 pub(super) enum Tag {
-    Closure = 0xFFFA,
+    Closure = 0xFFF9,
     List,
     Text,
     /// A function that settles a promise. It points at the promise, or at a gate in front of it.
     Resolver,
-    /// Only these last two can have a `then`.
-    Promise,
     Other,
+    /// Only these last two can have a `then`.
+    Record,
+    Promise,
 }
 
 /// Equal when their bits are, which is not the language's `==`.
@@ -40,13 +42,13 @@ impl Value {
     /// In a variable whose `let` has not run yet.
     pub const UNSET: Self = Self(SPECIAL + 4);
 
-    #[inline]
+    #[inline(always)]
     pub fn object(tag: Tag, object: Object) -> Self {
         Self((tag as u64) << TAG_SHIFT | object.address())
     }
 
     /// Bits of the VM's own, which the collector takes for a number.
-    #[inline]
+    #[inline(always)]
     pub fn raw(bits: u64) -> Self {
         debug_assert!(bits < SPECIAL, "{bits:#x} does not look like a number");
         Self(bits)
@@ -60,18 +62,18 @@ impl Value {
         Self(FIRST_NATIVE + index as u64)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn bits(self) -> u64 {
         self.0
     }
 
     /// NaN unless it is a number.
-    #[inline]
+    #[inline(always)]
     pub fn float(self) -> f64 {
         f64::from_bits(self.0)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn number(self) -> Option<f64> {
         (self.0 < SPECIAL).then(|| self.float())
     }
@@ -88,34 +90,36 @@ impl Value {
         (self.0 >= FIRST_NATIVE && !self.is_object()).then(|| (self.0 - FIRST_NATIVE) as usize)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn is(self, tag: Tag) -> bool {
         self.0 >> TAG_SHIFT == tag as u64
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn is_below(self, tag: Tag) -> bool {
         self.0 >> TAG_SHIFT < tag as u64
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn is_object(self) -> bool {
         self.0 >= (Tag::Closure as u64) << TAG_SHIFT
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn tagged(self, tag: Tag) -> Option<Object> {
-        self.is(tag).then(|| self.pointee())
+        // Only a resolver and a job have low bits, so taking the tag off leaves the address.
+        let address = self.0 ^ (tag as u64) << TAG_SHIFT;
+        if address >> TAG_SHIFT == 0 { Some(Object::at(address)) } else { None }
     }
 
     /// For the kinds that share [`Tag::Other`].
-    #[inline]
+    #[inline(always)]
     pub fn of_kind(self, kind: Kind) -> Option<Object> {
         self.tagged(Tag::Other).filter(|object| object.kind() == kind)
     }
 
     /// The object behind a value that is known to be one.
-    #[inline]
+    #[inline(always)]
     pub fn pointee(self) -> Object {
         debug_assert!(self.is_object(), "{self:x?} is not an object");
         Object::at(self.0 & ADDRESS)
@@ -131,12 +135,12 @@ impl Value {
         self.0 & !ADDRESS
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn low_bits(self) -> u8 {
         (self.0 & LOW_BITS) as u8
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn with_low_bits(self, bits: u8) -> Self {
         Self(self.0 | u64::from(bits))
     }
@@ -145,7 +149,7 @@ impl Value {
         self.is(Tag::Closure) || self.is(Tag::Resolver) || (self.0 >= FIRST_BUILTIN && !self.is_object())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn is_truthy(self) -> bool {
         match self.number() {
             Some(number) => number.abs() > 0.0,
@@ -180,35 +184,35 @@ impl Value {
 
 impl From<f64> for Value {
     /// Arithmetic on numbers only ever makes NaNs with no payload, which are numbers here too.
-    #[inline]
+    #[inline(always)]
     fn from(number: f64) -> Self {
         Self::raw(number.to_bits())
     }
 }
 
 impl From<usize> for Value {
-    #[inline]
+    #[inline(always)]
     fn from(count: usize) -> Self {
         Self::from(count as i64 as f64)
     }
 }
 
 impl From<bool> for Value {
-    #[inline]
+    #[inline(always)]
     fn from(value: bool) -> Self {
         Self(Self::FALSE.0 + u64::from(value))
     }
 }
 
 impl From<Task> for Value {
-    #[inline]
+    #[inline(always)]
     fn from(task: Task) -> Self {
         Self(task.0)
     }
 }
 
 impl From<Value> for Task {
-    #[inline]
+    #[inline(always)]
     fn from(value: Value) -> Self {
         Self(value.0)
     }

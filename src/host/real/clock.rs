@@ -35,6 +35,7 @@ impl Milliseconds {
 }
 
 #[cfg(target_arch = "x86_64")]
+#[inline]
 fn cycles() -> Option<u64> {
     Some(safe_arch::read_timestamp_counter())
 }

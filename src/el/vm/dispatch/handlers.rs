@@ -57,7 +57,9 @@ fn run_carefully<M: Meaning>(vm: &mut Vm, at: Cursor, fuel: i64) -> Cursor {
         (Outcome::Step(at), fuel) if vm.heap.due => pause(vm, at, fuel - 1, Pause::Collect),
         (Outcome::Step(at), fuel) => dispatch_after_step(vm, at, fuel),
         (Outcome::Done, fuel) => pause(vm, at, fuel, Pause::Done),
-        (Outcome::Careful | Outcome::Perform, fuel) => pause(vm, at, fuel, Pause::Perform),
+        (Outcome::Careful | Outcome::Longer(_) | Outcome::Perform, fuel) => {
+            pause(vm, at, fuel, Pause::Perform)
+        }
     }
 }
 
@@ -120,6 +122,9 @@ impl<M: Meaning, AfterLeaving: Continuation> Sequence for One<M, AfterLeaving> {
             Outcome::GoTo(at) => AfterLeaving::go_on(vm, at, fuel),
             Outcome::Step(at) => dispatch_after_step(vm, at, fuel),
             Outcome::Careful => run_carefully::<M>(vm, at, fuel),
+            Outcome::Longer(Way::Suspend) => handler::<Suspending>(vm, at, fuel),
+            Outcome::Longer(Way::GetFieldByName) => handler::<One<GetFieldByName>>(vm, at, fuel),
+            Outcome::Longer(Way::SetFieldByName) => handler::<One<SetFieldByName>>(vm, at, fuel),
             Outcome::Perform => pause_to_perform(vm, at, fuel),
             Outcome::Done => pause(vm, at, fuel, Pause::Done),
         }
@@ -143,9 +148,9 @@ type EndOfReaction = One<ReactionDone>;
 type Returning = One<Return, Likely<EndOfReaction>>;
 type EndOfBlock = One<ReturnNil, Likely<One<NextTick>, Likely<One<Halt>>>>;
 type ReturningNil = One<ReturnNil, Likely<EndOfBlock, Likely<One<NextTick>, Likely<One<Halt>>>>>;
-type Awaiting = One<Await, Likely<One<NextJob>>>;
-type ReturningAsync = One<AsyncReturn, Likely<One<NextJob>>>;
+type Suspending = One<Suspend, Likely<One<NextJob>>>;
 
+#[inline(never)]
 fn handler<S: Sequence>(vm: &mut Vm, at: Cursor, fuel: i64) -> Cursor {
     S::run::<Dispatch>(vm, at, fuel)
 }
@@ -153,70 +158,75 @@ fn handler<S: Sequence>(vm: &mut Vm, at: Cursor, fuel: i64) -> Cursor {
 /// The most opcodes that one handler stands for.
 pub(super) const LONGEST_SEQUENCE: usize = 4;
 
+/// Gives the handler for `$first` and whichever of the `$second`s the opcodes go on with, if any.
+macro_rules! followed_by {
+    ($first:ty, $opcodes:expr; $($second:ty),*) => {$(
+        if <$second>::strip_from($opcodes).is_some() {
+            return handler::<($first, $second)>;
+        }
+    )*};
+}
+
 /// `opcodes` are an instruction's own, and those that it falls through to.
 pub(super) fn handler_for(opcodes: &[Opcode]) -> Handler {
     fn alone<M: Meaning>() -> Handler {
         handler::<One<M>>
     }
     macro_rules! starting_with {
-        ($($first:ty),*) => {$(
+        ($after:ident: $($first:ty),*) => {$(
             if let Some(rest) = <$first>::strip_from(opcodes) {
-                return handler_after::<$first>(rest);
+                return $after::<$first>(rest);
             }
         )*};
     }
     // A browser has to download the handlers, and cannot jump between them.
     if cfg!(not(target_family = "wasm")) {
-        starting_with!(
-            Two<Move, Move>, Two<GetCapture, Add>, Two<GetCapture, AddNumber>, Two<ClosureOfOne, Tick>,
-            Two<ClosureOfOne, Link>, Two<ClosureOfOne, Immediate>, Two<GetCapture, AddToGlobal>, Two<GuardInlined, Add>, One<GuardInlined>, One<LoadDivisor>, One<RemainderNumber>, One<Move>, One<LoadValue>, One<LoadConstant>,
-            One<GetGlobal>, One<GetCapture>, One<AddToGlobal>, One<AddNumberToGlobal>, One<Add>, One<AddNumber>,
-            One<MultiplyNumber>, One<GetIndex>, One<GetField>
+        starting_with!(after_a_statement:
+            Two<ClosureOfOne, Tick>, Two<ClosureOfOne, Link>, Two<ClosureOfOne, Immediate>, Two<GetCapture, AddToGlobal>,
+            Two<ClosureOfTwo, Tick>, Two<ClosureOfTwo, Link>, Two<ClosureOfTwo, Immediate>,
+            One<AddToGlobal>, One<AddNumberToGlobal>, One<SetField>, One<SetIndex>, One<Push>
+        );
+        starting_with!(after_a_number:
+            Two<GetCapture, Add>, Two<GetCapture, AddNumber>, Two<GuardInlined, Add>, One<GuardInlined>,
+            Two<GetField, Len>, Two<GetField, AddNumber>,
+            One<LoadDivisor>, One<RemainderNumber>, One<Add>, One<AddNumber>, One<MultiplyNumber>, One<Len>
+        );
+        starting_with!(after_any_value:
+            Two<Move, Move>, Two<GetCapture, GetField>, Two<GetIndex, LoadConstant>, One<Move>, One<LoadValue>, One<LoadConstant>, One<GetGlobal>, One<GetCapture>,
+            One<GetIndex>, One<GetField>
         );
     }
     match opcodes[0] {
         Opcode::Return => handler::<Returning>,
         Opcode::ReturnNil => handler::<ReturningNil>,
-        Opcode::Await => handler::<Awaiting>,
-        Opcode::AsyncReturn => handler::<ReturningAsync>,
-        Opcode::ReactionDone => handler::<EndOfReaction>,
         opcode => with_meaning!(opcode, alone),
     }
 }
 
-fn handler_after<First: Sequence>(opcodes: &[Opcode]) -> Handler {
-    macro_rules! followed_by {
-        ($($second:ty),*) => {$(
-            if <$second>::strip_from(opcodes).is_some() {
-                return handler::<(First, $second)>;
-            }
-        )*};
-    }
-    followed_by!(
-        One<Move>,
-        One<LoadValue>,
-        One<GetGlobal>,
-        One<JumpEqual>,
-        One<GetIndex>,
-        One<Add>,
-        One<Subtract>,
-        One<Multiply>,
-        One<LoadDivisor>,
-        One<AddNumber>,
-        One<JumpLess>,
-        One<JumpLessEqual>,
-        One<JumpBelow>,
-        One<JumpAbove>,
-        One<JumpEqualNumber>,
-        One<RangeNext>,
-        One<CallDirect>,
-        One<CallAsync>,
-        Returning,
-        ReturningNil,
-        Awaiting,
-        ReturningAsync,
-        One<Immediate>,
-        One<Timeout>
+// Each pair makes the first install longer, so a part is put together only with what often follows its kind.
+
+fn after_a_statement<First: Sequence>(opcodes: &[Opcode]) -> Handler {
+    followed_by!(First, opcodes;
+        One<RangeNext>, ReturningNil, One<JumpBelow>, One<JumpAbove>, One<GetField>, One<GetGlobal>, One<Add>
+    );
+    handler::<First>
+}
+
+fn after_a_number<First: Sequence>(opcodes: &[Opcode]) -> Handler {
+    followed_by!(First, opcodes;
+        One<Move>, One<LoadValue>, One<GetIndex>, One<Add>, One<Subtract>, One<Multiply>, One<LoadDivisor>,
+        One<RemainderNumber>, One<JumpLess>, One<JumpLessEqual>, One<JumpBelow>, One<JumpAbove>, One<JumpEqualNumber>,
+        One<RangeNext>, One<CallDirect>, Returning, One<Await>, One<SetField>
+    );
+    handler::<First>
+}
+
+fn after_any_value<First: Sequence>(opcodes: &[Opcode]) -> Handler {
+    followed_by!(First, opcodes;
+        One<Move>, One<LoadValue>, One<GetGlobal>, One<GetField>, One<SetField>, One<GetIndex>, One<SetIndex>,
+        One<Len>, One<Less>, One<Add>, One<Subtract>, One<Multiply>, One<AddNumber>, One<JumpTruthy>, One<JumpEqual>, One<JumpLess>,
+        One<JumpLessEqual>, One<JumpBelow>, One<JumpAbove>, One<JumpEqualNumber>, One<RangeNext>, One<Call>,
+        One<CallDirect>, One<CallAsync>, Returning, One<Immediate>, One<Timeout>
     );
     handler::<First>
 }

@@ -1,6 +1,6 @@
 //! An instruction as the VM runs it: its operands decoded, and its handler chosen.
 
-use std::sync::atomic::AtomicU8;
+use std::sync::atomic::AtomicU32;
 
 use super::opcodes::Opcode;
 use crate::el::bytecode::Register;
@@ -17,13 +17,13 @@ pub(in crate::el::vm) struct Instruction {
     /// A constant operand, the entry of a closure's function, or a call's `frame_offset`.
     pub(super) value: Value,
     /// How far a jump or a call goes, in bytes. Or a whole number, such as that of a global or a field.
-    pub offset: isize,
+    pub offset: i32,
     pub to: Register,
     pub(super) left: Register,
     pub(super) right: Register,
     pub(super) opcode: Opcode,
-    /// The place at which it last found its field. It is checked before use, so threads may share it.
-    pub(super) cache: AtomicU8,
+    /// Where it last found its field. It is checked before use, so threads may share it.
+    pub(super) cache: AtomicU32,
 }
 
 const _: () = assert!(size_of::<Instruction>() <= 32);
@@ -37,6 +37,6 @@ impl Instruction {
 
     #[inline(always)]
     pub(super) fn index(&self) -> usize {
-        self.offset as usize
+        self.offset as u32 as usize
     }
 }

@@ -3,13 +3,16 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use super::Instruction;
 use super::handlers::{LONGEST_SEQUENCE, handler_for};
 use super::opcodes::Opcode;
 use crate::el::builtin::Builtin;
 use crate::el::bytecode::{CALLBACK_FRAME, Constant, Op, Program, Register, Verified, prelude};
-use crate::el::syntax::ast::HandleOp;
+use crate::el::syntax::ast::{BinaryOp, HandleOp};
 use crate::el::vm::promise::role_of;
+use crate::el::vm::record::Shape;
 use crate::el::vm::value::Value;
 
 /// A program that is ready to run, on any number of VMs.
@@ -52,7 +55,14 @@ impl Code {
 
 fn lower_from(program: &Program, start: usize) -> Vec<Instruction> {
     let mut instructions: Vec<_> = (start..program.code.len()).map(|index| lower(program, index)).collect();
+    let mut shapes = FxHashMap::default();
     for first in 0..instructions.len() {
+        if instructions[first].opcode == Opcode::RecordOf {
+            let fields = &instructions[first + 1..][..instructions[first].right.into()];
+            let names: Vec<usize> = fields.iter().map(Instruction::index).collect();
+            let shape = shapes.entry(names).or_insert(Shape::of_literal(start + first));
+            instructions[first].offset = shape.to_bits() as i32;
+        }
         let (mut opcodes, mut next) = ([Opcode::Rare; LONGEST_SEQUENCE], first);
         for opcode in &mut opcodes {
             let Some(instruction) = instructions.get(next) else { break };
@@ -68,7 +78,9 @@ fn lower_from(program: &Program, start: usize) -> Vec<Instruction> {
 fn width(instruction: &Instruction) -> usize {
     use Opcode::{AddNumberToCapturedCell, AddNumberToGlobal, AddToCapturedCell, AddToGlobal};
     match instruction.opcode {
-        Opcode::Closure | Opcode::ClosureOfOne => 1 + usize::from(instruction.right),
+        Opcode::Closure | Opcode::ClosureOfOne | Opcode::ClosureOfTwo | Opcode::RecordOf => {
+            1 + usize::from(instruction.right)
+        }
         AddToGlobal | AddNumberToGlobal | AddToCapturedCell | AddNumberToCapturedCell => 4,
         Opcode::LoadDivisor => 2,
         _ => 1,
@@ -86,11 +98,16 @@ impl Instruction {
     }
 
     fn at(self, index: impl Into<u32>) -> Self {
-        Self { offset: index.into() as isize, ..self }
+        Self { offset: index.into() as i32, ..self }
     }
 
     fn jumping(self, instructions: isize) -> Self {
-        Self { offset: instructions * size_of::<Self>() as isize, ..self }
+        Self {
+            offset: (instructions * size_of::<Self>() as isize)
+                .try_into()
+                .expect("the size of a program is limited"),
+            ..self
+        }
     }
 }
 
@@ -144,6 +161,11 @@ fn lower(program: &Program, index: usize) -> Instruction {
         Op::MultiplyInt { to, left, right } => new(MultiplyNumber, to, left, 0).with(f64::from(right)),
         Op::DivideInt { to, left, right } => new(DivideNumber, to, left, 0).with(f64::from(right)),
         Op::RemainderInt { to, left, right } => new(RemainderNumber, to, left, 0).at(right.unsigned_abs()),
+        Op::Compare { op, to, left, right } => match op {
+            BinaryOp::Equal | BinaryOp::NotEqual => new(Equal, to, left, right).at(op == BinaryOp::Equal),
+            BinaryOp::Less | BinaryOp::GreaterEqual => new(Less, to, left, right).at(op == BinaryOp::Less),
+            _ => new(Less, to, right, left).at(op == BinaryOp::Greater),
+        },
         Op::Negate { to, from } => new(Negate, to, from, 0),
         Op::Not { to, from } => new(Not, to, from, 0),
 
@@ -197,10 +219,12 @@ fn lower(program: &Program, index: usize) -> Instruction {
         Op::Capture { outer, index, .. } => new(Rare, outer.into(), index, 0),
         Op::Closure { to, entry } => match next {
             Some(&Op::Capture { outer: false, index, count: 1 }) => new(ClosureOfOne, to, index, 1),
+            Some(&Op::Capture { count: 2, .. }) => new(ClosureOfTwo, to, 0, 2),
             Some(&Op::Capture { count, .. }) => new(Closure, to, 0, count),
             _ => new(Rare, 0, 0, 0),
         }
         .with(Value::raw(entry.into())),
+        Op::Function { to, entry } => new(Function, to, 0, 0).with(Value::raw(entry.into())),
         Op::Call { frame, arguments } => new(Call, frame, arguments, is_awaited(frame).into()),
         Op::CallDirect { frame, entry } => {
             let (distance, is_awaited) = (entry as isize - index as isize, is_awaited(frame).into());
@@ -211,11 +235,13 @@ fn lower(program: &Program, index: usize) -> Instruction {
         }
         Op::Return { from } => new(Return, 0, from, 0),
         Op::ReturnNil => new(ReturnNil, 0, 0, 0),
-        Op::Await { to, from, coroutine } => new(Await, to, from, coroutine),
+        Op::Await { to, from, coroutine } => new(Await, to, from, coroutine).at(index as u32 + 1),
         Op::AsyncReturn { from, coroutine } => new(AsyncReturn, 0, from, coroutine),
 
         Op::NewList { to, capacity } => new(NewList, to, 0, 0).at(capacity),
         Op::NewRecord { to, capacity } => new(NewRecord, to, 0, 0).at(capacity),
+        Op::Record { to, count } => new(RecordOf, to, 0, count),
+        Op::Field { field, from } => new(Rare, 0, from, 0).at(field),
         Op::Len { to, from } => new(Len, to, from, 0),
         Op::Push { list, item } => new(Push, list, item, 0),
         Op::GetIndex { to, list, index } => new(GetIndex, to, list, index),
@@ -223,12 +249,16 @@ fn lower(program: &Program, index: usize) -> Instruction {
         Op::GetField { to, record, field } => new(GetField, to, record, 0).at(field),
         Op::SetField { record, field, from } => new(SetField, record, from, 0).at(field),
 
-        Op::Builtin { builtin: Builtin::Deferred, to, .. } => new(Deferred, to, 0, 0),
+        Op::Builtin { builtin: Builtin::Deferred, to, .. } => new(Deferred, to, 0, 0).at(index as u32),
+        Op::Builtin { builtin: Builtin::Shift, to, first, count: 1 } => new(Shift, to, first, 0),
+        Op::Builtin { builtin: Builtin::Pop, to, first, count: 1 } => new(Pop, to, first, 0),
+        Op::Builtin { builtin: Builtin::Floor, to, first, count: 1 } => new(Floor, to, first, 0),
         Op::Tick { callback } => new(Tick, 0, 0, callback),
         Op::Then { to, callback } => new(Then, to, 0, callback),
         Op::Link { link, to, promise, callback } => new(Link, to, promise, callback).at(role_of(link)),
         Op::Immediate { kept: false, callback, .. } => new(Immediate, 0, 0, callback),
         Op::Timeout { kept, to, delay, callback } => new(Timeout, to, delay, callback).at(kept),
+        Op::Handle { op: HandleOp::Refresh, handle } => new(Refresh, 0, handle, 0),
         Op::Handle { op: HandleOp::Cancel, handle } => new(Cancel, 0, handle, 0),
 
         Op::Halt => new(Halt, 0, 0, 0),

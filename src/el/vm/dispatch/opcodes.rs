@@ -11,12 +11,12 @@ use crate::el::syntax::ast::HandleOp;
 use crate::el::vm::Vm;
 use crate::el::vm::heap::{Heap, Kind, Object};
 use crate::el::vm::list::List;
-use crate::el::vm::operators::{as_index, as_natural, equals, whole_remainder};
+use crate::el::vm::operators::{as_index, as_natural, equals, try_equals, whole_remainder};
 use crate::el::vm::promise::{SUBJECT, Settlement, is_plain, rejects};
-use crate::el::vm::record::Record;
+use crate::el::vm::record::{Record, Shape};
 use crate::el::vm::stack::Cursor;
 use crate::el::vm::value::{Tag, Value};
-use Outcome::{Careful, Done, GoTo, Next, Perform, Step};
+use Outcome::{Careful, Done, GoTo, Longer, Next, Perform, Step};
 
 /// A cursor stands before what runs next.
 pub(super) enum Outcome {
@@ -26,8 +26,17 @@ pub(super) enum Outcome {
     /// A call, a callback or a jump, which counts against the limit.
     Step(Cursor),
     Careful,
+    /// With nothing changed. The longer way has a handler of its own, so that the short one saves no registers.
+    Longer(Way),
     Perform,
     Done,
+}
+
+/// The opcodes that no instruction has, since each is the rest of another.
+pub(super) enum Way {
+    Suspend,
+    GetFieldByName,
+    SetFieldByName,
 }
 
 pub(super) trait Meaning {
@@ -78,6 +87,16 @@ macro_rules! careful_unless {
     };
 }
 
+macro_rules! are_equal {
+    ($fast:expr, $left:expr, $right:expr) => {
+        match try_equals($left, $right) {
+            Some(are_equal) => are_equal,
+            None if $fast => return Careful,
+            None => equals($left, $right),
+        }
+    };
+}
+
 opcodes! { |vm, at, op, fast|
     Rare => Perform,
     Nop => Next(at),
@@ -106,7 +125,11 @@ opcodes! { |vm, at, op, fast|
     AddToCapturedCell => add_to_captured_cell(at, op, at.get(op.right)),
     AddNumberToCapturedCell => add_to_captured_cell(at, op, op.value),
 
-    Add => set_number(at, op, at.get(op.left).float() + at.get(op.right).float()),
+    Add => match set_number(at, op, at.get(op.left).float() + at.get(op.right).float()) {
+        Perform if fast => Careful,
+        Perform => set(at, op, or_perform!(vm.try_concatenate(at.get(op.left), at.get(op.right)))),
+        added => added,
+    },
     Subtract => set_number(at, op, at.get(op.left).float() - at.get(op.right).float()),
     Multiply => set_number(at, op, at.get(op.left).float() * at.get(op.right).float()),
     Divide => set_number(at, op, at.get(op.left).float() / at.get(op.right).float()),
@@ -115,27 +138,27 @@ opcodes! { |vm, at, op, fast|
     LoadDivisor => {
         at.set(op.to, op.value);
         let next = at.peek();
-        let Some(remainder) = whole_remainder(at.get(next.left), op.offset as u64) else { return GoTo(at) };
+        let Some(remainder) = whole_remainder(at.get(next.left), op.index() as u64) else { return GoTo(at) };
         at.jump(1);
         set(at, next, remainder)
     },
     AddNumber => set_number(at, op, at.get(op.left).float() + op.value.float()),
     MultiplyNumber => set_number(at, op, at.get(op.left).float() * op.value.float()),
     DivideNumber => set_number(at, op, at.get(op.left).float() / op.value.float()),
-    RemainderNumber => set(at, op, or_perform!(whole_remainder(at.get(op.left), op.offset as u64))),
+    RemainderNumber => set(at, op, or_perform!(whole_remainder(at.get(op.left), op.index() as u64))),
     Negate => set_number(at, op, -at.get(op.left).float()),
     Not => set(at, op, !at.get(op.left).is_truthy()),
+    // These two give their test's result, or its opposite if `offset` is 0.
+    Equal => set(at, op, are_equal!(fast, at.get(op.left), at.get(op.right)) == (op.offset != 0)),
+    Less => set_by_order(at, op, f64::lt),
+    Floor => {
+        careful_unless!(fast, false);
+        set_number(at, op, at.get(op.left).float().floor())
+    },
 
     // The next three jump if their test comes out as `to`.
     JumpTruthy => jump_if(at, at.get(op.left).is_truthy() == (op.to != 0)),
-    JumpEqual => {
-        let (left, right) = (at.get(op.left), at.get(op.right));
-        if !(left.float().is_nan() | right.float().is_nan()) {
-            return jump_if(at, (left.float() == right.float()) == (op.to != 0));
-        }
-        careful_unless!(fast, !left.is(Tag::Text));
-        jump_if(at, equals(left, right) == (op.to != 0))
-    },
+    JumpEqual => jump_if(at, are_equal!(fast, at.get(op.left), at.get(op.right)) == (op.to != 0)),
     JumpEqualNumber => jump_if(at, (at.get(op.left).float() == op.value.float()) == (op.to != 0)),
     Jump => jump_if(at, true),
     JumpLess => jump_by_order(at, at.get(op.left), at.get(op.right), f64::lt),
@@ -169,13 +192,21 @@ opcodes! { |vm, at, op, fast|
         at.jump(1);
         set(at, op, Value::object(Tag::Closure, closure))
     },
+    Function => {
+        careful_unless!(fast, vm.heap.has_room(0));
+        set(at, op, Value::object(Tag::Closure, vm.heap.create(Kind::Closure, 0, op.value.bits() as u32, [])))
+    },
+    ClosureOfTwo => {
+        careful_unless!(fast, vm.heap.has_room(2));
+        let captures = [next_capture(&mut at), next_capture(&mut at)];
+        set(at, op, Value::object(Tag::Closure, vm.heap.create(Kind::Closure, 0, op.value.bits() as u32, captures)))
+    },
     Closure => {
         let count = usize::from(op.right);
         careful_unless!(fast, vm.heap.has_room(count));
         let closure = vm.heap.allocate(Kind::Closure, 0, op.value.bits() as u32, count);
         for slot in 0..count {
-            let &Instruction { to: is_outer, left: index, .. } = at.fetch();
-            closure.init(slot, if is_outer != 0 { captured(at, index) } else { at.get(index) });
+            closure.init(slot, next_capture(&mut at));
         }
         set(at, op, Value::object(Tag::Closure, closure))
     },
@@ -199,79 +230,120 @@ opcodes! { |vm, at, op, fast|
     },
     Return => GoTo(at.return_value(at.get(op.left))),
     ReturnNil => GoTo(at.return_value(Value::NIL)),
-    // `right` is the register of the coroutine.
-    Await => match fast {
+    // `right` is the register of the coroutine, and `offset` the number of the next instruction.
+    Await => match vm.try_go_on(at, op.to, at.get(op.left), op.right, op.offset as u32) {
+        true => Step(at),
+        false => Longer(Way::Suspend),
+    },
+    Suspend => match fast {
         true => vm.try_suspend(at, op.to, at.get(op.left), op.right).map_or(Careful, GoTo),
         false => GoTo(vm.suspend(at, op.to, at.get(op.left), op.right)),
     },
     AsyncReturn => {
         let result = at.get(op.left);
-        // Awaiting a promise that is already fulfilled is awaiting its value, so none is made.
-        if at.get(op.right) == Value::NIL
-            && is_plain(result)
-            && at.caller().current().right != 0
-            && vm.process.profile.awaits_promises_directly()
-        {
-            let mut caller = at.caller();
-            let &Instruction { to, right: home, .. } = caller.fetch();
-            return GoTo(match vm.try_suspend(caller, to, result, home) {
-                Some(next) => next,
-                None => at.return_value(result),
-            });
+        if is_plain(result) {
+            // Awaiting a promise that is already fulfilled is awaiting its value, so none is made.
+            if at.get(op.right) == Value::NIL
+                && at.caller().current().right != 0
+                && vm.process.profile.awaits_promises_directly()
+            {
+                return GoTo(at.return_value(result));
+            } else if let Some(caller) = vm.try_finish_async(at, op.right, result) {
+                return GoTo(caller);
+            }
         }
         careful_unless!(fast, false);
         GoTo(vm.finish_async(at, op.right, Settlement::Fulfilled(result)))
     },
 
     NewList => {
-        careful_unless!(fast, false);
+        careful_unless!(fast, vm.heap.has_room(List::slots_for(op.index())));
         set(at, op, List::new(&mut vm.heap, op.index()))
     },
     NewRecord => {
         careful_unless!(fast, false);
         set(at, op, Record::new(&mut vm.heap, op.index()))
     },
+    // `right` counts the fields, each of which is an instruction with a name and a register.
+    RecordOf => {
+        careful_unless!(fast, vm.heap.has_room(Record::slots_for(op.right.into())));
+        let record = Record::of_few(&mut vm.heap, Shape::from_bits(op.offset as u32), op.right.into(), |_| {
+            let field = at.fetch();
+            (vm.names.get(field.index()).copied().unwrap_or(Value::NIL), at.get(field.left))
+        });
+        set(at, op, record)
+    },
     Len => match at.get(op.left).list() {
         Some(list) => set(at, op, list.len()),
         None => set(at, op, or_perform!(at.get(op.left).text()).units()),
     },
     Push => {
-        careful_unless!(fast, false);
-        let list = or_perform!(at.get(op.to).list());
-        if list.push_if_room(&mut vm.heap, at.get(op.left)) { Next(at) } else { Perform }
+        let (list, item) = (or_perform!(at.get(op.to).list()), at.get(op.left));
+        if !list.try_push(item) {
+            careful_unless!(fast, false);
+            or_perform!(vm.check_count(list.len() + 1).ok());
+            list.push(&mut vm.heap, item);
+        }
+        Next(at)
     },
+    Shift => set(at, op, or_perform!(at.get(op.left).list()).shift().unwrap_or(Value::NIL)),
+    Pop => set(at, op, or_perform!(at.get(op.left).list()).pop().unwrap_or(Value::NIL)),
     GetIndex => {
-        let (list, index) = or_perform!(at.get(op.left).list().zip(as_index(at.get(op.right))));
-        set(at, op, or_perform!(list.get(index)))
+        let (target, index) = (at.get(op.left), at.get(op.right));
+        if let Some(list) = target.list() {
+            return set(at, op, or_perform!(list.get(or_perform!(as_index(index)))));
+        } else if let Some(text) = target.text() {
+            return set(at, op, or_perform!(vm.known_character(text, or_perform!(as_index(index)))));
+        }
+        careful_unless!(fast, false);
+        let (record, key) = or_perform!(Vm::keyed(target, index));
+        set(at, op, record.get(key))
     },
     SetIndex => {
-        let (list, index) = or_perform!(at.get(op.to).list().zip(as_index(at.get(op.right))));
-        store(&mut vm.heap, or_perform!(list.place_of_item(index)), at.get(op.left), at, fast)
+        let (target, index) = (at.get(op.to), at.get(op.right));
+        if let Some(list) = target.list() {
+            let place = or_perform!(list.place_of_item(or_perform!(as_index(index))));
+            return store(&mut vm.heap, place, at.get(op.left), at, fast);
+        }
+        careful_unless!(fast, false);
+        let (record, key) = or_perform!(Vm::keyed(target, index));
+        // A name, a value and their room in the hash table.
+        or_perform!(vm.check_count(4 * record.len()).ok());
+        record.set(&mut vm.heap, key, at.get(op.left));
+        Next(at)
     },
-    GetField => {
-        let (record, name) = or_perform!(at.get(op.left).record().zip(vm.names.get(op.index()).copied()));
-        if let Some((storage, slot)) = record.field_at(op.cache.load(Relaxed), name) {
+    GetField => match or_perform!(at.get(op.left).record()).field_by_shape(op.cache.load(Relaxed)) {
+        Some((record, slot)) => set(at, op, record.get(slot)),
+        None => Longer(Way::GetFieldByName),
+    },
+    GetFieldByName => {
+        let (record, name) = (or_perform!(at.get(op.left).record()), *or_perform!(vm.names.get(op.index())));
+        if let Some((storage, slot)) = record.field_by_name(op.cache.load(Relaxed), name) {
             return set(at, op, storage.get(slot));
         }
         careful_unless!(fast, false);
-        record.place_of(name).into_iter().for_each(|place| op.cache.store(place, Relaxed));
+        record.cache_for(name).into_iter().for_each(|cache| op.cache.store(cache, Relaxed));
         set(at, op, record.get(name))
     },
-    SetField => {
-        let (record, name) = or_perform!(at.get(op.to).record().zip(vm.names.get(op.index()).copied()));
-        if let Some(field) = record.field_at(op.cache.load(Relaxed), name) {
+    SetField => match or_perform!(at.get(op.to).record()).field_by_shape(op.cache.load(Relaxed)) {
+        Some(field) => store(&mut vm.heap, field, at.get(op.left), at, fast),
+        None if fast => Longer(Way::SetFieldByName),
+        None => SetFieldByName::run(vm, at, op, fast),
+    },
+    SetFieldByName => {
+        let (record, name) = (or_perform!(at.get(op.to).record()), *or_perform!(vm.names.get(op.index())));
+        if let Some(field) = record.field_by_name(op.cache.load(Relaxed), name) {
             return store(&mut vm.heap, field, at.get(op.left), at, fast);
         }
         careful_unless!(fast, false);
-        record.place_of(name).into_iter().for_each(|place| op.cache.store(place, Relaxed));
+        record.cache_for(name).into_iter().for_each(|cache| op.cache.store(cache, Relaxed));
         record.set(&mut vm.heap, name, at.get(op.left));
         Next(at)
     },
 
     Deferred => {
-        careful_unless!(fast, false);
-        let site = vm.stack.index_of(at) - 1;
-        set(at, op, vm.deferred(site))
+        careful_unless!(fast, vm.has_room_for_a_deferred());
+        set(at, op, vm.deferred(op.offset as u32))
     },
     // From here on `right` is the block.
     Tick => {
@@ -298,6 +370,10 @@ opcodes! { |vm, at, op, fast|
         careful_unless!(fast, vm.heap.has_room(2));
         let (delay, is_kept) = (or_perform!(at.get(op.left).number()), op.offset != 0);
         set(at, op, vm.set_timer(at.get(op.right), Some(delay), false, is_kept))
+    },
+    Refresh => {
+        vm.use_timer(HandleOp::Refresh, or_perform!(at.get(op.left).of_kind(Kind::Timer)));
+        Next(at)
     },
     Cancel => {
         vm.use_timer(HandleOp::Cancel, or_perform!(at.get(op.left).of_kind(Kind::Timer)));
@@ -354,6 +430,16 @@ fn set_number(at: Cursor, op: &Instruction, result: f64) -> Outcome {
 }
 
 #[inline(always)]
+fn set_by_order(at: Cursor, op: &Instruction, holds: fn(&f64, &f64) -> bool) -> Outcome {
+    let (left, right) = (at.get(op.left).float(), at.get(op.right).float());
+    if left.is_nan() | right.is_nan() {
+        Perform
+    } else {
+        set(at, op, holds(&left, &right) == (op.offset != 0))
+    }
+}
+
+#[inline(always)]
 fn store(heap: &mut Heap, (object, slot): (Object, usize), value: Value, at: Cursor, fast: bool) -> Outcome {
     if !value.is_object() || !object.is_watched() {
         object.init(slot, value);
@@ -376,6 +462,12 @@ fn assign_cell(heap: &mut Heap, cell: Value, value: Value, at: Cursor, fast: boo
 #[inline(always)]
 fn captured(at: Cursor, capture: u16) -> Value {
     at.get(0_usize).pointee().get(capture.into())
+}
+
+#[inline(always)]
+fn next_capture(at: &mut Cursor) -> Value {
+    let &Instruction { to: is_outer, left: index, .. } = at.fetch();
+    if is_outer != 0 { captured(*at, index) } else { at.get(index) }
 }
 
 #[inline(always)]
@@ -418,8 +510,11 @@ fn call_resolver(vm: &mut Vm, at: Cursor, op: &Instruction, fast: bool) -> Outco
     if !resolver.is(Tag::Resolver) || rejects(resolver) {
         return Perform;
     }
-    careful_unless!(fast, false);
-    vm.site = vm.stack.index_of(at) - 1;
-    vm.call_resolver(resolver, if op.left == 0 { Value::NIL } else { at.get(op.to + FIRST_PARAMETER) });
+    let argument = if op.left == 0 { Value::NIL } else { at.get(op.to + FIRST_PARAMETER) };
+    if !vm.try_call_resolver(resolver, argument) {
+        careful_unless!(fast, false);
+        vm.site = vm.stack.index_of(at) - 1;
+        vm.call_resolver(resolver, argument);
+    }
     set(at, op, Value::NIL)
 }

@@ -82,9 +82,9 @@ impl Block {
     pub fn hole_from(&self, address: usize) -> Option<Hole> {
         let (base, marks) = (self.memory.address, self.marks());
         let from = FIRST_LINE.max(address.saturating_sub(base) / LINE_BYTES);
-        let first = from + marks[from..].iter().position(|&mark| mark == 0)?;
-        let length = marks[first..].iter().position(|&mark| mark != 0).unwrap_or(LINES - first);
-        Some(Hole { start: base + first * LINE_BYTES, end: base + (first + length) * LINE_BYTES })
+        let first = next_line(marks, from, false);
+        let end = next_line(marks, first, true);
+        (first < LINES).then_some(Hole { start: base + first * LINE_BYTES, end: base + end * LINE_BYTES })
     }
 
     pub fn whole(&self) -> Hole {
@@ -100,6 +100,19 @@ impl Block {
             from = end;
         }
     }
+}
+
+/// The first from `line` on that is marked, or that is not, or else `LINES`. It looks at a word of marks at a time.
+fn next_line(marks: &[u8; LINES], line: usize, is_marked: bool) -> usize {
+    let flip = if is_marked { 0 } else { u64::from_le_bytes([1; WORD]) };
+    let mut unseen = u64::MAX << (8 * (line % WORD));
+    for (index, &word) in marks.as_chunks::<WORD>().0.iter().enumerate().skip(line / WORD) {
+        let found = (u64::from_le_bytes(word) ^ flip) & std::mem::replace(&mut unseen, u64::MAX);
+        if found != 0 {
+            return index * WORD + found.trailing_zeros() as usize / 8;
+        }
+    }
+    LINES
 }
 
 /// Marks the lines that a small object lies in.

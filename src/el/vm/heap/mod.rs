@@ -61,7 +61,7 @@ impl Heap {
         object
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn create_filled(&mut self, kind: Kind, slots: usize, value: Value) -> Object {
         let object = self.allocate(kind, 0, 0, slots);
         (0..slots).for_each(|index| object.init(index, value));

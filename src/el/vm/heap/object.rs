@@ -6,6 +6,7 @@
 
 #![allow(unsafe_code)]
 
+use std::mem::MaybeUninit;
 use std::ops::Range;
 use std::ptr::NonNull;
 
@@ -71,8 +72,11 @@ impl Object {
 
     #[inline]
     pub(super) fn write_header(self, header: Header) {
-        // SAFETY: the allocator has just set this place aside.
-        unsafe { self.0.write(header) }
+        // Written field by field, it would take up to four stores.
+        let Header { mark, kind, slots, flags, extra } = header;
+        let halves = [u32::from_ne_bytes([mark, kind as u8, slots, flags]), extra];
+        // SAFETY: the allocator has just set this place aside, and these are the bytes of a header.
+        unsafe { self.0.cast().write(halves) }
     }
 
     #[inline]
@@ -194,9 +198,10 @@ impl Object {
         let length = self.extra() as usize;
         assert!(length + bytes.len() <= self.byte_capacity());
         // SAFETY: there is room, and nothing can refer to bytes that have not been written yet.
-        unsafe {
-            self.slot(1).cast::<u8>().add(length).copy_from_nonoverlapping(bytes.as_ptr(), bytes.len())
+        let room = unsafe {
+            std::slice::from_raw_parts_mut(self.slot(1).cast::<MaybeUninit<u8>>().add(length), bytes.len())
         };
+        copy(bytes, room);
         self.set_extra((length + bytes.len()) as u32);
     }
 
@@ -219,5 +224,24 @@ impl Object {
         };
         // SAFETY: these bytes are whole strings that have been written there, and that never change.
         unsafe { str::from_utf8_unchecked(std::slice::from_raw_parts(first, length)) }
+    }
+}
+
+/// Most pieces of text are so short that a call to `memcpy` would take longer than two moves that overlap.
+#[inline(always)]
+fn copy(from: &[u8], to: &mut [MaybeUninit<u8>]) {
+    #[inline(always)]
+    fn both_ends<const SIZE: usize>(from: &[u8], to: &mut [MaybeUninit<u8>]) {
+        let last = from.len() - SIZE;
+        to[..SIZE].write_copy_of_slice(&from[..SIZE]);
+        to[last..][..SIZE].write_copy_of_slice(&from[last..][..SIZE]);
+    }
+    match from.len() {
+        0 => {}
+        1 => both_ends::<1>(from, to),
+        2..4 => both_ends::<2>(from, to),
+        4..8 => both_ends::<4>(from, to),
+        8..=16 => both_ends::<8>(from, to),
+        _ => _ = to.write_copy_of_slice(from),
     }
 }
