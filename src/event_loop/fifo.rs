@@ -75,6 +75,15 @@ impl<T: Copy> Fifo<T> {
         Some(item)
     }
 
+    /// Adds one and takes the first, if that calls nothing.
+    #[inline(always)]
+    pub fn try_rotate(&mut self, item: T) -> Option<T> {
+        let first = self.front().filter(|_| self.has_room())?;
+        self.drop_front();
+        self.items.push(item);
+        Some(first)
+    }
+
     /// Like `clear`, it gives back the spare room, which counts against the memory limit.
     pub fn retain(&mut self, keeps: impl Fn(T) -> bool) {
         *self = Self { items: self.iter().copied().filter(|&item| keeps(item)).collect(), taken: 0 };

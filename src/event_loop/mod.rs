@@ -179,26 +179,22 @@ impl<H: Host> Loop<H> {
         if !microtasks_waiting && let Break(step) = self.continue_batch(observer) {
             return step;
         }
+        (self.microtasks_waiting, self.depends_on_v8_tasks) = (microtasks_waiting, false);
+        if std::mem::take(&mut self.drain_due) && !self.threw && microtasks_waiting {
+            return Step::Drain;
+        }
         self.advance_through_phases(microtasks_waiting, observer)
     }
 
     #[inline(never)]
     fn advance_through_phases(&mut self, microtasks_waiting: bool, observer: &mut impl Observer) -> Step {
-        (self.microtasks_waiting, self.depends_on_v8_tasks) = (microtasks_waiting, false);
-        let step = if std::mem::take(&mut self.drain_due) && !self.threw && microtasks_waiting {
-            Step::Drain
-        } else {
-            let is_batch = !self.threw && !self.profile.drains_between_callbacks();
-            let Break(step) = self.run(observer);
-            self.depends_on_v8_tasks = self.depends_on_v8_tasks && self.can_swap_with_a_drain_in_poll(&step);
-            if microtasks_waiting && !matches!(step, Step::Drain) {
-                observer.note_beside(
-                    if is_batch { Rule::BatchBeforeDrain } else { Rule::DrainSkipped },
-                    self.turn,
-                );
-            }
-            step
-        };
+        let is_batch = !self.threw && !self.profile.drains_between_callbacks();
+        let Break(step) = self.run(observer);
+        self.depends_on_v8_tasks = self.depends_on_v8_tasks && self.can_swap_with_a_drain_in_poll(&step);
+        if microtasks_waiting && !matches!(step, Step::Drain) {
+            observer
+                .note_beside(if is_batch { Rule::BatchBeforeDrain } else { Rule::DrainSkipped }, self.turn);
+        }
         self.threw = false;
         step
     }

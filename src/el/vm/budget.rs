@@ -12,7 +12,11 @@ use crate::event_loop::process::{Flow, Stop};
 /// Steps between two checkpoints. A step is a call, a callback or a jump.
 pub(super) const FUEL: i64 = 4096;
 /// Below this much memory, no collection looks at old objects.
-pub(super) const SMALL_HEAP: usize = 8 << 20;
+pub(super) const TINY_HEAP: usize = 256 << 10;
+/// Up to this, memory may grow faster than it doubles. While little is alive, though, freeing the old objects is cheap,
+/// and keeps the new ones out of the small holes between them.
+const SMALL_HEAP: usize = 8 << 20;
+const GROWTH_OF_A_SMALL_HEAP: usize = 8;
 /// A string's length has 32 bits, and needs room to grow.
 const MAX_VALUE_BYTES: usize = 1 << 31;
 
@@ -86,8 +90,9 @@ impl Vm {
         }
         self.collect_garbage(at, Scan::All);
         let (used, limit) = (self.bytes_in_use(), self.process.limits.memory);
+        let while_small = used.saturating_mul(GROWTH_OF_A_SMALL_HEAP).clamp(TINY_HEAP, SMALL_HEAP);
         // Close to the limit, a little overshoot is better than collecting again and again.
-        self.next_major = (2 * used).max(SMALL_HEAP).min(limit.max(used + used / 8));
+        self.next_major = (2 * used).max(while_small).min(limit.max(used + used / 8));
         if used > limit { Err(self.abandon(at, Stop::OutOfMemory)) } else { Ok(()) }
     }
 

@@ -11,6 +11,8 @@ const PROMISE: usize = 0;
 /// Registers 2 and up follow, each one slot further on. `extra` is the instruction after the `Await`.
 const CLOSURE: usize = 2;
 const SHIFT: usize = 1;
+/// Up to this many registers are copied with no loop.
+const UNROLLED: usize = 10;
 
 pub(super) fn promise_of(coroutine: Object) -> Promise {
     coroutine.get(PROMISE).known_promise()
@@ -50,40 +52,40 @@ impl Vm {
 
     /// The short ways through an `await` in a job, when the awaited result is ready. If no other job waits, the
     /// function just goes on. If the next resumes a coroutine at this same place, the two trade their registers.
-    /// `place` is the instruction after the `Await`.
+    ///
+    /// It reads the operands of the `Await` anew for each use, since keeping them would spill machine registers.
     #[inline(always)]
-    pub(super) fn try_go_on(
-        &mut self,
-        at: Cursor,
-        to: Register,
-        awaited: Value,
-        home: Register,
-        place: u32,
-    ) -> bool {
+    pub(super) fn try_go_on(&mut self, at: Cursor) -> bool {
+        let op = at.current();
         if !self.stack.returns_to(at, prelude::NEXT_JOB) || self.one_job_only {
             return false;
         }
-        let count = usize::from(to);
         let Some(job) = self.jobs.front() else {
-            let Some(result) = self.ready_result_of(awaited) else { return false };
+            let Some(result) = self.ready_result_of(at.get(op.left)) else { return false };
             self.process.note_job();
-            at.set(to, result);
+            at.set(op.to, result);
             return true;
         };
-        let Some(next) = job.coroutine().filter(|next| next.extra() == place) else { return false };
+        let Some(next) = job.coroutine().filter(|next| next.extra() == op.offset as u32) else {
+            return false;
+        };
         // It has been resumed, so it has a coroutine.
-        let own = at.get(home).pointee();
-        if count + SHIFT > own.least_slot_count() || own.is_watched() || !self.jobs.has_room() {
+        let own = at.get(op.right).pointee();
+        let fits = usize::from(op.to) + SHIFT <= own.least_slot_count();
+        if !fits || usize::from(op.to) > UNROLLED || own.is_watched() {
             return false;
         }
-        let Some(result) = self.ready_result_of(awaited) else { return false };
-        self.jobs.push_back(PromiseJob { subject: at.get(home), argument: result });
-        self.jobs.drop_front();
+        let Some(result) = self.ready_result_of(at.get(op.left)) else { return false };
+        let Some(job) = self.jobs.try_rotate(PromiseJob { subject: at.get(op.right), argument: result })
+        else {
+            return false;
+        };
         self.process.note_job();
-        own.set_extra(place);
+        own.set_extra(next.extra());
         at.set(0_usize, next.get(CLOSURE));
-        at.set(to, job.argument);
-        for_each_saved(count, |register| {
+        let count = usize::from(op.to);
+        at.set(count, job.argument);
+        for_each_of_few(count, |register| {
             own.init(register + SHIFT, at.get_singly(register));
             at.set_singly(register, next.get(register + SHIFT));
         });
@@ -167,17 +169,23 @@ impl Vm {
     }
 }
 
-/// There are usually so few that setting up a loop would cost more than the copying.
 #[inline(always)]
 fn for_each_saved(count: usize, mut copy: impl FnMut(usize)) {
-    const UNROLLED: usize = 10;
+    if !for_each_of_few(count, &mut copy) {
+        (UNROLLED..count).for_each(copy);
+    }
+}
+
+/// There are usually so few that setting up a loop would cost more than the copying. Tells whether that was all.
+#[inline(always)]
+fn for_each_of_few(count: usize, mut copy: impl FnMut(usize)) -> bool {
     // The coroutine's own register is always among them.
     copy(2);
     for register in 3..UNROLLED {
         if register >= count {
-            return;
+            return true;
         }
         copy(register);
     }
-    (UNROLLED..count).for_each(copy);
+    false
 }

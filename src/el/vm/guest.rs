@@ -108,17 +108,20 @@ impl Guest for Vm {
         self.emit_on_stream(Value::from(emitter).pointee(), event)
     }
 
-    #[inline]
+    #[inline(always)]
     fn run_ticks(&mut self, pace: Pace) -> Flow {
         let return_to = if pace == Pace::One { prelude::HALT } else { prelude::NEXT_TICK };
         let Some(task) = self.process.next_tick() else { return Ok(()) };
         self.execute(self.enter(task.into(), Value::NIL, return_to))
     }
 
-    #[inline]
+    #[inline(always)]
     fn run_jobs(&mut self, pace: Pace) -> Flow {
-        let Some(job) = self.jobs.pop_front() else { return Ok(()) };
         self.one_job_only = pace == Pace::One;
+        if pace == Pace::All {
+            return self.execute(self.stack.prelude(prelude::NEXT_JOB));
+        }
+        let Some(job) = self.jobs.pop_front() else { return Ok(()) };
         let at = self.start_job(job);
         self.execute(at)
     }

@@ -99,7 +99,7 @@ impl Vm {
             stack: Stack::new(program.clone()),
             jobs: Fifo::default(),
             one_job_only: false,
-            next_major: budget::SMALL_HEAP.min(process.limits.memory),
+            next_major: budget::TINY_HEAP.min(process.limits.memory),
             process,
             program,
             globals: Vec::new(),

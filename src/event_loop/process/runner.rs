@@ -1,5 +1,6 @@
 //! Takes a guest through the loop's steps, and ends the process as Node would.
 
+use std::mem::forget;
 use std::ops::ControlFlow;
 
 use super::drain::Last;
@@ -82,8 +83,9 @@ impl<G: Guest> Runner<G> {
             self.doubt_an_overtaking();
         }
         let flow = match step {
-            Step::Timer(task) | Step::Immediate(task) => self.guest.run_callback(task),
-            Step::Drain => self.drain(Last::Neither),
+            // These own nothing, and dropping one would be a call.
+            Step::Timer(task) | Step::Immediate(task) => (forget(step), self.guest.run_callback(task)).1,
+            Step::Drain => (forget(step), self.drain(Last::Neither)).1,
             step => self.perform_other(step),
         };
         self.conclude(flow)
@@ -122,6 +124,7 @@ impl<G: Guest> Runner<G> {
         }
     }
 
+    #[inline(always)]
     pub(super) fn drain(&mut self, mut last: Last) -> Flow {
         while let Some((part, _)) = self.next_part(last) {
             self.run_part(part, Pace::All)?;

@@ -19,8 +19,8 @@ pub(in crate::el::vm) struct Instruction {
     /// How far a jump or a call goes, in bytes. Or a whole number, such as that of a global or a field.
     pub offset: i32,
     pub to: Register,
-    pub(super) left: Register,
-    pub(super) right: Register,
+    pub left: Register,
+    pub right: Register,
     pub(super) opcode: Opcode,
     /// Where it last found its field. It is checked before use, so threads may share it.
     pub(super) cache: AtomicU32,

@@ -231,7 +231,7 @@ opcodes! { |vm, at, op, fast|
     Return => GoTo(at.return_value(at.get(op.left))),
     ReturnNil => GoTo(at.return_value(Value::NIL)),
     // `right` is the register of the coroutine, and `offset` the number of the next instruction.
-    Await => match vm.try_go_on(at, op.to, at.get(op.left), op.right, op.offset as u32) {
+    Await => match vm.try_go_on(at) {
         true => Step(at),
         false => Longer(Way::Suspend),
     },
