@@ -298,6 +298,7 @@ fn fingerprint(describe: impl FnOnce(&mut Description)) -> u128 {
 struct Description(Vec<u8>);
 
 impl Hasher for Description {
+    #[inline]
     fn write(&mut self, bytes: &[u8]) {
         self.0.extend_from_slice(bytes);
     }

@@ -45,6 +45,7 @@ struct Solver<'a> {
 
 impl Solver<'_> {
     /// When a point comes if nothing holds it up.
+    #[inline]
     fn natural(&self, point: usize, times: &[u64]) -> u64 {
         let (this, Some(speed)) = (self.journal.points[point], self.speed) else { return times[point - 1] };
         let ms = |moment: Moment| (times[moment.point as usize] / MS).saturating_add_signed(moment.offset);

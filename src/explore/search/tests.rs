@@ -200,3 +200,15 @@ fn requests_beside_sockets_lose_no_order() {
         )
     });
 }
+
+#[test]
+fn an_order_that_never_ends_is_not_taken_for_a_known_state() {
+    let text = "let is_first = true\nfn spin() { immediate { spin() } }\n\
+                stat 'LICENSE' { is_first = false }\nstat 'LICENSE' { if is_first { spin() } }";
+    let (program, mut setup) = prepare(text, &mut Rng::with_seed(0));
+    (setup.pool_threads, setup.limits.steps) = (4, 5000);
+    let mut search = Search::new(&setup);
+    search.start_again();
+    search.follow_branches(&program, &setup, 2000, &|_| ()).unwrap();
+    assert!(search.gaps.contains(&Gap::Cut) || !search.queue.is_empty());
+}

@@ -35,11 +35,13 @@ pub(super) struct Entry {
 impl Disk {
     pub fn look_up(&self, path: &str) -> Arc<Entry> {
         let mut entries = self.0.entries.lock().unwrap_or_else(PoisonError::into_inner);
-        Arc::clone(entries.entry(path.to_owned()).or_insert_with(|| {
-            let entry = Entry::new(path);
-            self.count(size_of::<Entry>() + path.len() + entry.place.as_os_str().len());
-            Arc::new(entry)
-        }))
+        if let Some(known) = entries.get(path) {
+            return Arc::clone(known);
+        }
+        let entry = Arc::new(Entry::new(path));
+        self.count(size_of::<Entry>() + path.len() + entry.place.as_os_str().len());
+        entries.insert(path.to_owned(), Arc::clone(&entry));
+        entry
     }
 
     pub fn contents(&self, entry: &Entry) -> Result<Arc<Vec<u8>>, i32> {

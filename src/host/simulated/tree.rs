@@ -120,6 +120,7 @@ impl Tree {
     fn find(&self, place: &Path) -> Found<'_> {
         let on_disk = |source: PathBuf| Found::OnDisk(self.disk.look_up(&source.to_string_lossy()));
         match self.changes.get(place) {
+            None if self.changes.is_empty() => Found::OnDisk(self.disk.look_up(&place.to_string_lossy())),
             Some(Change::File(contents)) => Found::File(contents),
             Some(Change::Folder(mode)) => Found::Folder(*mode),
             _ => self.source_of(place).map_or(Found::Nothing, on_disk),

@@ -163,6 +163,28 @@ fn eight_reads_finish_in_every_order() {
     assert_eq!(listing.outputs().into_iter().collect::<HashSet<_>>().len(), 40_320);
 }
 
+#[test]
+fn requests_are_proved_wherever_they_start() {
+    let text = "timeout 5 { for i in 0..6 { read 'example.txt' { log i } } }";
+    let listing = Listing::of_text(text, &["--node", "24"]);
+    assert!(listing.is_complete());
+    assert_eq!(listing.outputs().into_iter().collect::<HashSet<_>>().len(), 720);
+}
+
+/// The plain search would have to try all 20! orders.
+#[test]
+fn orders_that_leave_the_same_state_are_followed_once() {
+    for (version, request) in [("24", "read"), ("26", "stat")] {
+        let callback = "sum += i; left -= 1; if left == 0 { log sum }";
+        let text = format!(
+            "let left = 20; let sum = 0\nfor n in 0..20 {{ let i = n % 3; {request} 'example.txt' {{ {callback} }} }}"
+        );
+        let listing = Listing::of_text(&text, &["--node", version]);
+        assert!(listing.is_complete());
+        assert_eq!(listing.outputs(), ["19\n"]);
+    }
+}
+
 /// Node 22 printed this. The immediate runs before the long timeout only if the second poll is cut short.
 #[test]
 fn housekeeping_can_cut_a_later_poll_short() {
