@@ -109,6 +109,8 @@ export interface HuntOptions {
   seed?: number;
   /** In milliseconds. */
   maxStall?: number;
+  /** The kinds of luck to try, as for `--causes`. */
+  causes?: string[];
   jobs?: number;
   sameOutput?: boolean;
   junit?: string;

@@ -27,6 +27,7 @@ const FLAGS_OF_A_HUNT = {
   timeLimit: "--time-limit",
   seed: "--seed",
   maxStall: "--max-stall",
+  causes: "--causes",
   jobs: "--jobs",
   sameOutput: "--same-output",
   junit: "--junit",

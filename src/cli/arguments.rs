@@ -41,6 +41,9 @@ Exit codes:
   0  Success
   1  An uncaught error, or a run that reached a limit
   2  A wrong call, or a program that cannot be read or does not compile
+  3  hunt has found a broken test, and no flaky one
+  4  hunt has no answer
+  13 A top-level await never settled
   A program can also set its own, with exit(n) or exitCode(n).";
 
 /// Runs callbacks in exactly the order of the Node.js event loop

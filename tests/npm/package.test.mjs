@@ -105,7 +105,7 @@ test("the API hunts, and gives a report when it is stopped", () => {
     "hunt.mjs",
     `import { hunt } from "evloop";
     const command = ["node", "test/settings.test.js"];
-    const { exit, findings } = await hunt(command, { cwd: "flaky", first: true, sameOutput: false });
+    const { exit, findings } = await hunt(command, { cwd: "flaky", first: true, sameOutput: false, causes: ["timing", "random"] });
     const reset = "kill -USR2 " + process.pid + "; exec node -e 'setTimeout(() => {}, 600000)'";
     const controller = new AbortController();
     process.on("SIGUSR2", () => controller.abort());

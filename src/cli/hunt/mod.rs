@@ -53,7 +53,7 @@ pub(super) struct Options {
     /// A command for the shell to run before each run, for a suite that leaves state behind
     #[arg(long, value_name = "COMMAND")]
     reset: Option<OsString>,
-    /// Search for this many runs [default: until little is left to try, and at most 100]
+    /// Search for this many runs [default: until little is left to try, and at most 100 for each length of delay]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     runs: Option<u32>,
     /// End the whole hunt after this long [default: 600, unless --runs is given]

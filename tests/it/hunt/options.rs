@@ -1,5 +1,7 @@
 //! The options of a hunt, and its reports for CI.
 
+use std::process::Command;
+
 use regex_lite::Regex;
 use serde_json::json;
 
@@ -129,4 +131,30 @@ fn against_node_the_example_gives_the_report_in_the_readme() {
             && efforts.replace_all(&readme, "").contains(&*efforts.replace_all(&outcome.stdout, "")),
         "{outcome:?}"
     );
+}
+
+#[test]
+#[ignore = "needs real Nodes, and npm"]
+fn against_node_the_fix_in_the_first_hunt_ends_its_race() {
+    let (project, manual) =
+        (Project::new("examples/flaky-project", ""), text_of(&project_path("docs/first-hunt.md")));
+    let token = Regex::new(r"--schedule (\S+)").unwrap().captures(&manual).unwrap()[1].to_owned();
+    let check = || {
+        let mut hunt = hunt(&["--schedule", &token, "--runs", "8", "--causes", "timing"]);
+        on_node("22", &mut hunt, &["npm", "test"], &project.path(""))
+    };
+    let before = check();
+    assert!(before.exit == Some(1) && before.stdout.contains("expected 2, got 1"), "{before:?}");
+
+    project.write("fix.diff", manual.split_once("```diff\n").unwrap().1.split_once("```").unwrap().0);
+    assert!(
+        Command::new("git")
+            .args(["apply", "fix.diff"])
+            .current_dir(project.path(""))
+            .status()
+            .unwrap()
+            .success()
+    );
+    let after = check();
+    assert!(after.exit == Some(0) && after.stderr.contains("found no place"), "{after:?}");
 }
