@@ -24,7 +24,8 @@ function publish(message) {
 }
 
 async function publisher(first) {
-  for (let id = 0; id < 2000; id++) await publish({ topic: "orders." + ((first + id) % 20), id, amount: id % 97 });
+  for (let id = 0; id < 2000; id++)
+    await publish({ topic: "orders." + ((first + id) % 20), id, amount: id % 97 });
 }
 
 for (let i = 0; i < 500; i++) {

@@ -28,17 +28,17 @@ impl Answer {
 
     #[inline(always)]
     pub fn timer(self) -> TimerId {
-        if let Self::Timer(id) = self { id } else { self.mistaken_for("a timer") }
+        if let Self::Timer(id) = self { self.forget_for(id) } else { self.mistaken_for("a timer") }
     }
 
     #[inline(always)]
     pub fn immediate(self) -> ImmediateId {
-        if let Self::Immediate(id) = self { id } else { self.mistaken_for("an immediate") }
+        if let Self::Immediate(id) = self { self.forget_for(id) } else { self.mistaken_for("an immediate") }
     }
 
     #[inline(always)]
     pub fn flag(self) -> bool {
-        if let Self::Flag(flag) = self { flag } else { self.mistaken_for("a flag") }
+        if let Self::Flag(flag) = self { self.forget_for(flag) } else { self.mistaken_for("a flag") }
     }
 
     pub fn float(self) -> f64 {
@@ -59,6 +59,13 @@ impl Answer {
 
     pub fn reply(self) -> Result<Reply, SystemError> {
         if let Self::Reply(reply) = self { *reply } else { self.mistaken_for("a reply") }
+    }
+
+    /// For an answer that owns nothing, since dropping it would be a call.
+    #[inline(always)]
+    fn forget_for<T>(self, contents: T) -> T {
+        std::mem::forget(self);
+        contents
     }
 
     #[cold]

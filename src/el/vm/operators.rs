@@ -161,10 +161,11 @@ impl Vm {
                 let known = text.is_plain().then(|| self.character(text.as_bytes()[unit]));
                 known.unwrap_or_else(|| text.slice(&mut self.heap, unit..unit + 1, &mut self.bookmark))
             }),
-            (Some(_), ..) if let Some(chunk) = target.chunk() => {
+            _ => {
+                let chunk = target.chunk().filter(|_| index.number().is_some());
+                let chunk = chunk.ok_or_else(|| self.cannot_index(target, index))?;
                 as_index(index).and_then(|index| chunk.bytes().get(index).map(|&byte| f64::from(byte).into()))
             }
-            _ => return Err(self.cannot_index(target, index)),
         };
         Ok(item.unwrap_or(Value::NIL))
     }

@@ -107,6 +107,7 @@ impl Walk {
 }
 
 impl Hasher for Walk {
+    #[inline]
     fn write(&mut self, bytes: &[u8]) {
         self.bytes.extend_from_slice(bytes);
     }

@@ -257,7 +257,7 @@ impl Sockets {
     }
 
     /// The socket that was closed last is told first. One closed meanwhile waits a turn.
-    #[inline]
+    #[inline(always)]
     pub fn start_close_phase(&mut self) {
         if self.closing.is_empty() {
             return;

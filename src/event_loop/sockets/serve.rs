@@ -108,7 +108,7 @@ impl Sockets {
     }
 
     /// At the end of poll's snapshot. Tells whether there are ports to visit.
-    #[inline]
+    #[inline(always)]
     pub fn start_port_pass(&mut self) -> bool {
         let Some(pass) = self.ports.take_pass() else { return false };
         self.io_steps.extend(pass.into_iter().rev().map(|id| (id, IoStep::VisitPort)));

@@ -3,12 +3,13 @@
 use std::hash::{Hash, Hasher};
 
 use rustc_hash::FxHashMap;
-use slab::Slab;
 
 use super::{Scan, Task, TimerSpec};
 use crate::event_loop::{Queue, Waiting};
 
 const NONE: u32 = u32::MAX;
+/// A program mostly uses a few durations, and this many of their lists are found with no hashing.
+const CACHED_LISTS: usize = 32;
 const REFERENCED: u32 = 1;
 const REPEATS: u32 = 2;
 /// Set while the slot is listed in `Lists::recent`.
@@ -50,6 +51,7 @@ struct Timer<T> {
 
 #[derive(Debug, Clone)]
 struct List {
+    /// 0 in a free slot, whose `head` is the next free slot.
     duration: u32,
     head: u32,
     tail: u32,
@@ -62,16 +64,26 @@ pub(super) struct Lists<T> {
     /// Slots filled since the last scan, so that a minor collection need not visit every timer.
     recent: Vec<u32>,
     referenced: usize,
-    lists: Slab<List>,
+    lists: Vec<List>,
+    first_free_list: u32,
     by_duration: FxHashMap<u32, ListId>,
-    /// The list that a timer joined or left last. The next timer is most often of the same duration.
-    latest: ListId,
+    /// By the low bits of a duration, the list that a timer joined or left last.
+    latest: [ListId; CACHED_LISTS],
 }
 
 impl<T> Default for Lists<T> {
     fn default() -> Self {
         let (timers, recent, lists, by_duration) = Default::default();
-        Self { timers, first_free: NONE, recent, referenced: 0, lists, by_duration, latest: ListId(NONE) }
+        Self {
+            timers,
+            first_free: NONE,
+            recent,
+            referenced: 0,
+            lists,
+            first_free_list: NONE,
+            by_duration,
+            latest: [ListId(NONE); _],
+        }
     }
 }
 
@@ -113,14 +125,17 @@ impl<T: Copy> Lists<T> {
         referenced
     }
 
+    #[inline(always)]
     pub fn is_live(&self, id: TimerId) -> bool {
         self.timers.get(id.slot as usize).is_some_and(|timer| timer.stamp & !FLAGS == id.generation)
     }
 
+    #[inline(always)]
     pub fn task(&self, id: TimerId) -> Task {
         self.timers[id.slot as usize].task
     }
 
+    #[inline(always)]
     pub fn repeats(&self, id: TimerId) -> bool {
         self.timers[id.slot as usize].stamp & REPEATS != 0
     }
@@ -134,36 +149,51 @@ impl<T: Copy> Lists<T> {
         }
     }
 
+    #[inline(always)]
     pub fn any_referenced(&self) -> bool {
         self.referenced > 0
     }
 
     pub fn create_list(&mut self, duration: u32) -> ListId {
-        let list = ListId(self.lists.insert(List { duration, head: NONE, tail: NONE }) as u32);
+        let (new, mut list) = (List { duration, head: NONE, tail: NONE }, ListId(self.first_free_list));
+        if let Some(free) = self.lists.get_mut(list.0 as usize) {
+            self.first_free_list = std::mem::replace(free, new).head;
+        } else {
+            list = ListId(self.lists.len() as u32);
+            self.lists.push(new);
+        }
         self.by_duration.insert(duration, list);
         list
     }
 
     pub fn delete_list(&mut self, list: ListId) {
-        self.by_duration.remove(&self.lists.remove(list.0 as usize).duration);
+        let free =
+            List { duration: 0, head: std::mem::replace(&mut self.first_free_list, list.0), tail: NONE };
+        self.by_duration.remove(&std::mem::replace(&mut self.lists[list.0 as usize], free).duration);
     }
 
     #[inline(always)]
     pub fn list_for(&self, duration: u32) -> Option<ListId> {
-        let is_latest = self.lists.get(self.latest.0 as usize).is_some_and(|list| list.duration == duration);
-        if is_latest { Some(self.latest) } else { self.by_duration.get(&duration).copied() }
+        let latest = self.latest[duration as usize % CACHED_LISTS];
+        match self.lists.get(latest.0 as usize) {
+            Some(list) if list.duration == duration => Some(latest),
+            _ => self.by_duration.get(&duration).copied(),
+        }
     }
 
+    #[inline(always)]
     pub fn list_of(&self, id: TimerId) -> Option<ListId> {
         let list = self.timers[id.slot as usize].list;
         (list != NONE).then_some(ListId(list))
     }
 
+    #[inline(always)]
     pub fn duration(&self, list: ListId) -> u32 {
         self.lists[list.0 as usize].duration
     }
 
     /// The list's first timer and when it started.
+    #[inline(always)]
     pub fn head(&self, list: ListId) -> Option<(TimerId, T)> {
         let slot = self.lists[list.0 as usize].head;
         let timer = self.timers.get(slot as usize)?;
@@ -172,8 +202,8 @@ impl<T: Copy> Lists<T> {
 
     #[inline(always)]
     pub fn append(&mut self, list: ListId, id: TimerId, start: T) {
-        self.latest = list;
         let ends = &mut self.lists[list.0 as usize];
+        self.latest[ends.duration as usize % CACHED_LISTS] = list;
         let previous = std::mem::replace(&mut ends.tail, id.slot);
         match self.timers.get_mut(previous as usize) {
             Some(last) => last.next = id.slot,
@@ -187,7 +217,7 @@ impl<T: Copy> Lists<T> {
     #[inline(always)]
     pub fn unlink(&mut self, id: TimerId) -> Option<ListId> {
         let list = self.list_of(id)?;
-        self.latest = list;
+        self.latest[self.duration(list) as usize % CACHED_LISTS] = list;
         let timer = &mut self.timers[id.slot as usize];
         timer.list = NONE;
         let (previous, next) = (timer.previous, timer.next);
@@ -235,7 +265,7 @@ impl<T: Copy> Lists<T> {
     }
 
     pub fn waiting(&self) -> Vec<Waiting> {
-        let mut lists: Vec<&List> = self.lists.iter().map(|(_, list)| list).collect();
+        let mut lists: Vec<&List> = self.lists.iter().filter(|list| list.duration > 0).collect();
         lists.sort_by_key(|list| list.duration);
         let timer = |slot: u32| self.timers.get(slot as usize);
         let members = |list: &List| {
@@ -255,6 +285,6 @@ impl<T: Copy> Lists<T> {
 
     pub fn bytes(&self) -> usize {
         // A list also has an entry in the map and one in the queue.
-        self.timers.len() * size_of::<Timer<T>>() + self.lists.len() * 64
+        self.timers.len() * size_of::<Timer<T>>() + self.by_duration.len() * 64
     }
 }

@@ -131,6 +131,7 @@ impl<T: Time, Q: ListQueue<T>> Timers<T, Q> {
         self.lists.bytes()
     }
 
+    #[inline(always)]
     fn read(&mut self, clock: &mut impl Clock<Time = T>) -> T {
         *self.loop_time.insert(clock.read_clock())
     }

@@ -186,6 +186,7 @@ pub(super) fn handler_for(opcodes: &[Opcode]) -> Handler {
             Two<ClosureOfTwo, Tick>, Two<ClosureOfTwo, Link>, Two<ClosureOfTwo, Immediate>,
             One<AddToGlobal>, One<AddNumberToGlobal>, One<SetField>, One<SetIndex>, One<Push>
         );
+        starting_with!(after_a_test: One<JumpAbove>, One<JumpBelow>, One<JumpEqualNumber>, One<JumpTruthy>);
         starting_with!(after_a_number:
             Two<GetCapture, Add>, Two<GetCapture, AddNumber>, Two<GuardInlined, Add>, One<GuardInlined>,
             Two<GetField, Len>, Two<GetField, AddNumber>,
@@ -212,6 +213,11 @@ fn after_a_statement<First: Sequence>(opcodes: &[Opcode]) -> Handler {
     handler::<First>
 }
 
+fn after_a_test<First: Sequence>(opcodes: &[Opcode]) -> Handler {
+    followed_by!(First, opcodes; Returning, ReturningNil, One<AddNumber>);
+    handler::<First>
+}
+
 fn after_a_number<First: Sequence>(opcodes: &[Opcode]) -> Handler {
     followed_by!(First, opcodes;
         One<Move>, One<LoadValue>, One<GetIndex>, One<Add>, One<Subtract>, One<Multiply>, One<LoadDivisor>,
@@ -226,7 +232,7 @@ fn after_any_value<First: Sequence>(opcodes: &[Opcode]) -> Handler {
         One<Move>, One<LoadValue>, One<GetGlobal>, One<GetField>, One<SetField>, One<GetIndex>, One<SetIndex>,
         One<Len>, One<Less>, One<Add>, One<Subtract>, One<Multiply>, One<AddNumber>, One<JumpTruthy>, One<JumpEqual>, One<JumpLess>,
         One<JumpLessEqual>, One<JumpBelow>, One<JumpAbove>, One<JumpEqualNumber>, One<RangeNext>, One<Call>,
-        One<CallDirect>, One<CallAsync>, Returning, One<Immediate>, One<Timeout>
+        One<CallDirect>, One<CallAsync>, Returning, One<Immediate>, One<Timeout>, One<Cancel>, One<Push>
     );
     handler::<First>
 }
