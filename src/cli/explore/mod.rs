@@ -55,10 +55,10 @@ pub(super) struct Options {
 /// How far a search goes.
 #[derive(Args, Default)]
 pub(super) struct Effort {
-    /// Leave out orders that need a longer stall than this [default: none, or 250 with --real]
+    /// Leave out orders that need a longer stall than this [default: none, or 250 for explore --real]
     #[arg(long, value_name = "MS")]
     pub max_stall: Option<u64>,
-    /// Stop searching after this long [default: 10 for each version, or 30 with --real]
+    /// Stop searching after this long [default: 10 for each version, or 30 for explore --real]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     pub time_limit: Option<Duration>,
     /// Threads that search [default: one for each core]

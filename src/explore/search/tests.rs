@@ -202,9 +202,17 @@ fn requests_beside_sockets_lose_no_order() {
 }
 
 #[test]
+fn a_late_trip_still_wakes_the_loop_for_an_unreferenced_immediate() {
+    compare(|random| {
+        let count = "fn count(left) { if left > 0 { unref immediate { log left; count(left - 1) } } }";
+        let counter = request(random, &UNRELATED, 1, "count(7)");
+        format!("{count}\n{}{counter}", request(random, &UNRELATED, 0, "log 'done'"))
+    });
+}
+
+#[test]
 fn an_order_that_never_ends_is_not_taken_for_a_known_state() {
-    let text = "let is_first = true\nfn spin() { immediate { spin() } }\n\
-                stat 'LICENSE' { is_first = false }\nstat 'LICENSE' { if is_first { spin() } }";
+    let text = "let beat\nstat 'LICENSE' { beat = interval 1 { } }\nstat 'LICENSE' { cancel beat }";
     let (program, mut setup) = prepare(text, &mut Rng::with_seed(0));
     (setup.pool_threads, setup.limits.steps) = (4, 5000);
     let mut search = Search::new(&setup);
