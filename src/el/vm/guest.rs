@@ -117,11 +117,8 @@ impl Guest for Vm {
 
     #[inline(always)]
     fn run_jobs(&mut self, pace: Pace) -> Flow {
-        self.one_job_only = pace == Pace::One;
-        if pace == Pace::All {
-            return self.execute(self.stack.prelude(prelude::NEXT_JOB));
-        }
         let Some(job) = self.jobs.pop_front() else { return Ok(()) };
+        self.one_job_only = pace == Pace::One;
         let at = self.start_job(job);
         self.execute(at)
     }
