@@ -3,7 +3,6 @@
 //! It does not wrap around, which would take twice the instructions. When it reaches the end of its memory, what
 //! is left moves to the start.
 
-use std::hash::{Hash, Hasher};
 use std::ops::{Deref, DerefMut};
 
 /// It grows to this even if it stays short, so that it seldom has to move.
@@ -112,12 +111,6 @@ impl<T> DerefMut for Fifo<T> {
 impl<T: Clone> Clone for Fifo<T> {
     fn clone(&self) -> Self {
         Self { items: self.to_vec(), taken: 0 }
-    }
-}
-
-impl<T: Hash> Hash for Fifo<T> {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        self[..].hash(state);
     }
 }
 

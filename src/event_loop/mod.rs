@@ -18,6 +18,7 @@
 
 mod answer;
 mod fifo;
+mod fingerprint;
 mod host;
 mod immediates;
 mod phases;
@@ -38,6 +39,7 @@ use std::ops::ControlFlow::{self, Break};
 
 pub(crate) use answer::Answer;
 pub(crate) use fifo::Fifo;
+pub(crate) use fingerprint::{BufferedHasher, fingerprint};
 pub(crate) use host::{Activity, Clock, Event, Host, Time, Wait};
 pub(crate) use immediates::ImmediateId;
 pub use profile::Profile;

@@ -8,7 +8,7 @@ use rustc_hash::FxBuildHasher;
 use super::history::Actor;
 use super::orders::{self, Followed};
 use super::state::{Identity, State, Visited};
-use super::world::{Alternative, Dependence, Script};
+use super::world::{Alternative, Dependence, Script, with_departure};
 use super::{Gap, Setup};
 use crate::event_loop::process::Launch;
 use crate::source::error::Error;
@@ -63,8 +63,7 @@ pub(crate) fn dive<P: Launch>(
     known: &Known,
     setup: &Setup,
 ) -> Result<Vec<Finding>, Error> {
-    let script: Script = departure
-        .map_or(Arc::clone(&script), |departure| script.iter().copied().chain([departure]).collect());
+    let script = departure.map_or(Arc::clone(&script), |departure| with_departure(&script, departure));
     let (mut findings, mut bytes) = (Vec::new(), 0);
     for _ in 0..STEPS_AT_ONCE {
         let mut state = State::clone(&from);

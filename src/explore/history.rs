@@ -11,10 +11,10 @@ use super::causes::Name;
 use super::effect::Effect;
 use super::link::{Allowance, Link, Linked};
 use super::world::World;
-use super::{Gap, Outcome, Setup, Uncaught, fingerprint};
+use super::{Gap, Outcome, Setup, Uncaught};
 use crate::event_loop::process::{Capture, Inspect, Launch, Runner, Stop, Stream, Transcript};
 use crate::event_loop::{
-    Answer, Loop, Operation, Profile, Scan, Scheduler, SocketCall, SocketEvent, Step, Task,
+    Answer, Loop, Operation, Profile, Scan, Scheduler, SocketCall, SocketEvent, Step, Task, fingerprint,
 };
 use crate::source::Span;
 use crate::source::error::Error;

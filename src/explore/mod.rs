@@ -24,7 +24,6 @@ mod world;
 
 use std::cell::RefCell;
 use std::fmt;
-use std::hash::Hasher;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
@@ -286,24 +285,4 @@ impl Setup {
 fn is_all_of(wanted: &str, output: &str) -> bool {
     wanted == output
         || (wanted.strip_suffix('\n') == Some(output) && !output.is_empty() && !output.ends_with('\n'))
-}
-
-/// Long enough that no two states of a search will share one.
-fn fingerprint(describe: impl FnOnce(&mut Description)) -> u128 {
-    let mut description = Description(Vec::with_capacity(512));
-    describe(&mut description);
-    xxhash_rust::xxh3::xxh3_128(&description.0)
-}
-
-struct Description(Vec<u8>);
-
-impl Hasher for Description {
-    #[inline]
-    fn write(&mut self, bytes: &[u8]) {
-        self.0.extend_from_slice(bytes);
-    }
-
-    fn finish(&self) -> u64 {
-        xxhash_rust::xxh3::xxh3_64(&self.0)
-    }
 }

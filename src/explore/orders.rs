@@ -6,7 +6,7 @@ use super::causes::{self, Course};
 use super::history::{Actor, History};
 use super::state::State;
 use super::token::Token;
-use super::world::{Alternative, Journal, Plan, Script};
+use super::world::{Alternative, Journal, Plan, Script, with_departure};
 use super::{Need, Order, Outcome, Setup, timing};
 use crate::event_loop::Step;
 use crate::event_loop::process::Launch;
@@ -70,7 +70,7 @@ pub(crate) fn witness_of<P: Launch>(
     setup: &Setup,
 ) -> Result<Option<Followed>, Error> {
     let goal = end.history.path();
-    for lookahead in [1, setup.pool_threads] {
+    for lookahead in std::iter::once(1).chain((setup.pool_threads > 1).then_some(setup.pool_threads)) {
         let mut start = start.clone();
         start.world().follow(end.world(), lookahead);
         // The guide makes the pool's choices. The others are tried in turn, the latest first.
@@ -80,9 +80,7 @@ pub(crate) fn witness_of<P: Launch>(
             match follow(&script, &start, Some(&goal), actor, setup)? {
                 Ok(followed) => return Ok(Some(followed)),
                 Err(others) => scripts.extend(
-                    others
-                        .into_iter()
-                        .map(|other| script.iter().copied().chain([(other.choice, other.option)]).collect()),
+                    others.into_iter().map(|other| with_departure(&script, (other.choice, other.option))),
                 ),
             }
         }

@@ -6,11 +6,10 @@ use std::sync::Arc;
 use dashmap::DashMap;
 use rustc_hash::{FxBuildHasher, FxHasher};
 
-use super::fingerprint;
 use super::history::{Actor, History};
 use super::world::{World, Zone};
 use crate::event_loop::process::Launch;
-use crate::event_loop::{Loop, Scheduler, Step, Task};
+use crate::event_loop::{Loop, Scheduler, Step, Task, fingerprint};
 use crate::source::error::Error;
 
 #[derive(Clone)]

@@ -10,7 +10,7 @@ pub(crate) type Register = u16;
 
 pub(crate) const FIRST_PARAMETER: Register = 2;
 
-/// The most fields that an [`Op::Record`] has.
+/// The most fields that an [`Op::Record`] has, and that are searched one by one.
 pub(crate) const FEW_FIELDS: usize = 8;
 
 /// The registers of an `Iterate`, counted from its `state`. The built-in's arguments come first.

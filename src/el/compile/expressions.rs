@@ -120,10 +120,10 @@ impl<'a> Compiler<'a> {
         {
             let values: Vec<Register> = fields.iter().map(|(_, value)| self.operand(value)).collect();
             self.emit(Op::Record { to, count: names.len() as u16 }, span);
-            return names
-                .into_iter()
-                .zip(values)
-                .for_each(|(field, from)| self.emit(Op::Field { field, from }, span));
+            for (field, from) in names.into_iter().zip(values) {
+                self.emit(Op::Field { field, from }, span);
+            }
+            return;
         }
         let record = self.scratch_for(to, span);
         self.emit(Op::NewRecord { to: record, capacity: fields.len() as u32 }, span);

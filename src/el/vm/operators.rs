@@ -60,6 +60,15 @@ pub(super) fn try_equals(left: Value, right: Value) -> Option<bool> {
     }
 }
 
+/// The record or the map, and the key by which `index` is found in it.
+#[inline(always)]
+pub(super) fn keyed(target: Value, index: Value) -> Option<(Record, Value)> {
+    match index.is(Tag::Text) {
+        true => Some((target.record_or_map()?, index)),
+        false => Some((target.map()?, index.as_key())),
+    }
+}
+
 impl Vm {
     #[inline]
     pub(super) fn binary(&mut self, op: BinaryOp, left: Value, right: Value) -> Flow<Value> {
@@ -135,15 +144,6 @@ impl Vm {
         negated.ok_or_else(|| self.fail("TypeError", &format!("cannot use - on {}", value.kind_name())))
     }
 
-    /// The record or the map, and the key by which `index` is found in it.
-    #[inline(always)]
-    pub(super) fn keyed(target: Value, index: Value) -> Option<(Record, Value)> {
-        match index.is(Tag::Text) {
-            true => Some((target.record_or_map()?, index)),
-            false => Some((target.map()?, index.as_key())),
-        }
-    }
-
     /// The character of a plain string, if it has been made before.
     #[inline(always)]
     pub(super) fn known_character(&self, text: Text, unit: usize) -> Option<Value> {
@@ -190,7 +190,7 @@ impl Vm {
                 ))
             }
             // Its handler leaves only a record that is too large.
-            _ if Self::keyed(target, index).is_some() => Err(Stop::OutOfMemory),
+            _ if keyed(target, index).is_some() => Err(Stop::OutOfMemory),
             (None, None) => {
                 Err(self.fail("TypeError", &format!("cannot assign to an index of {}", target.kind_name())))
             }

@@ -15,8 +15,6 @@ const STORAGE: usize = 0;
 /// The hash table of a large record, or the `Shape` of a small one, or nil.
 const TABLE: usize = 1;
 const FIRST_NAME: usize = 2;
-/// Up to this many fields are searched one by one.
-const FEW: usize = FEW_FIELDS;
 const MOST_PLACES_CACHED: usize = 16;
 const IS_ERROR: u8 = 1;
 /// It has, or has had, a field called `then`.
@@ -115,7 +113,7 @@ impl Record {
     /// The names must differ, and none is `then`.
     #[inline(always)]
     pub fn of<const N: usize>(heap: &mut Heap, fields: [(Value, Value); N]) -> Self {
-        const { assert!(N <= FEW) };
+        const { assert!(N <= FEW_FIELDS) };
         Self::of_few(heap, Shape::UNKNOWN, N, |index| fields[index])
     }
 
@@ -275,7 +273,7 @@ impl Record {
         self.0.set_extra(count as u32);
         match self.table() {
             Some(table) if 2 * count <= table.slot_count() => self.enter(table, slot),
-            _ if count <= FEW => {}
+            _ if count <= FEW_FIELDS => {}
             _ => self.make_table(heap),
         }
         slot + 1
@@ -309,7 +307,7 @@ impl Record {
         }
         self.0.set_extra(count as u32);
         self.0.init(TABLE, Value::NIL);
-        if count > FEW {
+        if count > FEW_FIELDS {
             self.make_table(heap);
         }
     }

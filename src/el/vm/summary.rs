@@ -6,13 +6,12 @@ use std::collections::hash_map::Entry;
 use std::hash::{BuildHasher, Hash, Hasher};
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
-use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
 use super::Vm;
 use super::heap::{Kind, Object};
 use super::value::Value;
-use crate::event_loop::Task;
 use crate::event_loop::process::Summary;
+use crate::event_loop::{BufferedHasher, Task, fingerprint};
 
 /// A larger state would take longer to hash than its orders take to run.
 const MOST_BYTES: usize = 256 * 1024;
@@ -23,7 +22,7 @@ const SKETCH_WIDTH: usize = 8;
 /// Goes through the globals, and then through what only each task reaches. Each of those is a part.
 #[derive(Default)]
 struct Walk {
-    bytes: Vec<u8>,
+    hasher: BufferedHasher,
     /// By address: the part that met the object first, and its number there.
     places: FxHashMap<u64, (usize, usize)>,
     met: Vec<Object>,
@@ -35,7 +34,7 @@ impl Vm {
     pub(super) fn summary(&self, tasks: &[Task]) -> Option<Summary> {
         let mut walk = Walk::default();
         self.input.is_unused().then_some(())?;
-        (self.process.summary()?, self.listeners.each_ref().map(Vec::len)).hash(&mut walk);
+        (self.process.summary()?, self.listeners.each_ref().map(Vec::len)).hash(&mut walk.hasher);
         let functions = self.constants.iter().filter(|constant| constant.is_function());
         walk.add_part(functions.chain(&self.globals).chain(self.listeners.iter().flatten()).copied())?;
 
@@ -48,14 +47,14 @@ impl Vm {
         for (place, (&index, &(hash, is_shared))) in (1..).zip(order.iter().zip(&walk.parts[1..])) {
             names[index] = if is_shared { hash.wrapping_add(place) } else { hash };
         }
-        let hashes: Vec<u8> = walk.parts.iter().flat_map(|(hash, _)| hash.to_le_bytes()).collect();
-        Some(Summary { whole: xxh3_128(&hashes), tasks: names })
+        let whole = fingerprint(|hasher| walk.parts.iter().for_each(|(hash, _)| hash.hash(hasher)));
+        Some(Summary { whole, tasks: names })
     }
 }
 
 impl Walk {
     fn add_part(&mut self, roots: impl IntoIterator<Item = Value>) -> Option<()> {
-        let start = if self.parts.is_empty() { 0 } else { self.bytes.len() };
+        let start = if self.parts.is_empty() { 0 } else { self.hasher.written() };
         self.met.clear();
         roots.into_iter().try_for_each(|root| self.add_value(root))?;
         let mut next = 0;
@@ -63,7 +62,7 @@ impl Walk {
             self.add_object(object)?;
             next += 1;
         }
-        self.parts.push((xxh3_128(&self.bytes[start..]), false));
+        self.parts.push((self.hasher.fingerprint_from(start), false));
         Some(())
     }
 
@@ -71,9 +70,9 @@ impl Walk {
         if !value.is_object() {
             return self.add_bytes(&value.bits().to_le_bytes());
         }
-        value.bits_without_address().hash(self);
+        value.bits_without_address().hash(&mut self.hasher);
         if let Some(text) = value.text() {
-            text.len().hash(self);
+            text.len().hash(&mut self.hasher);
             return self.add_bytes(text.as_bytes());
         }
         let (object, own) = (value.pointee(), self.parts.len());
@@ -87,12 +86,12 @@ impl Walk {
         if let Some((_, is_shared)) = self.parts.get_mut(part) {
             *is_shared = true;
         }
-        ((part != own).then_some(part), number).hash(self);
+        ((part != own).then_some(part), number).hash(&mut self.hasher);
         Some(())
     }
 
     fn add_object(&mut self, object: Object) -> Option<()> {
-        (object.kind() as u8, object.flags(), object.extra(), object.slot_count()).hash(self);
+        (object.kind() as u8, object.flags(), object.extra(), object.slot_count()).hash(&mut self.hasher);
         match object.kind() {
             Kind::Bytes => self.add_bytes(object.bytes()),
             // It follows from its record, and from the addresses of the keys.
@@ -102,18 +101,7 @@ impl Walk {
     }
 
     fn add_bytes(&mut self, bytes: &[u8]) -> Option<()> {
-        (self.bytes.len() + bytes.len() <= MOST_BYTES).then(|| self.write(bytes))
-    }
-}
-
-impl Hasher for Walk {
-    #[inline]
-    fn write(&mut self, bytes: &[u8]) {
-        self.bytes.extend_from_slice(bytes);
-    }
-
-    fn finish(&self) -> u64 {
-        xxh3_64(&self.bytes)
+        (self.hasher.written() + bytes.len() <= MOST_BYTES).then(|| self.hasher.write(bytes))
     }
 }
 

@@ -64,6 +64,7 @@ pub(super) struct Lists<T> {
     /// Slots filled since the last scan, so that a minor collection need not visit every timer.
     recent: Vec<u32>,
     referenced: usize,
+    /// Not a `Slab`, which makes setting and cancelling timers measurably slower.
     lists: Vec<List>,
     first_free_list: u32,
     by_duration: FxHashMap<u32, ListId>,

@@ -5,6 +5,10 @@ use std::sync::Arc;
 /// Pairs of a choice's number and an option, in rising order.
 pub(crate) type Script = Arc<[(u32, u32)]>;
 
+pub(crate) fn with_departure(script: &Script, departure: (u32, u32)) -> Script {
+    script.iter().copied().chain([departure]).collect()
+}
+
 /// How a schedule differs from that of a machine on which nothing takes any time.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Plan {

@@ -12,7 +12,7 @@ mod zone;
 use std::collections::VecDeque;
 use std::hash::{Hash, Hasher};
 
-pub(crate) use chooser::{Alternative, Plan, Script};
+pub(crate) use chooser::{Alternative, Plan, Script, with_departure};
 pub(crate) use journal::{Act, Bound, Departure, Journal, PointKind, Scene};
 pub(crate) use reduction::{Dependence, SharedPaths};
 pub(crate) use timeline::{Moment, Timeline};

@@ -8,8 +8,7 @@ use xxhash_rust::xxh3::xxh3_128;
 use super::journal::PointKind;
 use super::reduction::SharedPaths;
 use super::timeline::Timeline;
-use crate::event_loop::{Call, Request, Task};
-use crate::explore::fingerprint;
+use crate::event_loop::{Call, Request, Task, fingerprint};
 use crate::host::{Files, OpenFile, costs};
 
 /// One more than follow the `open` of a small file's read.

@@ -110,6 +110,10 @@ impl Tree {
 
     /// Where the disk has what is at `place`, unless the run has made or removed that.
     fn source_of(&self, place: &Path) -> Option<PathBuf> {
+        // Most programs change no file, and taking a path apart is slow.
+        if self.changes.is_empty() {
+            return Some(place.to_owned());
+        }
         match place.ancestors().find_map(|above| self.changes.get_key_value(above)) {
             None => Some(place.to_owned()),
             Some((above, Change::Moved(source))) => after_move(place, above, source),
@@ -120,7 +124,6 @@ impl Tree {
     fn find(&self, place: &Path) -> Found<'_> {
         let on_disk = |source: PathBuf| Found::OnDisk(self.disk.look_up(&source.to_string_lossy()));
         match self.changes.get(place) {
-            None if self.changes.is_empty() => Found::OnDisk(self.disk.look_up(&place.to_string_lossy())),
             Some(Change::File(contents)) => Found::File(contents),
             Some(Change::Folder(mode)) => Found::Folder(*mode),
             _ => self.source_of(place).map_or(Found::Nothing, on_disk),

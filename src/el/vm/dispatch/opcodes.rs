@@ -11,7 +11,7 @@ use crate::el::syntax::ast::HandleOp;
 use crate::el::vm::Vm;
 use crate::el::vm::heap::{Heap, Kind, Object};
 use crate::el::vm::list::List;
-use crate::el::vm::operators::{as_index, as_natural, equals, try_equals, whole_remainder};
+use crate::el::vm::operators::{as_index, as_natural, equals, keyed, try_equals, whole_remainder};
 use crate::el::vm::promise::{SUBJECT, Settlement, is_plain, rejects};
 use crate::el::vm::record::{Record, Shape};
 use crate::el::vm::stack::Cursor;
@@ -150,7 +150,7 @@ opcodes! { |vm, at, op, fast|
     Not => set(at, op, !at.get(op.left).is_truthy()),
     // These two give their test's result, or its opposite if `offset` is 0.
     Equal => set(at, op, are_equal!(fast, at.get(op.left), at.get(op.right)) == (op.offset != 0)),
-    Less => set_by_order(at, op, f64::lt),
+    Less => set_less(at, op),
     Floor => {
         careful_unless!(fast, false);
         set_number(at, op, at.get(op.left).float().floor())
@@ -296,7 +296,7 @@ opcodes! { |vm, at, op, fast|
             return set(at, op, or_perform!(vm.known_character(text, or_perform!(as_index(index)))));
         }
         careful_unless!(fast, false);
-        let (record, key) = or_perform!(Vm::keyed(target, index));
+        let (record, key) = or_perform!(keyed(target, index));
         set(at, op, record.get(key))
     },
     SetIndex => {
@@ -306,7 +306,7 @@ opcodes! { |vm, at, op, fast|
             return store(&mut vm.heap, place, at.get(op.left), at, fast);
         }
         careful_unless!(fast, false);
-        let (record, key) = or_perform!(Vm::keyed(target, index));
+        let (record, key) = or_perform!(keyed(target, index));
         // A name, a value and their room in the hash table.
         or_perform!(vm.check_count(4 * record.len()).ok());
         record.set(&mut vm.heap, key, at.get(op.left));
@@ -430,13 +430,9 @@ fn set_number(at: Cursor, op: &Instruction, result: f64) -> Outcome {
 }
 
 #[inline(always)]
-fn set_by_order(at: Cursor, op: &Instruction, holds: fn(&f64, &f64) -> bool) -> Outcome {
+fn set_less(at: Cursor, op: &Instruction) -> Outcome {
     let (left, right) = (at.get(op.left).float(), at.get(op.right).float());
-    if left.is_nan() | right.is_nan() {
-        Perform
-    } else {
-        set(at, op, holds(&left, &right) == (op.offset != 0))
-    }
+    if left.is_nan() | right.is_nan() { Perform } else { set(at, op, (left < right) == (op.offset != 0)) }
 }
 
 #[inline(always)]
