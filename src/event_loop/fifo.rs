@@ -77,10 +77,11 @@ impl<T: Copy> Fifo<T> {
     /// Adds one and takes the first, if that calls nothing.
     #[inline(always)]
     pub fn try_rotate(&mut self, item: T) -> Option<T> {
-        let first = self.front().filter(|_| self.has_room())?;
-        self.drop_front();
+        if !self.has_room() {
+            return None;
+        }
         self.items.push(item);
-        Some(first)
+        self.pop_front()
     }
 
     /// Like `clear`, it gives back the spare room, which counts against the memory limit.

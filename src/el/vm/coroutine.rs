@@ -11,8 +11,6 @@ const PROMISE: usize = 0;
 /// Registers 2 and up follow, each one slot further on. `extra` is the instruction after the `Await`.
 const CLOSURE: usize = 2;
 const SHIFT: usize = 1;
-/// Up to this many registers are copied with no loop.
-const UNROLLED: usize = 10;
 
 pub(super) fn promise_of(coroutine: Object) -> Promise {
     coroutine.get(PROMISE).known_promise()
@@ -29,7 +27,7 @@ impl Vm {
         };
         self.heap.touch(coroutine);
         self.await_value(awaited, Value::object(Tag::Other, coroutine));
-        self.save(at, coroutine, count)
+        self.save(at, coroutine)
     }
 
     /// `None`, with nothing changed, where `suspend` would have to call something.
@@ -47,32 +45,38 @@ impl Vm {
         }
         let coroutine = reaction.pointee();
         let fits = count + SHIFT <= coroutine.least_slot_count() && !coroutine.is_watched();
-        if fits && self.try_await(awaited, reaction) { Some(self.save(at, coroutine, count)) } else { None }
+        if fits && self.try_await(awaited, reaction) { Some(self.save(at, coroutine)) } else { None }
     }
 
-    /// The short ways through an `await` in a job, when the awaited result is ready. If no other job waits, the
-    /// function just goes on. If the next resumes a coroutine at this same place, the two trade their registers.
+    /// Whether the next job starts as soon as the running function returns.
+    #[inline(always)]
+    pub(super) fn is_in_a_run_of_jobs(&self, at: Cursor) -> bool {
+        self.stack.returns_to(at, prelude::NEXT_JOB) && !self.one_job_only
+    }
+
+    /// In a run of jobs in which no other waits, a function whose awaited result is ready just goes on.
+    #[inline(always)]
+    pub(super) fn try_go_on(&mut self, at: Cursor, awaited: Value) -> bool {
+        let Some(result) = self.ready_result_of(awaited) else { return false };
+        self.process.note_job();
+        at.set(at.current().to, result);
+        true
+    }
+
+    /// In a run of jobs, a function that has come back to the `await` at which it last waited trades registers with
+    /// the next job's, if that waits at the same place.
     ///
     /// It reads the operands of the `Await` anew for each use, since keeping them would spill machine registers.
     #[inline(always)]
-    pub(super) fn try_go_on(&mut self, at: Cursor) -> bool {
+    pub(super) fn try_trade_registers(&mut self, at: Cursor) -> bool {
         let op = at.current();
-        if !self.stack.returns_to(at, prelude::NEXT_JOB) || self.one_job_only {
-            return false;
-        }
-        let Some(job) = self.jobs.front() else {
-            let Some(result) = self.ready_result_of(at.get(op.left)) else { return false };
-            self.process.note_job();
-            at.set(op.to, result);
-            return true;
-        };
-        let Some(next) = job.coroutine().filter(|next| next.extra() == op.offset as u32) else {
-            return false;
-        };
-        // It has been resumed, so it has a coroutine.
+        let waits_here = |coroutine: &Object| coroutine.extra() == op.offset as u32;
+        // It has been resumed, so it has a coroutine. That has room for what it has saved here before.
         let own = at.get(op.right).pointee();
-        let fits = usize::from(op.to) + SHIFT <= own.least_slot_count();
-        if !fits || usize::from(op.to) > UNROLLED || own.is_watched() {
+        if self.jobs.front().and_then(PromiseJob::coroutine).filter(waits_here).is_none()
+            || !waits_here(&own)
+            || own.is_watched()
+        {
             return false;
         }
         let Some(result) = self.ready_result_of(at.get(op.left)) else { return false };
@@ -81,11 +85,10 @@ impl Vm {
             return false;
         };
         self.process.note_job();
-        own.set_extra(next.extra());
+        at.set(op.to, job.argument);
+        let (own, next) = (at.get(op.right).pointee(), job.subject.pointee());
         at.set(0_usize, next.get(CLOSURE));
-        let count = usize::from(op.to);
-        at.set(count, job.argument);
-        for_each_of_few(count, |register| {
+        for_each_saved(at, |register| {
             own.init(register + SHIFT, at.get_singly(register));
             at.set_singly(register, next.get(register + SHIFT));
         });
@@ -93,9 +96,9 @@ impl Vm {
     }
 
     #[inline(always)]
-    fn save(&self, at: Cursor, coroutine: Object, count: usize) -> Cursor {
+    fn save(&self, at: Cursor, coroutine: Object) -> Cursor {
         coroutine.set_extra(self.stack.index_of(at));
-        for_each_saved(count, |register| coroutine.init(register + SHIFT, at.get_singly(register)));
+        for_each_saved(at, |register| coroutine.init(register + SHIFT, at.get_singly(register)));
         at.return_value(coroutine.get(PROMISE))
     }
 
@@ -123,10 +126,9 @@ impl Vm {
     #[inline(always)]
     pub(super) fn resume(&self, coroutine: Object, value: Value) -> Cursor {
         let at = self.stack.enter(coroutine.extra() - 1, prelude::NEXT_JOB);
-        let count = usize::from(at.current().to);
+        at.set(at.current().to, value);
         at.set(0_usize, coroutine.get(CLOSURE));
-        for_each_saved(count, |register| at.set_singly(register, coroutine.get(register + SHIFT)));
-        at.set(count, value);
+        for_each_saved(at, |register| at.set_singly(register, coroutine.get(register + SHIFT)));
         at
     }
 
@@ -169,23 +171,25 @@ impl Vm {
     }
 }
 
+/// For the `Await` that `at` has just passed. There are usually so few that a loop would cost more than the copying.
 #[inline(always)]
-fn for_each_saved(count: usize, mut copy: impl FnMut(usize)) {
-    if !for_each_of_few(count, &mut copy) {
-        (UNROLLED..count).for_each(copy);
+fn for_each_saved(at: Cursor, mut copy: impl FnMut(usize)) {
+    let count = usize::from(at.current().to);
+    macro_rules! unrolled {
+        ($($register:literal)*) => {$(
+            if count <= $register {
+                return;
+            }
+            copy($register);
+        )*};
     }
-}
-
-/// There are usually so few that setting up a loop would cost more than the copying. Tells whether that was all.
-#[inline(always)]
-fn for_each_of_few(count: usize, mut copy: impl FnMut(usize)) -> bool {
     // The coroutine's own register is always among them.
     copy(2);
-    for register in 3..UNROLLED {
-        if register >= count {
-            return true;
-        }
+    unrolled!(3 4 5 6 7 8 9);
+    // With a known count the optimiser would unroll this too, and each handler would save more machine registers.
+    let mut register = 10;
+    while register < usize::from(at.current().to) {
         copy(register);
+        register += 1;
     }
-    false
 }

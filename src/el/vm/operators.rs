@@ -29,15 +29,26 @@ pub(super) fn as_index(value: Value) -> Option<usize> {
 
 /// Like `as_whole`, but not for -0, whose sign a remainder keeps.
 #[inline(always)]
-pub(super) fn as_natural(value: Value) -> Option<u64> {
+fn as_natural(value: Value) -> Option<u64> {
     let shifted = value.float() + TWO_TO_THE_52;
     let whole = shifted.to_bits() ^ TWO_TO_THE_52.to_bits();
     (whole < 1 << 52 && (shifted - TWO_TO_THE_52).to_bits() == value.bits()).then_some(whole)
 }
 
 #[inline(always)]
-pub(super) fn whole_remainder(left: Value, divisor: u64) -> Option<f64> {
-    Some(as_natural(left)?.checked_rem(divisor)? as i64 as f64)
+pub(super) fn whole_remainder(left: Value, divisor: Value) -> Option<f64> {
+    Some(as_natural(left)?.checked_rem(as_natural(divisor)?)? as i64 as f64)
+}
+
+/// Multiplies by the reciprocal of a positive divisor, which takes half as long as dividing.
+#[inline(always)]
+pub(super) fn remainder_by_constant(left: Value, divisor: i32, reciprocal: f64) -> Option<f64> {
+    /// Adding this rounds to a whole number, on either side of zero.
+    const ROUNDING: f64 = 1.5 * TWO_TO_THE_52;
+    // The estimate is at least `0.5 / divisor` from rounding the wrong way. Below 2^50, its error is smaller than that.
+    as_natural(left).filter(|&whole| whole < 1 << 50)?;
+    let quotient = ((left.float() + 0.5) * reciprocal - 0.5 + ROUNDING) - ROUNDING;
+    Some(left.float() - quotient * f64::from(divisor))
 }
 
 #[inline(always)]
@@ -205,5 +216,29 @@ impl Vm {
     pub(super) fn lacks_fields(&mut self, verb: &str, field: u16, target: Value) -> Stop {
         let name = &self.program.fields[usize::from(field)];
         self.fail("TypeError", &format!("cannot {verb} the field {name} of {}", target.kind_name()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::remainder_by_constant;
+
+    #[test]
+    fn a_remainder_by_a_constant_is_exact_on_both_sides_of_each_multiple() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..200_000 {
+            let (divisor_bits, dividend_bits) = (random.u32(1..=31), random.u32(1..=52));
+            let (divisor, near) = (random.u64(1..1 << divisor_bits), random.u64(..1 << dividend_bits));
+            let multiple = near - near % divisor;
+            for dividend in [multiple.saturating_sub(1), multiple, multiple + 1, near, (1 << 50) - 1] {
+                let got =
+                    remainder_by_constant((dividend as f64).into(), divisor as i32, 1.0 / divisor as f64);
+                let expected = (dividend < 1 << 50).then_some((dividend % divisor) as f64);
+                assert_eq!(got.map(f64::to_bits), expected.map(f64::to_bits), "{dividend} % {divisor}");
+            }
+        }
+        for other in [-0.0, -3.0, 0.5, f64::INFINITY] {
+            assert_eq!(remainder_by_constant(other.into(), 2, 0.5), None);
+        }
     }
 }

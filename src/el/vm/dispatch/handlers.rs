@@ -9,6 +9,7 @@ use super::instruction::Handler;
 use super::opcodes::*;
 use crate::el::vm::Vm;
 use crate::el::vm::stack::Cursor;
+use crate::el::vm::value::Value;
 
 #[inline(always)]
 pub(super) fn call_next(vm: &mut Vm, mut at: Cursor, fuel: i64) -> Cursor {
@@ -50,10 +51,12 @@ fn dispatch_after_step(vm: &mut Vm, at: Cursor, fuel: i64) -> Cursor {
 #[inline(never)]
 fn run_carefully<M: Meaning>(vm: &mut Vm, at: Cursor, fuel: i64) -> Cursor {
     vm.fuel = fuel;
-    let outcome = M::run(vm, at, at.current(), false);
+    let outcome = M::run(vm, at, None, false);
     match (outcome, vm.fuel) {
-        (Outcome::Next(at) | Outcome::GoTo(at), fuel) if vm.heap.due => pause(vm, at, fuel, Pause::Collect),
-        (Outcome::Next(at) | Outcome::GoTo(at), fuel) => dispatch(vm, at, fuel),
+        (Outcome::Next(at) | Outcome::Set(at, _) | Outcome::GoTo(at), fuel) => match vm.heap.due {
+            true => pause(vm, at, fuel, Pause::Collect),
+            false => dispatch(vm, at, fuel),
+        },
         (Outcome::Step(at), fuel) if vm.heap.due => pause(vm, at, fuel - 1, Pause::Collect),
         (Outcome::Step(at), fuel) => dispatch_after_step(vm, at, fuel),
         (Outcome::Done, fuel) => pause(vm, at, fuel, Pause::Done),
@@ -63,9 +66,24 @@ fn run_carefully<M: Meaning>(vm: &mut Vm, at: Cursor, fuel: i64) -> Cursor {
     }
 }
 
-/// What comes after a part of a handler.
+/// What the choice of a handler needs to know of an instruction.
+#[derive(Clone, Copy)]
+pub(super) struct Part {
+    pub opcode: Opcode,
+    /// Its register `left` is the one that the instruction before it sets.
+    pub takes_result: bool,
+}
+
+impl From<Opcode> for Part {
+    #[inline(always)]
+    fn from(opcode: Opcode) -> Self {
+        Self { opcode, takes_result: false }
+    }
+}
+
+/// What comes after a part of a handler. `result` is what that part has put in a register.
 trait Continuation {
-    fn go_on(vm: &mut Vm, at: Cursor, fuel: i64) -> Cursor;
+    fn go_on(vm: &mut Vm, at: Cursor, fuel: i64, result: Option<Value>) -> Cursor;
 }
 
 struct Dispatch;
@@ -76,52 +94,63 @@ struct Likely<M, Otherwise = Dispatch>(PhantomData<(M, Otherwise)>);
 
 impl Continuation for Dispatch {
     #[inline(always)]
-    fn go_on(vm: &mut Vm, at: Cursor, fuel: i64) -> Cursor {
+    fn go_on(vm: &mut Vm, at: Cursor, fuel: i64, _: Option<Value>) -> Cursor {
         dispatch(vm, at, fuel)
     }
 }
 
 impl<S: Sequence, Rest: Continuation> Continuation for Known<S, Rest> {
     #[inline(always)]
-    fn go_on(vm: &mut Vm, mut at: Cursor, fuel: i64) -> Cursor {
+    fn go_on(vm: &mut Vm, mut at: Cursor, fuel: i64, result: Option<Value>) -> Cursor {
         at.jump(1);
-        S::run::<Rest>(vm, at, fuel)
+        S::run::<Rest>(vm, at, fuel, result)
     }
 }
 
 impl<M: Sequence, Otherwise: Continuation> Continuation for Likely<M, Otherwise> {
     #[inline(always)]
-    fn go_on(vm: &mut Vm, at: Cursor, fuel: i64) -> Cursor {
-        match M::strip_from(&[at.peek().opcode]) {
-            Some(_) => Known::<M, Dispatch>::go_on(vm, at, fuel),
-            None => Otherwise::go_on(vm, at, fuel),
+    fn go_on(vm: &mut Vm, at: Cursor, fuel: i64, result: Option<Value>) -> Cursor {
+        match M::strip_from(&[at.peek().opcode.into()]) {
+            Some(_) => Known::<M, Dispatch>::go_on(vm, at, fuel, result),
+            None => Otherwise::go_on(vm, at, fuel, result),
         }
     }
 }
 
 /// Opcodes of which each falls through to the next.
 trait Sequence {
-    /// What is left, if `opcodes` start with these.
-    fn strip_from(opcodes: &[Opcode]) -> Option<&[Opcode]>;
-    fn run<Rest: Continuation>(vm: &mut Vm, at: Cursor, fuel: i64) -> Cursor;
+    /// What is left, if `parts` start with these.
+    fn strip_from(parts: &[Part]) -> Option<&[Part]>;
+    fn run<Rest: Continuation>(vm: &mut Vm, at: Cursor, fuel: i64, result: Option<Value>) -> Cursor;
 }
 
 /// One opcode, and what follows it when it leaves its function.
-struct One<M, AfterLeaving = Dispatch>(PhantomData<(M, AfterLeaving)>);
+struct One<M, AfterLeaving = Dispatch, const TAKES_RESULT: bool = false>(PhantomData<(M, AfterLeaving)>);
+/// One that works on the result of the one before it, which then stays in a machine register.
+type OnResult<M, AfterLeaving = Dispatch> = One<M, AfterLeaving, true>;
 
-impl<M: Meaning, AfterLeaving: Continuation> Sequence for One<M, AfterLeaving> {
+impl<M: Meaning, AfterLeaving: Continuation, const TAKES_RESULT: bool> Sequence
+    for One<M, AfterLeaving, TAKES_RESULT>
+{
     #[inline(always)]
-    fn strip_from(opcodes: &[Opcode]) -> Option<&[Opcode]> {
-        opcodes.split_first().filter(|&(&first, _)| first == M::OPCODE).map(|(_, rest)| rest)
+    fn strip_from(parts: &[Part]) -> Option<&[Part]> {
+        match parts {
+            [first, rest @ ..] if first.opcode == M::OPCODE && (first.takes_result || !TAKES_RESULT) => {
+                Some(rest)
+            }
+            _ => None,
+        }
     }
 
     #[inline(always)]
-    fn run<Rest: Continuation>(vm: &mut Vm, at: Cursor, fuel: i64) -> Cursor {
-        match M::run(vm, at, at.current(), true) {
-            Outcome::Next(at) => Rest::go_on(vm, at, fuel),
-            Outcome::GoTo(at) => AfterLeaving::go_on(vm, at, fuel),
+    fn run<Rest: Continuation>(vm: &mut Vm, at: Cursor, fuel: i64, result: Option<Value>) -> Cursor {
+        match M::run(vm, at, if TAKES_RESULT { result } else { None }, true) {
+            Outcome::Next(at) => Rest::go_on(vm, at, fuel, None),
+            Outcome::Set(at, result) => Rest::go_on(vm, at, fuel, Some(result)),
+            Outcome::GoTo(at) => AfterLeaving::go_on(vm, at, fuel, None),
             Outcome::Step(at) => dispatch_after_step(vm, at, fuel),
             Outcome::Careful => run_carefully::<M>(vm, at, fuel),
+            Outcome::Longer(Way::TradeRegisters) => handler::<One<TradeRegisters>>(vm, at, fuel),
             Outcome::Longer(Way::Suspend) => handler::<Suspending>(vm, at, fuel),
             Outcome::Longer(Way::GetFieldByName) => handler::<One<GetFieldByName>>(vm, at, fuel),
             Outcome::Longer(Way::SetFieldByName) => handler::<One<SetFieldByName>>(vm, at, fuel),
@@ -133,26 +162,28 @@ impl<M: Meaning, AfterLeaving: Continuation> Sequence for One<M, AfterLeaving> {
 
 impl<First: Sequence, Second: Sequence> Sequence for (First, Second) {
     #[inline(always)]
-    fn strip_from(opcodes: &[Opcode]) -> Option<&[Opcode]> {
-        Second::strip_from(First::strip_from(opcodes)?)
+    fn strip_from(parts: &[Part]) -> Option<&[Part]> {
+        Second::strip_from(First::strip_from(parts)?)
     }
 
     #[inline(always)]
-    fn run<Rest: Continuation>(vm: &mut Vm, at: Cursor, fuel: i64) -> Cursor {
-        First::run::<Known<Second, Rest>>(vm, at, fuel)
+    fn run<Rest: Continuation>(vm: &mut Vm, at: Cursor, fuel: i64, result: Option<Value>) -> Cursor {
+        First::run::<Known<Second, Rest>>(vm, at, fuel, result)
     }
 }
 
 type Two<First, Second> = (One<First>, One<Second>);
+type Chained<First, Second> = (One<First>, OnResult<Second>);
 type EndOfReaction = One<ReactionDone>;
 type Returning = One<Return, Likely<EndOfReaction>>;
+type ReturningResult = OnResult<Return, Likely<EndOfReaction>>;
 type EndOfBlock = One<ReturnNil, Likely<One<NextTick>, Likely<One<Halt>>>>;
 type ReturningNil = One<ReturnNil, Likely<EndOfBlock, Likely<One<NextTick>, Likely<One<Halt>>>>>;
 type Suspending = One<Suspend, Likely<One<NextJob>>>;
 
 #[inline(never)]
 fn handler<S: Sequence>(vm: &mut Vm, at: Cursor, fuel: i64) -> Cursor {
-    S::run::<Dispatch>(vm, at, fuel)
+    S::run::<Dispatch>(vm, at, fuel, None)
 }
 
 /// The most opcodes that one handler stands for.
@@ -160,21 +191,21 @@ pub(super) const LONGEST_SEQUENCE: usize = 4;
 
 /// Gives the handler for `$first` and whichever of the `$second`s the opcodes go on with, if any.
 macro_rules! followed_by {
-    ($first:ty, $opcodes:expr; $($second:ty),*) => {$(
-        if <$second>::strip_from($opcodes).is_some() {
+    ($first:ty, $parts:expr; $($second:ty),*) => {$(
+        if <$second>::strip_from($parts).is_some() {
             return handler::<($first, $second)>;
         }
     )*};
 }
 
-/// `opcodes` are an instruction's own, and those that it falls through to.
-pub(super) fn handler_for(opcodes: &[Opcode]) -> Handler {
+/// `parts` are an instruction's own, and those that it falls through to.
+pub(super) fn handler_for(parts: &[Part]) -> Handler {
     fn alone<M: Meaning>() -> Handler {
         handler::<One<M>>
     }
     macro_rules! starting_with {
         ($after:ident: $($first:ty),*) => {$(
-            if let Some(rest) = <$first>::strip_from(opcodes) {
+            if let Some(rest) = <$first>::strip_from(parts) {
                 return $after::<$first>(rest);
             }
         )*};
@@ -188,16 +219,16 @@ pub(super) fn handler_for(opcodes: &[Opcode]) -> Handler {
         );
         starting_with!(after_a_test: One<JumpAbove>, One<JumpBelow>, One<JumpEqualNumber>, One<JumpTruthy>);
         starting_with!(after_a_number:
-            Two<GetCapture, Add>, Two<GetCapture, AddNumber>, Two<GuardInlined, Add>, One<GuardInlined>,
-            Two<GetField, Len>, Two<GetField, AddNumber>,
+            Two<GetCapture, Add>, Chained<GetCapture, AddNumber>, Two<GuardInlined, Add>, One<GuardInlined>,
+            Chained<GetField, Len>, Chained<GetField, AddNumber>,
             One<LoadDivisor>, One<RemainderNumber>, One<Add>, One<AddNumber>, One<MultiplyNumber>, One<Len>
         );
         starting_with!(after_any_value:
-            Two<Move, Move>, Two<GetCapture, GetField>, Two<GetIndex, LoadConstant>, One<Move>, One<LoadValue>, One<LoadConstant>, One<GetGlobal>, One<GetCapture>,
+            Two<Move, Move>, Chained<GetCapture, GetField>, Two<GetIndex, LoadConstant>, One<Move>, One<LoadValue>, One<LoadConstant>, One<GetGlobal>, One<GetCapture>,
             One<GetIndex>, One<GetField>
         );
     }
-    match opcodes[0] {
+    match parts[0].opcode {
         Opcode::Return => handler::<Returning>,
         Opcode::ReturnNil => handler::<ReturningNil>,
         opcode => with_meaning!(opcode, alone),
@@ -206,33 +237,35 @@ pub(super) fn handler_for(opcodes: &[Opcode]) -> Handler {
 
 // Each pair makes the first install longer, so a part is put together only with what often follows its kind.
 
-fn after_a_statement<First: Sequence>(opcodes: &[Opcode]) -> Handler {
-    followed_by!(First, opcodes;
+fn after_a_statement<First: Sequence>(parts: &[Part]) -> Handler {
+    followed_by!(First, parts;
         One<RangeNext>, ReturningNil, One<JumpBelow>, One<JumpAbove>, One<GetField>, One<GetGlobal>, One<Add>
     );
     handler::<First>
 }
 
-fn after_a_test<First: Sequence>(opcodes: &[Opcode]) -> Handler {
-    followed_by!(First, opcodes; Returning, ReturningNil, One<AddNumber>);
+fn after_a_test<First: Sequence>(parts: &[Part]) -> Handler {
+    followed_by!(First, parts; Returning, ReturningNil, One<AddNumber>);
     handler::<First>
 }
 
-fn after_a_number<First: Sequence>(opcodes: &[Opcode]) -> Handler {
-    followed_by!(First, opcodes;
+fn after_a_number<First: Sequence>(parts: &[Part]) -> Handler {
+    followed_by!(First, parts;
         One<Move>, One<LoadValue>, One<GetIndex>, One<Add>, One<Subtract>, One<Multiply>, One<LoadDivisor>,
-        One<RemainderNumber>, One<JumpLess>, One<JumpLessEqual>, One<JumpBelow>, One<JumpAbove>, One<JumpEqualNumber>,
-        One<RangeNext>, One<CallDirect>, Returning, One<Await>, One<SetField>
+        One<JumpLess>, One<JumpLessEqual>, One<RangeNext>, One<CallDirect>,
+        OnResult<RemainderNumber>, OnResult<JumpBelow>, OnResult<JumpAbove>, OnResult<JumpEqualNumber>,
+        OnResult<Await>, OnResult<SetField>, ReturningResult
     );
     handler::<First>
 }
 
-fn after_any_value<First: Sequence>(opcodes: &[Opcode]) -> Handler {
-    followed_by!(First, opcodes;
+fn after_any_value<First: Sequence>(parts: &[Part]) -> Handler {
+    followed_by!(First, parts;
         One<Move>, One<LoadValue>, One<GetGlobal>, One<GetField>, One<SetField>, One<GetIndex>, One<SetIndex>,
-        One<Len>, One<Less>, One<Add>, One<Subtract>, One<Multiply>, One<AddNumber>, One<JumpTruthy>, One<JumpEqual>, One<JumpLess>,
-        One<JumpLessEqual>, One<JumpBelow>, One<JumpAbove>, One<JumpEqualNumber>, One<RangeNext>, One<Call>,
-        One<CallDirect>, One<CallAsync>, Returning, One<Immediate>, One<Timeout>, One<Cancel>, One<Push>
+        One<Less>, One<Add>, One<Subtract>, One<Multiply>, One<AddNumber>, One<JumpEqual>, One<JumpLess>,
+        One<JumpLessEqual>, One<RangeNext>, One<Call>, One<CallDirect>, One<CallAsync>, One<Immediate>, One<Timeout>,
+        One<Push>, OnResult<Len>, OnResult<JumpTruthy>, OnResult<JumpBelow>, OnResult<JumpAbove>,
+        OnResult<JumpEqualNumber>, OnResult<Cancel>, ReturningResult
     );
     handler::<First>
 }

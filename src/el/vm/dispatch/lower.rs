@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::Instruction;
-use super::handlers::{LONGEST_SEQUENCE, handler_for};
+use super::handlers::{LONGEST_SEQUENCE, Part, handler_for};
 use super::opcodes::Opcode;
 use crate::el::builtin::Builtin;
 use crate::el::bytecode::{CALLBACK_FRAME, Constant, Op, Program, Register, Verified, prelude};
@@ -63,13 +63,14 @@ fn lower_from(program: &Program, start: usize) -> Vec<Instruction> {
             let shape = shapes.entry(names).or_insert(Shape::of_literal(start + first));
             instructions[first].offset = shape.to_bits() as i32;
         }
-        let (mut opcodes, mut next) = ([Opcode::Rare; LONGEST_SEQUENCE], first);
-        for opcode in &mut opcodes {
+        let (mut parts, mut next, mut result) = ([Part::from(Opcode::Rare); LONGEST_SEQUENCE], first, None);
+        for part in &mut parts {
             let Some(instruction) = instructions.get(next) else { break };
-            *opcode = instruction.opcode;
+            *part = Part { opcode: instruction.opcode, takes_result: result == Some(instruction.left) };
+            result = Some(instructions[next + usize::from(instruction.opcode == Opcode::LoadDivisor)].to);
             next += width(instruction);
         }
-        instructions[first].handler = handler_for(&opcodes);
+        instructions[first].handler = handler_for(&parts);
     }
     instructions
 }
@@ -101,6 +102,10 @@ impl Instruction {
         Self { offset: index.into() as i32, ..self }
     }
 
+    fn dividing_by(self, divisor: i32) -> Self {
+        Self { offset: divisor, ..self.with(f64::from(divisor).recip()) }
+    }
+
     fn jumping(self, instructions: isize) -> Self {
         Self {
             offset: (instructions * size_of::<Self>() as isize)
@@ -122,12 +127,11 @@ fn lower(program: &Program, index: usize) -> Instruction {
         Op::LoadNil { to } => new(LoadValue, to, 0, 0).with(Value::NIL),
         Op::LoadBool { to, value } => new(LoadValue, to, 0, 0).with(value),
         Op::LoadInt { to, value } => match next {
-            Some(&Op::Remainder { right, .. }) if right == to => {
-                new(LoadDivisor, to, 0, 0).at(value.unsigned_abs())
+            Some(&Op::Remainder { right, .. }) if right == to && value > 0 => {
+                new(LoadDivisor, to, 0, 0).dividing_by(value)
             }
-            _ => new(LoadValue, to, 0, 0),
-        }
-        .with(f64::from(value)),
+            _ => new(LoadValue, to, 0, 0).with(f64::from(value)),
+        },
         Op::LoadConstant { to, constant } => match program.constants.get(constant as usize) {
             Some(&Constant::Number(number)) => new(LoadValue, to, 0, 0).with(number),
             _ => new(LoadConstant, to, 0, 0).at(constant),
@@ -160,7 +164,9 @@ fn lower(program: &Program, index: usize) -> Instruction {
         Op::SubtractInt { to, left, right } => new(AddNumber, to, left, 0).with(-f64::from(right)),
         Op::MultiplyInt { to, left, right } => new(MultiplyNumber, to, left, 0).with(f64::from(right)),
         Op::DivideInt { to, left, right } => new(DivideNumber, to, left, 0).with(f64::from(right)),
-        Op::RemainderInt { to, left, right } => new(RemainderNumber, to, left, 0).at(right.unsigned_abs()),
+        Op::RemainderInt { to, left, right: right @ 1.. } => {
+            new(RemainderNumber, to, left, 0).dividing_by(right.into())
+        }
         Op::Compare { op, to, left, right } => match op {
             BinaryOp::Equal | BinaryOp::NotEqual => new(Equal, to, left, right).at(op == BinaryOp::Equal),
             BinaryOp::Less | BinaryOp::GreaterEqual => new(Less, to, left, right).at(op == BinaryOp::Less),

@@ -11,17 +11,19 @@ use crate::el::syntax::ast::HandleOp;
 use crate::el::vm::Vm;
 use crate::el::vm::heap::{Heap, Kind, Object};
 use crate::el::vm::list::List;
-use crate::el::vm::operators::{as_index, as_natural, equals, keyed, try_equals, whole_remainder};
+use crate::el::vm::operators::{as_index, equals, keyed, remainder_by_constant, try_equals, whole_remainder};
 use crate::el::vm::promise::{SUBJECT, Settlement, is_plain, rejects};
 use crate::el::vm::record::{Record, Shape};
 use crate::el::vm::stack::Cursor;
 use crate::el::vm::value::{Tag, Value};
-use Outcome::{Careful, Done, GoTo, Longer, Next, Perform, Step};
+use Outcome::{Careful, Done, GoTo, Longer, Next, Perform, Set, Step};
 
 /// A cursor stands before what runs next.
 pub(super) enum Outcome {
     /// It falls through.
     Next(Cursor),
+    /// It falls through, and has put this in a register.
+    Set(Cursor, Value),
     GoTo(Cursor),
     /// A call, a callback or a jump, which counts against the limit.
     Step(Cursor),
@@ -34,6 +36,7 @@ pub(super) enum Outcome {
 
 /// The opcodes that no instruction has, since each is the rest of another.
 pub(super) enum Way {
+    TradeRegisters,
     Suspend,
     GetFieldByName,
     SetFieldByName,
@@ -42,11 +45,29 @@ pub(super) enum Way {
 pub(super) trait Meaning {
     const OPCODE: Opcode;
 
-    fn run(vm: &mut Vm, at: Cursor, op: &Instruction, fast: bool) -> Outcome;
+    /// `known` is what the register `left` holds, if the caller has that at hand.
+    fn run(vm: &mut Vm, at: Cursor, known: Option<Value>, fast: bool) -> Outcome;
+}
+
+/// The register `left` of the current instruction.
+#[derive(Clone, Copy)]
+struct Operand {
+    known: Option<Value>,
+    at: Cursor,
+}
+
+impl Operand {
+    #[inline(always)]
+    fn get(self) -> Value {
+        match self.known {
+            Some(value) => value,
+            None => self.at.get(self.at.current().left),
+        }
+    }
 }
 
 macro_rules! opcodes {
-    (|$vm:ident, $at:ident, $op:ident, $fast:ident| $($name:ident => $body:expr,)*) => {
+    (|$vm:ident, $at:ident, $op:ident, $left:ident, $fast:ident| $($name:ident => $body:expr,)*) => {
         #[derive(Debug, Clone, Copy, PartialEq, Eq)]
         pub(super) enum Opcode { $($name,)* }
 
@@ -58,7 +79,11 @@ macro_rules! opcodes {
 
                 #[inline(always)]
                 #[allow(unused_variables, unused_mut)]
-                fn run($vm: &mut Vm, mut $at: Cursor, $op: &Instruction, $fast: bool) -> Outcome { $body }
+                fn run($vm: &mut Vm, mut $at: Cursor, known: Option<Value>, $fast: bool) -> Outcome {
+                    let $op = $at.current();
+                    let $left = Operand { known, at: $at };
+                    $body
+                }
             }
         )*
 
@@ -97,77 +122,80 @@ macro_rules! are_equal {
     };
 }
 
-opcodes! { |vm, at, op, fast|
+opcodes! { |vm, at, op, left, fast|
     Rare => Perform,
     Nop => Next(at),
-    Move => set(at, op, at.get(op.left)),
+    Move => set(at, op, left.get()),
     LoadValue => set(at, op, op.value),
     LoadConstant => set(at, op, *or_perform!(vm.constants.get(op.index()))),
 
     GetGlobal => set_if_initialised(at, op, *or_perform!(vm.globals.get(op.index()))),
     SetGlobal => {
-        *or_perform!(vm.globals.get_mut(op.index()).filter(|old| **old != Value::UNSET)) = at.get(op.left);
+        *or_perform!(vm.globals.get_mut(op.index()).filter(|old| **old != Value::UNSET)) = left.get();
         Next(at)
     },
     NewCell => {
         careful_unless!(fast, vm.heap.has_room(1));
         set(at, op, Value::object(Tag::Other, vm.heap.create(Kind::Cell, op.right as u8, 0, [Value::UNSET])))
     },
-    InitCell => store(&mut vm.heap, (at.get(op.to).pointee(), 0), at.get(op.left), at, fast),
-    GetCell => set_if_initialised(at, op, at.get(op.left).pointee().get(0)),
-    SetCell => assign_cell(&mut vm.heap, at.get(op.to), at.get(op.left), at, fast),
+    InitCell => store(&mut vm.heap, (at.get(op.to).pointee(), 0), left.get(), at, fast),
+    GetCell => set_if_initialised(at, op, left.get().pointee().get(0)),
+    SetCell => assign_cell(&mut vm.heap, at.get(op.to), left.get(), at, fast),
     GetCapture => set(at, op, captured(at, op.left)),
     GetCapturedCell => set_if_initialised(at, op, captured(at, op.left).pointee().get(0)),
-    SetCapturedCell => assign_cell(&mut vm.heap, captured(at, op.to), at.get(op.left), at, fast),
+    SetCapturedCell => assign_cell(&mut vm.heap, captured(at, op.to), left.get(), at, fast),
 
     AddToGlobal => add_to_global(vm, at, op, at.get(op.right)),
     AddNumberToGlobal => add_to_global(vm, at, op, op.value),
     AddToCapturedCell => add_to_captured_cell(at, op, at.get(op.right)),
     AddNumberToCapturedCell => add_to_captured_cell(at, op, op.value),
 
-    Add => match set_number(at, op, at.get(op.left).float() + at.get(op.right).float()) {
+    Add => match set_number(at, op, left.get().float() + at.get(op.right).float()) {
         Perform if fast => Careful,
-        Perform => set(at, op, or_perform!(vm.try_concatenate(at.get(op.left), at.get(op.right)))),
+        Perform => set(at, op, or_perform!(vm.try_concatenate(left.get(), at.get(op.right)))),
         added => added,
     },
-    Subtract => set_number(at, op, at.get(op.left).float() - at.get(op.right).float()),
-    Multiply => set_number(at, op, at.get(op.left).float() * at.get(op.right).float()),
-    Divide => set_number(at, op, at.get(op.left).float() / at.get(op.right).float()),
-    Remainder => set(at, op, or_perform!(whole_remainder(at.get(op.left), or_perform!(as_natural(at.get(op.right)))))),
-    // A `LoadValue` of a whole number, and the `Remainder` by it that follows.
+    Subtract => set_number(at, op, left.get().float() - at.get(op.right).float()),
+    Multiply => set_number(at, op, left.get().float() * at.get(op.right).float()),
+    Divide => set_number(at, op, left.get().float() / at.get(op.right).float()),
+    Remainder => set(at, op, or_perform!(whole_remainder(left.get(), at.get(op.right)))),
+    // A `LoadValue` of a whole number, and the `Remainder` by it that follows. Its operands are a `RemainderNumber`'s.
     LoadDivisor => {
-        at.set(op.to, op.value);
+        at.set(op.to, f64::from(op.offset));
         let next = at.peek();
-        let Some(remainder) = whole_remainder(at.get(next.left), op.index() as u64) else { return GoTo(at) };
+        let Some(remainder) = remainder_by_constant(at.get(next.left), op.offset, op.value.float()) else {
+            return GoTo(at);
+        };
         at.jump(1);
         set(at, next, remainder)
     },
-    AddNumber => set_number(at, op, at.get(op.left).float() + op.value.float()),
-    MultiplyNumber => set_number(at, op, at.get(op.left).float() * op.value.float()),
-    DivideNumber => set_number(at, op, at.get(op.left).float() / op.value.float()),
-    RemainderNumber => set(at, op, or_perform!(whole_remainder(at.get(op.left), op.index() as u64))),
-    Negate => set_number(at, op, -at.get(op.left).float()),
-    Not => set(at, op, !at.get(op.left).is_truthy()),
+    AddNumber => set_number(at, op, left.get().float() + op.value.float()),
+    MultiplyNumber => set_number(at, op, left.get().float() * op.value.float()),
+    DivideNumber => set_number(at, op, left.get().float() / op.value.float()),
+    // `offset` is the divisor, and `value` its reciprocal.
+    RemainderNumber => set(at, op, or_perform!(remainder_by_constant(left.get(), op.offset, op.value.float()))),
+    Negate => set_number(at, op, -left.get().float()),
+    Not => set(at, op, !left.get().is_truthy()),
     // These two give their test's result, or its opposite if `offset` is 0.
-    Equal => set(at, op, are_equal!(fast, at.get(op.left), at.get(op.right)) == (op.offset != 0)),
+    Equal => set(at, op, are_equal!(fast, left.get(), at.get(op.right)) == (op.offset != 0)),
     Less => set_less(at, op),
     Floor => {
         careful_unless!(fast, false);
-        set_number(at, op, at.get(op.left).float().floor())
+        set_number(at, op, left.get().float().floor())
     },
 
     // The next three jump if their test comes out as `to`.
-    JumpTruthy => jump_if(at, at.get(op.left).is_truthy() == (op.to != 0)),
-    JumpEqual => jump_if(at, are_equal!(fast, at.get(op.left), at.get(op.right)) == (op.to != 0)),
-    JumpEqualNumber => jump_if(at, (at.get(op.left).float() == op.value.float()) == (op.to != 0)),
+    JumpTruthy => jump_if(at, left.get().is_truthy() == (op.to != 0)),
+    JumpEqual => jump_if(at, are_equal!(fast, left.get(), at.get(op.right)) == (op.to != 0)),
+    JumpEqualNumber => jump_if(at, (left.get().float() == op.value.float()) == (op.to != 0)),
     Jump => jump_if(at, true),
-    JumpLess => jump_by_order(at, at.get(op.left), at.get(op.right), f64::lt),
-    JumpLessEqual => jump_by_order(at, at.get(op.left), at.get(op.right), f64::le),
-    JumpBelow => jump_by_order(at, at.get(op.left), op.value, f64::lt),
-    JumpAbove => jump_by_order(at, at.get(op.left), op.value, f64::gt),
+    JumpLess => jump_by_order(at, left.get(), at.get(op.right), f64::lt),
+    JumpLessEqual => jump_by_order(at, left.get(), at.get(op.right), f64::le),
+    JumpBelow => jump_by_order(at, left.get(), op.value, f64::lt),
+    JumpAbove => jump_by_order(at, left.get(), op.value, f64::gt),
     // `to` says whether the function is an `async fn`.
     GuardInlined => {
-        let is_needed = at.get(op.left).float().is_nan() | at.get(op.right).float().is_nan()
+        let is_needed = left.get().float().is_nan() | at.get(op.right).float().is_nan()
             || !vm.stack.has_room_for_call(at)
             || (!vm.process.profile.awaits_promises_directly() && op.to != 0);
         if is_needed { GoTo(at.follow()) } else { Next(at) }
@@ -188,7 +216,7 @@ opcodes! { |vm, at, op, fast|
 
     ClosureOfOne => {
         careful_unless!(fast, vm.heap.has_room(1));
-        let closure = vm.heap.create(Kind::Closure, 0, op.value.bits() as u32, [at.get(op.left)]);
+        let closure = vm.heap.create(Kind::Closure, 0, op.value.bits() as u32, [left.get()]);
         at.jump(1);
         set(at, op, Value::object(Tag::Closure, closure))
     },
@@ -228,19 +256,21 @@ opcodes! { |vm, at, op, fast|
         callee.set(op.left, Value::NIL);
         Step(callee)
     },
-    Return => GoTo(at.return_value(at.get(op.left))),
+    Return => GoTo(at.return_value(left.get())),
     ReturnNil => GoTo(at.return_value(Value::NIL)),
     // `right` is the register of the coroutine, and `offset` the number of the next instruction.
-    Await => match vm.try_go_on(at) {
-        true => Step(at),
-        false => Longer(Way::Suspend),
+    Await => match vm.is_in_a_run_of_jobs(at) {
+        true if !vm.jobs.is_empty() => Longer(Way::TradeRegisters),
+        true if vm.try_go_on(at, left.get()) => Step(at),
+        _ => Longer(Way::Suspend),
     },
+    TradeRegisters => if vm.try_trade_registers(at) { Step(at) } else { Longer(Way::Suspend) },
     Suspend => match fast {
-        true => vm.try_suspend(at, op.to, at.get(op.left), op.right).map_or(Careful, GoTo),
-        false => GoTo(vm.suspend(at, op.to, at.get(op.left), op.right)),
+        true => vm.try_suspend(at, op.to, left.get(), op.right).map_or(Careful, GoTo),
+        false => GoTo(vm.suspend(at, op.to, left.get(), op.right)),
     },
     AsyncReturn => {
-        let result = at.get(op.left);
+        let result = left.get();
         if is_plain(result) {
             // Awaiting a promise that is already fulfilled is awaiting its value, so none is made.
             if at.get(op.right) == Value::NIL
@@ -273,12 +303,12 @@ opcodes! { |vm, at, op, fast|
         });
         set(at, op, record)
     },
-    Len => match at.get(op.left).list() {
+    Len => match left.get().list() {
         Some(list) => set(at, op, list.len()),
-        None => set(at, op, or_perform!(at.get(op.left).text()).units()),
+        None => set(at, op, or_perform!(left.get().text()).units()),
     },
     Push => {
-        let (list, item) = (or_perform!(at.get(op.to).list()), at.get(op.left));
+        let (list, item) = (or_perform!(at.get(op.to).list()), left.get());
         if !list.try_push(item) {
             careful_unless!(fast, false);
             or_perform!(vm.check_count(list.len() + 1).ok());
@@ -286,10 +316,10 @@ opcodes! { |vm, at, op, fast|
         }
         Next(at)
     },
-    Shift => set(at, op, or_perform!(at.get(op.left).list()).shift().unwrap_or(Value::NIL)),
-    Pop => set(at, op, or_perform!(at.get(op.left).list()).pop().unwrap_or(Value::NIL)),
+    Shift => set(at, op, or_perform!(left.get().list()).shift().unwrap_or(Value::NIL)),
+    Pop => set(at, op, or_perform!(left.get().list()).pop().unwrap_or(Value::NIL)),
     GetIndex => {
-        let (target, index) = (at.get(op.left), at.get(op.right));
+        let (target, index) = (left.get(), at.get(op.right));
         if let Some(list) = target.list() {
             return set(at, op, or_perform!(list.get(or_perform!(as_index(index)))));
         } else if let Some(text) = target.text() {
@@ -303,21 +333,21 @@ opcodes! { |vm, at, op, fast|
         let (target, index) = (at.get(op.to), at.get(op.right));
         if let Some(list) = target.list() {
             let place = or_perform!(list.place_of_item(or_perform!(as_index(index))));
-            return store(&mut vm.heap, place, at.get(op.left), at, fast);
+            return store(&mut vm.heap, place, left.get(), at, fast);
         }
         careful_unless!(fast, false);
         let (record, key) = or_perform!(keyed(target, index));
         // A name, a value and their room in the hash table.
         or_perform!(vm.check_count(4 * record.len()).ok());
-        record.set(&mut vm.heap, key, at.get(op.left));
+        record.set(&mut vm.heap, key, left.get());
         Next(at)
     },
-    GetField => match or_perform!(at.get(op.left).record()).field_by_shape(op.cache.load(Relaxed)) {
+    GetField => match or_perform!(left.get().record()).field_by_shape(op.cache.load(Relaxed)) {
         Some((record, slot)) => set(at, op, record.get(slot)),
         None => Longer(Way::GetFieldByName),
     },
     GetFieldByName => {
-        let (record, name) = (or_perform!(at.get(op.left).record()), *or_perform!(vm.names.get(op.index())));
+        let (record, name) = (or_perform!(left.get().record()), *or_perform!(vm.names.get(op.index())));
         if let Some((storage, slot)) = record.field_by_name(op.cache.load(Relaxed), name) {
             return set(at, op, storage.get(slot));
         }
@@ -326,18 +356,18 @@ opcodes! { |vm, at, op, fast|
         set(at, op, record.get(name))
     },
     SetField => match or_perform!(at.get(op.to).record()).field_by_shape(op.cache.load(Relaxed)) {
-        Some(field) => store(&mut vm.heap, field, at.get(op.left), at, fast),
+        Some(field) => store(&mut vm.heap, field, left.get(), at, fast),
         None if fast => Longer(Way::SetFieldByName),
-        None => SetFieldByName::run(vm, at, op, fast),
+        None => SetFieldByName::run(vm, at, None, fast),
     },
     SetFieldByName => {
         let (record, name) = (or_perform!(at.get(op.to).record()), *or_perform!(vm.names.get(op.index())));
         if let Some(field) = record.field_by_name(op.cache.load(Relaxed), name) {
-            return store(&mut vm.heap, field, at.get(op.left), at, fast);
+            return store(&mut vm.heap, field, left.get(), at, fast);
         }
         careful_unless!(fast, false);
         record.cache_for(name).into_iter().for_each(|cache| op.cache.store(cache, Relaxed));
-        record.set(&mut vm.heap, name, at.get(op.left));
+        record.set(&mut vm.heap, name, left.get());
         Next(at)
     },
 
@@ -356,7 +386,7 @@ opcodes! { |vm, at, op, fast|
         set(at, op, vm.then(at.get(op.right)))
     },
     Link => {
-        let (source, role) = (or_perform!(at.get(op.left).promise()), op.offset as u8);
+        let (source, role) = (or_perform!(left.get().promise()), op.offset as u8);
         match fast {
             true => vm.try_link(source, role, at.get(op.right)).map_or(Careful, |derived| set(at, op, derived)),
             false => set(at, op, vm.link(source, role, at.get(op.right))),
@@ -368,15 +398,15 @@ opcodes! { |vm, at, op, fast|
     },
     Timeout => {
         careful_unless!(fast, vm.heap.has_room(2));
-        let (delay, is_kept) = (or_perform!(at.get(op.left).number()), op.offset != 0);
+        let (delay, is_kept) = (or_perform!(left.get().number()), op.offset != 0);
         set(at, op, vm.set_timer(at.get(op.right), Some(delay), false, is_kept))
     },
     Refresh => {
-        vm.use_timer(HandleOp::Refresh, or_perform!(at.get(op.left).of_kind(Kind::Timer)));
+        vm.use_timer(HandleOp::Refresh, or_perform!(left.get().of_kind(Kind::Timer)));
         Next(at)
     },
     Cancel => {
-        vm.use_timer(HandleOp::Cancel, or_perform!(at.get(op.left).of_kind(Kind::Timer)));
+        vm.use_timer(HandleOp::Cancel, or_perform!(left.get().of_kind(Kind::Timer)));
         Next(at)
     },
 
@@ -414,8 +444,9 @@ opcodes! { |vm, at, op, fast|
 
 #[inline(always)]
 fn set(at: Cursor, op: &Instruction, value: impl Into<Value>) -> Outcome {
+    let value = value.into();
     at.set(op.to, value);
-    Next(at)
+    Set(at, value)
 }
 
 #[inline(always)]
