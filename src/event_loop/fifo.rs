@@ -2,75 +2,103 @@
 //!
 //! It does not wrap around, which would take twice the instructions. When it reaches the end of its memory, what
 //! is left moves to the start.
+//!
+//! Invariant: `front <= back <= end` point into `memory`, whose items from `front` up to `back` are initialised.
 
+#![allow(unsafe_code)]
+
+use std::fmt;
 use std::ops::{Deref, DerefMut};
 
 /// It grows to this even if it stays short, so that it seldom has to move.
 const ROOMY: usize = 512;
 
-#[derive(Debug)]
 pub(crate) struct Fifo<T> {
-    items: Vec<T>,
-    taken: usize,
+    front: *mut T,
+    back: *mut T,
+    end: *mut T,
+    /// Only its capacity is used.
+    memory: Vec<T>,
 }
 
-impl<T> Default for Fifo<T> {
+// SAFETY: the pointers lead only to memory that it owns.
+unsafe impl<T: Send> Send for Fifo<T> {}
+// SAFETY: nothing is changed through a shared reference.
+unsafe impl<T: Sync> Sync for Fifo<T> {}
+
+impl<T: Copy> From<Vec<T>> for Fifo<T> {
+    fn from(mut memory: Vec<T>) -> Self {
+        const { assert!(size_of::<T>() > 0) };
+        let front = memory.as_mut_ptr();
+        Self {
+            front,
+            back: front.wrapping_add(memory.len()),
+            end: front.wrapping_add(memory.capacity()),
+            memory,
+        }
+    }
+}
+
+impl<T: Copy> Default for Fifo<T> {
     fn default() -> Self {
-        Self { items: Vec::new(), taken: 0 }
+        Vec::new().into()
     }
 }
 
 impl<T: Copy> Fifo<T> {
     #[inline(always)]
     pub fn is_empty(&self) -> bool {
-        self.taken >= self.items.len()
-    }
-
-    #[inline(always)]
-    pub fn len(&self) -> usize {
-        self.items.len() - self.taken
+        self.front == self.back
     }
 
     pub fn capacity(&self) -> usize {
-        self.items.capacity()
+        self.memory.capacity()
     }
 
     /// Whether `push_back` will call nothing.
     #[inline(always)]
     pub fn has_room(&self) -> bool {
-        self.items.len() != self.items.capacity()
+        self.back != self.end
     }
 
     #[inline(always)]
     pub fn push_back(&mut self, item: T) {
-        if self.has_room() { self.items.push(item) } else { self.make_room_for(item) }
+        let back = self.back;
+        if back == self.end {
+            return self.make_room_for(item);
+        }
+        self.back = back.wrapping_add(1);
+        // SAFETY: it is before `end`.
+        unsafe { back.write(item) }
     }
 
     #[cold]
     #[inline(never)]
     fn make_room_for(&mut self, item: T) {
-        self.items.drain(..std::mem::take(&mut self.taken));
-        if self.capacity() < ROOMY.max(2 * self.items.len()) {
-            self.items.reserve_exact(2 * self.capacity().max(2) - self.items.len());
+        let (len, capacity) = (self.len(), self.capacity());
+        // SAFETY: the items are initialised, and both places are within `memory`.
+        let mut items = unsafe {
+            self.memory.as_mut_ptr().copy_from(self.front, len);
+            self.memory.set_len(len);
+            std::mem::take(self).memory
+        };
+        if capacity < ROOMY.max(2 * len) {
+            items.reserve_exact(2 * capacity.max(2) - len);
         }
-        self.items.push(item);
+        items.push(item);
+        *self = items.into();
     }
 
     #[inline(always)]
     pub fn front(&self) -> Option<T> {
-        self.items.get(self.taken).copied()
-    }
-
-    /// There must be one.
-    #[inline(always)]
-    pub fn drop_front(&mut self) {
-        self.taken += 1;
+        // SAFETY: it is before `back`.
+        if self.is_empty() { None } else { Some(unsafe { self.front.read() }) }
     }
 
     #[inline(always)]
     pub fn pop_front(&mut self) -> Option<T> {
         let item = self.front()?;
-        self.drop_front();
+        self.front = self.front.wrapping_add(1);
         Some(item)
     }
 
@@ -80,13 +108,14 @@ impl<T: Copy> Fifo<T> {
         if !self.has_room() {
             return None;
         }
-        self.items.push(item);
-        self.pop_front()
+        let first = self.pop_front()?;
+        self.push_back(item);
+        Some(first)
     }
 
     /// Like `clear`, it gives back the spare room, which counts against the memory limit.
     pub fn retain(&mut self, keeps: impl Fn(T) -> bool) {
-        *self = Self { items: self.iter().copied().filter(|&item| keeps(item)).collect(), taken: 0 };
+        *self = self.iter().copied().filter(|&item| keeps(item)).collect::<Vec<_>>().into();
     }
 
     pub fn clear(&mut self) {
@@ -99,19 +128,28 @@ impl<T> Deref for Fifo<T> {
 
     #[inline(always)]
     fn deref(&self) -> &[T] {
-        &self.items[self.taken..]
+        // SAFETY: see the invariant.
+        unsafe { std::slice::from_raw_parts(self.front, self.back.offset_from_unsigned(self.front)) }
     }
 }
 
 impl<T> DerefMut for Fifo<T> {
+    #[inline(always)]
     fn deref_mut(&mut self) -> &mut [T] {
-        &mut self.items[self.taken..]
+        // SAFETY: see the invariant.
+        unsafe { std::slice::from_raw_parts_mut(self.front, self.len()) }
     }
 }
 
-impl<T: Clone> Clone for Fifo<T> {
+impl<T: Copy> Clone for Fifo<T> {
     fn clone(&self) -> Self {
-        Self { items: self.to_vec(), taken: 0 }
+        self.to_vec().into()
+    }
+}
+
+impl<T: fmt::Debug> fmt::Debug for Fifo<T> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (**self).fmt(formatter)
     }
 }
 

@@ -99,7 +99,7 @@ impl Immediates {
             .queue
             .front()
             .filter(|&(task, state)| state == State::Referenced && task != Task::NOTHING)?;
-        self.queue.drop_front();
+        self.queue.pop_front();
         self.batch -= 1;
         Some(task)
     }

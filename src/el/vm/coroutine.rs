@@ -2,7 +2,7 @@
 
 use super::Vm;
 use super::heap::{Kind, Object};
-use super::promise::{EARLIER_REACTION, Promise, PromiseJob, Settlement, is_plain};
+use super::promise::{EARLIER_REACTION, PROMISE_SLOTS, Promise, PromiseJob, Settlement, is_plain};
 use super::stack::Cursor;
 use super::value::{Tag, Value};
 use crate::el::bytecode::{Register, prelude};
@@ -30,7 +30,7 @@ impl Vm {
         self.save(at, coroutine)
     }
 
-    /// `None`, with nothing changed, where `suspend` would have to call something.
+    /// For a call that has a coroutine. `None`, with nothing changed, where `suspend` would have to call something.
     #[inline(always)]
     pub(super) fn try_suspend(
         &mut self,
@@ -40,12 +40,34 @@ impl Vm {
         home: Register,
     ) -> Option<Cursor> {
         let (count, reaction) = (usize::from(to), at.get(home));
-        if reaction == Value::NIL {
-            return None;
-        }
         let coroutine = reaction.pointee();
         let fits = count + SHIFT <= coroutine.least_slot_count() && !coroutine.is_watched();
-        if fits && self.try_await(awaited, reaction) { Some(self.save(at, coroutine)) } else { None }
+        if !fits || !self.can_await_at_once(awaited) {
+            return None;
+        }
+        self.await_at_once(awaited, reaction);
+        Some(self.save(at, coroutine))
+    }
+
+    /// The same for a call that has none yet.
+    #[inline(always)]
+    pub(super) fn try_suspend_first(
+        &mut self,
+        at: Cursor,
+        to: Register,
+        awaited: Value,
+        home: Register,
+    ) -> Option<Cursor> {
+        let slots = usize::from(to) + SHIFT;
+        if self.promises.is_some() || !self.can_await_at_once(awaited) {
+            return None;
+        }
+        let (promise, coroutine) =
+            self.heap.try_allocate_pair((Kind::Promise, PROMISE_SLOTS), (Kind::Coroutine, slots))?;
+        let promise = Promise::init(promise, self.call_of(at));
+        init_coroutine(coroutine, at, home, promise.into());
+        self.await_at_once(awaited, Value::object(Tag::Other, coroutine));
+        Some(self.save(at, coroutine))
     }
 
     /// Whether the next job starts as soon as the running function returns.
@@ -71,22 +93,20 @@ impl Vm {
     pub(super) fn try_trade_registers(&mut self, at: Cursor) -> bool {
         let op = at.current();
         let waits_here = |coroutine: &Object| coroutine.extra() == op.offset as u32;
+        let Some(next) = self.jobs.front().and_then(PromiseJob::coroutine).filter(waits_here) else {
+            return false;
+        };
         // It has been resumed, so it has a coroutine. That has room for what it has saved here before.
         let own = at.get(op.right).pointee();
-        if self.jobs.front().and_then(PromiseJob::coroutine).filter(waits_here).is_none()
-            || !waits_here(&own)
-            || own.is_watched()
-        {
+        if !waits_here(&own) || own.is_watched() {
             return false;
         }
-        let Some(result) = self.ready_result_of(at.get(op.left)) else { return false };
-        let Some(job) = self.jobs.try_rotate(PromiseJob { subject: at.get(op.right), argument: result })
-        else {
+        let Some(argument) = self.ready_result_of(at.get(op.left)) else { return false };
+        let Some(job) = self.jobs.try_rotate(PromiseJob { subject: at.get(op.right), argument }) else {
             return false;
         };
         self.process.note_job();
         at.set(op.to, job.argument);
-        let (own, next) = (at.get(op.right).pointee(), job.subject.pointee());
         at.set(0_usize, next.get(CLOSURE));
         for_each_saved(at, |register| {
             own.init(register + SHIFT, at.get_singly(register));
@@ -110,10 +130,7 @@ impl Vm {
             None => self.new_promise(self.call_of(at)).into(),
         };
         let coroutine = self.heap.allocate(Kind::Coroutine, 0, 0, count + SHIFT);
-        coroutine.init(PROMISE, promise);
-        coroutine.init(EARLIER_REACTION, Value::NIL);
-        coroutine.init(CLOSURE, at.get(0_usize));
-        at.set(home, Value::object(Tag::Other, coroutine));
+        init_coroutine(coroutine, at, home, promise);
         coroutine
     }
 
@@ -169,6 +186,14 @@ impl Vm {
         self.settle(promise, settlement);
         promise
     }
+}
+
+#[inline(always)]
+fn init_coroutine(coroutine: Object, at: Cursor, home: Register, promise: Value) {
+    coroutine.init(PROMISE, promise);
+    coroutine.init(EARLIER_REACTION, Value::NIL);
+    coroutine.init(CLOSURE, at.get(0_usize));
+    at.set(home, Value::object(Tag::Other, coroutine));
 }
 
 /// For the `Await` that `at` has just passed. There are usually so few that a loop would cost more than the copying.

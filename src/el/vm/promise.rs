@@ -155,6 +155,15 @@ impl Promise {
         Self(heap.create(Kind::Promise, role, 0, [Value::NIL, Value::NIL, block]))
     }
 
+    /// Fills in one that has just been allocated, as pending.
+    #[inline(always)]
+    pub fn init(object: Object, site: u32) -> Self {
+        object.init(RESULT, Value::NIL);
+        object.init(EARLIER_REACTION, Value::NIL);
+        Self(object).set_birth(Birth::Instruction(site));
+        Self(object)
+    }
+
     pub fn is_pending(self) -> bool {
         self.0.flags() & (FULFILLED | REJECTED) == 0
     }
@@ -287,8 +296,7 @@ impl Vm {
     /// A pending promise that the instruction at `site` makes.
     #[inline(always)]
     pub(super) fn new_promise(&mut self, site: u32) -> Promise {
-        let promise = Promise::pending(&mut self.heap);
-        promise.set_birth(Birth::Instruction(site));
+        let promise = Promise::init(self.heap.allocate(Kind::Promise, role::PASS, 0, PROMISE_SLOTS), site);
         if self.promises.is_some() {
             self.watch_promise(promise);
         }
@@ -368,24 +376,28 @@ impl Vm {
         })
     }
 
-    /// The reaction must not be watched.
     #[inline(always)]
-    pub(super) fn try_await(&mut self, value: Value, reaction: Value) -> bool {
+    pub(super) fn can_await_at_once(&self, value: Value) -> bool {
         match value.promise() {
-            None if is_plain(value) && self.jobs.has_room() => self.queue_job(reaction, value),
-            Some(promise)
-                if self.process.profile.awaits_promises_directly() && self.can_attach_at_once(promise) =>
-            {
-                self.attach_at_once(
-                    promise,
-                    promise.0.flags(),
-                    promise.result(),
-                    (reaction.pointee(), reaction),
-                )
+            None => is_plain(value) && self.jobs.has_room(),
+            Some(promise) => {
+                self.process.profile.awaits_promises_directly() && self.can_attach_at_once(promise)
             }
-            _ => return false,
         }
-        true
+    }
+
+    /// Where `can_await_at_once` holds. The reaction must not be watched.
+    #[inline(always)]
+    pub(super) fn await_at_once(&mut self, value: Value, reaction: Value) {
+        match value.promise() {
+            None => self.queue_job(reaction, value),
+            Some(promise) => self.attach_at_once(
+                promise,
+                promise.0.flags(),
+                promise.result(),
+                (reaction.pointee(), reaction),
+            ),
+        }
     }
 
     #[inline(always)]

@@ -151,6 +151,7 @@ impl<M: Meaning, AfterLeaving: Continuation, const TAKES_RESULT: bool> Sequence
             Outcome::Step(at) => dispatch_after_step(vm, at, fuel),
             Outcome::Careful => run_carefully::<M>(vm, at, fuel),
             Outcome::Longer(Way::TradeRegisters) => handler::<One<TradeRegisters>>(vm, at, fuel),
+            Outcome::Longer(Way::SuspendFirst) => handler::<One<SuspendFirst>>(vm, at, fuel),
             Outcome::Longer(Way::Suspend) => handler::<Suspending>(vm, at, fuel),
             Outcome::Longer(Way::GetFieldByName) => handler::<One<GetFieldByName>>(vm, at, fuel),
             Outcome::Longer(Way::SetFieldByName) => handler::<One<SetFieldByName>>(vm, at, fuel),

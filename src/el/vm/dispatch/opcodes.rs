@@ -38,6 +38,7 @@ pub(super) enum Outcome {
 pub(super) enum Way {
     TradeRegisters,
     Suspend,
+    SuspendFirst,
     GetFieldByName,
     SetFieldByName,
 }
@@ -262,12 +263,18 @@ opcodes! { |vm, at, op, left, fast|
     Await => match vm.is_in_a_run_of_jobs(at) {
         true if !vm.jobs.is_empty() => Longer(Way::TradeRegisters),
         true if vm.try_go_on(at, left.get()) => Step(at),
+        false if at.get(op.right) == Value::NIL => Longer(Way::SuspendFirst),
         _ => Longer(Way::Suspend),
     },
     TradeRegisters => if vm.try_trade_registers(at) { Step(at) } else { Longer(Way::Suspend) },
     Suspend => match fast {
+        true if at.get(op.right) == Value::NIL => Longer(Way::SuspendFirst),
         true => vm.try_suspend(at, op.to, left.get(), op.right).map_or(Careful, GoTo),
         false => GoTo(vm.suspend(at, op.to, left.get(), op.right)),
+    },
+    SuspendFirst => match fast {
+        true => vm.try_suspend_first(at, op.to, left.get(), op.right).map_or(Careful, GoTo),
+        false => Suspend::run(vm, at, None, fast),
     },
     AsyncReturn => {
         let result = left.get();
@@ -419,7 +426,7 @@ opcodes! { |vm, at, op, left, fast|
         let Some(job) = vm.jobs.front().filter(|_| !vm.one_job_only) else { return Done };
         let started = vm.try_start_job(job);
         careful_unless!(fast, started.is_some());
-        vm.jobs.drop_front();
+        vm.jobs.pop_front();
         match started {
             Some(started) => Step(started),
             None => Step(vm.start_job(job)),

@@ -14,6 +14,8 @@ const EPOCH: u8 = 3;
 const WATCHED: u8 = 4;
 /// With fewer free lines than this, a block is not worth allocating in.
 const FEW_LINES: usize = 8;
+/// Small holes are slow to allocate in, so up to this many blocks are left alone once a few of their lines are in use.
+const SPARE_BLOCKS: usize = 64;
 /// Bytes to allocate for each root, so that many roots do not make collecting quadratic.
 const BYTES_PER_ROOT: usize = 32;
 
@@ -116,6 +118,7 @@ impl Heap {
             match occupied {
                 0 => self.empty.push(block),
                 _ if occupied + FEW_LINES > Block::USABLE_LINES => self.full.push(block),
+                _ if occupied > FEW_LINES && self.full.len() < SPARE_BLOCKS => self.full.push(block),
                 _ => self.partial.push(block),
             }
         }

@@ -88,6 +88,26 @@ impl Heap {
         object
     }
 
+    /// Two objects of these kinds and slot counts, if that calls nothing. The caller fills in the slots.
+    #[inline(always)]
+    pub fn try_allocate_pair(
+        &mut self,
+        first: (Kind, usize),
+        second: (Kind, usize),
+    ) -> Option<(Object, Object)> {
+        if !self.has_room(first.1 + 1 + second.1) {
+            return None;
+        }
+        let start = self.hole.start;
+        self.hole.start += bytes_for(first.1) + bytes_for(second.1);
+        let place = |address: usize, (kind, slots): (Kind, usize)| {
+            let object = Object::at(address as u64);
+            object.write_header(Header { mark: 0, kind, slots: slots as u8, flags: 0, extra: 0 });
+            object
+        };
+        Some((place(start, first), place(start + bytes_for(first.1), second)))
+    }
+
     #[cold]
     fn find_room(&mut self, slots: usize) -> Object {
         let bytes = bytes_for(slots);
