@@ -78,8 +78,8 @@ impl Vm {
 
     /// In a run of jobs in which no other waits, a function whose awaited result is ready just goes on.
     #[inline(always)]
-    pub(super) fn try_go_on(&mut self, at: Cursor, awaited: Value) -> bool {
-        let Some(result) = self.ready_result_of(awaited) else { return false };
+    pub(super) fn try_go_on(&mut self, at: Cursor) -> bool {
+        let Some(result) = self.ready_result_of(at.get(at.current().left)) else { return false };
         self.process.note_job();
         at.set(at.current().to, result);
         true

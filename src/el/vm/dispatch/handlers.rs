@@ -150,7 +150,7 @@ impl<M: Meaning, AfterLeaving: Continuation, const TAKES_RESULT: bool> Sequence
             Outcome::GoTo(at) => AfterLeaving::go_on(vm, at, fuel, None),
             Outcome::Step(at) => dispatch_after_step(vm, at, fuel),
             Outcome::Careful => run_carefully::<M>(vm, at, fuel),
-            Outcome::Longer(Way::TradeRegisters) => handler::<One<TradeRegisters>>(vm, at, fuel),
+            Outcome::Longer(Way::AwaitInAJob) => handler::<One<AwaitInAJob>>(vm, at, fuel),
             Outcome::Longer(Way::SuspendFirst) => handler::<One<SuspendFirst>>(vm, at, fuel),
             Outcome::Longer(Way::Suspend) => handler::<Suspending>(vm, at, fuel),
             Outcome::Longer(Way::GetFieldByName) => handler::<One<GetFieldByName>>(vm, at, fuel),
@@ -255,7 +255,7 @@ fn after_a_number<First: Sequence>(parts: &[Part]) -> Handler {
         One<Move>, One<LoadValue>, One<GetIndex>, One<Add>, One<Subtract>, One<Multiply>, One<LoadDivisor>,
         One<JumpLess>, One<JumpLessEqual>, One<RangeNext>, One<CallDirect>,
         OnResult<RemainderNumber>, OnResult<JumpBelow>, OnResult<JumpAbove>, OnResult<JumpEqualNumber>,
-        OnResult<Await>, OnResult<SetField>, ReturningResult
+        One<Await>, OnResult<SetField>, ReturningResult
     );
     handler::<First>
 }

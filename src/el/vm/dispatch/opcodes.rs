@@ -36,7 +36,7 @@ pub(super) enum Outcome {
 
 /// The opcodes that no instruction has, since each is the rest of another.
 pub(super) enum Way {
-    TradeRegisters,
+    AwaitInAJob,
     Suspend,
     SuspendFirst,
     GetFieldByName,
@@ -261,14 +261,15 @@ opcodes! { |vm, at, op, left, fast|
     ReturnNil => GoTo(at.return_value(Value::NIL)),
     // `right` is the register of the coroutine, and `offset` the number of the next instruction.
     Await => match vm.is_in_a_run_of_jobs(at) {
-        true if !vm.jobs.is_empty() => Longer(Way::TradeRegisters),
-        true if vm.try_go_on(at, left.get()) => Step(at),
+        true => Longer(Way::AwaitInAJob),
         false if at.get(op.right) == Value::NIL => Longer(Way::SuspendFirst),
-        _ => Longer(Way::Suspend),
+        false => Longer(Way::Suspend),
     },
-    TradeRegisters => if vm.try_trade_registers(at) { Step(at) } else { Longer(Way::Suspend) },
+    AwaitInAJob => {
+        let goes_on = if vm.jobs.is_empty() { vm.try_go_on(at) } else { vm.try_trade_registers(at) };
+        if goes_on { Step(at) } else { Longer(Way::Suspend) }
+    },
     Suspend => match fast {
-        true if at.get(op.right) == Value::NIL => Longer(Way::SuspendFirst),
         true => vm.try_suspend(at, op.to, left.get(), op.right).map_or(Careful, GoTo),
         false => GoTo(vm.suspend(at, op.to, left.get(), op.right)),
     },
