@@ -19,3 +19,9 @@ n /= 16; log n
 n %= 1; log n
 n += "!"; log n
 log 1 + 2 + "3" + 4 + 5, "a" + nil, true + "b", "c" + [1, "d"], {e: "f"} + "", "" + fn() { }, "" + error("g")
+
+# A remainder by a constant is worked out in several ways, by the size and the sign of each side.
+fn remainders(x) { log x % 1, x % 3, x % 49, x % -7, x % 0, x % 100_000, x % -100_000, x % 2_147_483_647, 1 / (x % 7) }
+for x in [0, -0, 49, 98, -49, 2.5, 300_000, 1_125_899_906_842_623, 1_125_899_906_842_624, 9_007_199_254_740_991] {
+  remainders(x)
+}

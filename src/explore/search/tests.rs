@@ -202,6 +202,31 @@ fn requests_beside_sockets_lose_no_order() {
 }
 
 #[test]
+fn a_result_can_follow_a_socket_in_one_poll_beside_an_inner_trip() {
+    compare(|random| {
+        let requests = format!("stat 'LICENSE' {{ log 's' }}\n{}", request(random, &UNRELATED[..3], 0, ""));
+        format!(
+            "let server = listen 0 as peer {{\n\
+               on peer.data {{ log 'data'; immediate {{ log 'i' }}; close(server); destroy(peer) }}\n\
+             }}\n\
+             fn send(socket) {{ write socket, 'a' {{ end(socket) }}; immediate {{ log 't' }}; {requests} }}\n\
+             on server.listening {{ connect server.port as socket {{ immediate {{ send(socket) }} }} }}"
+        )
+    });
+}
+
+#[test]
+fn a_late_trip_still_keeps_the_loop_from_oversleeping() {
+    compare(|random| {
+        let slow = "timeout 12 { log 'c' }; timeout 10 { log 'a'; immediate { log 'b' } }; busy 6";
+        let later = format!(
+            "fn later(left) {{ if left > 0 {{ immediate {{ later(left - 1) }} }} else {{ timeout 1 {{ {slow} }} }} }}"
+        );
+        format!("{later}\n{}later(4)", request(random, &UNRELATED, 0, "log 'done'"))
+    });
+}
+
+#[test]
 fn a_late_trip_still_wakes_the_loop_for_an_unreferenced_immediate() {
     compare(|random| {
         let count = "fn count(left) { if left > 0 { unref immediate { log left; count(left - 1) } } }";
