@@ -90,13 +90,25 @@ impl<T> Handover<T> {
             if !self.requests.is_empty() {
                 self.ensure_a_searcher(signals);
             }
-            let _rest = perform(&mut request);
-            self.states[worker].store(SEARCHING, Ordering::Relaxed);
-            self.finished.push(request);
-            fence(Ordering::SeqCst);
-            if self.loop_asleep.load(Ordering::Relaxed) && self.loop_asleep.swap(false, Ordering::Relaxed) {
-                signals.wake_loop();
+            // While requests wait, it stays busy. Each change of its state is a cache miss for the other threads.
+            loop {
+                let _rest = perform(&mut request);
+                let next = if self.closed.load(Ordering::Acquire) { None } else { self.requests.pop() };
+                if next.is_none() {
+                    self.states[worker].store(SEARCHING, Ordering::Relaxed);
+                }
+                self.finish(request, signals);
+                let Some(next) = next else { break };
+                request = next;
             }
+        }
+    }
+
+    fn finish(&self, request: T, signals: &impl Signals) {
+        self.finished.push(request);
+        fence(Ordering::SeqCst);
+        if self.loop_asleep.load(Ordering::Relaxed) && self.loop_asleep.swap(false, Ordering::Relaxed) {
+            signals.wake_loop();
         }
     }
 

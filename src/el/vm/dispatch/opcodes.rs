@@ -340,8 +340,12 @@ opcodes! { |vm, at, op, left, fast|
     SetIndex => {
         let (target, index) = (at.get(op.to), at.get(op.right));
         if let Some(list) = target.list() {
-            let place = or_perform!(list.place_of_item(or_perform!(as_index(index))));
-            return store(&mut vm.heap, place, left.get(), at, fast);
+            let (storage, slot) = or_perform!(list.place_of_item(or_perform!(as_index(index))));
+            if !vm.heap.try_set(storage, slot, left.get()) {
+                careful_unless!(fast, false);
+                vm.heap.set(storage, slot, left.get());
+            }
+            return Next(at);
         }
         careful_unless!(fast, false);
         let (record, key) = or_perform!(keyed(target, index));

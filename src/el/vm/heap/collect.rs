@@ -16,6 +16,7 @@ const WATCHED: u8 = 4;
 const FEW_LINES: usize = 8;
 /// Small holes are slow to allocate in, so up to this many blocks are left alone once a few of their lines are in use.
 const SPARE_BLOCKS: usize = 64;
+const STORED_AT_A_TIME: usize = 256;
 /// Bytes to allocate for each root, so that many roots do not make collecting quadratic.
 const BYTES_PER_ROOT: usize = 32;
 
@@ -39,7 +40,33 @@ impl Heap {
     #[inline(never)]
     fn note_change(&mut self, object: Object, value: Value) {
         // Looking through a long list again would cost more than keeping one value too many.
-        if object.is_large() { self.mark(value) } else { self.touch(object) }
+        if !object.is_large() {
+            return self.touch(object);
+        }
+        if self.stored.len() == self.stored.capacity() {
+            self.mark_stored();
+            self.stored.reserve(STORED_AT_A_TIME);
+        }
+        self.stored.push(value);
+    }
+
+    /// As `set`, if that calls nothing.
+    #[inline(always)]
+    pub fn try_set(&mut self, object: Object, index: usize, value: Value) -> bool {
+        if value.is_object() && object.is_watched() {
+            if !object.is_large() || self.stored.len() == self.stored.capacity() {
+                return false;
+            }
+            self.stored.push(value);
+        }
+        object.init(index, value);
+        true
+    }
+
+    fn mark_stored(&mut self) {
+        while let Some(value) = self.stored.pop() {
+            self.mark(value);
+        }
     }
 
     /// Lets the caller write any of the object's slots directly, until the next collection.
@@ -59,6 +86,7 @@ impl Heap {
         if scan == Scan::All {
             self.epoch ^= EPOCH;
             self.gray.clear();
+            self.stored.clear();
             self.used.append(&mut self.full);
             self.used.append(&mut self.partial);
             self.young_large.append(&mut self.old_large);
@@ -94,6 +122,7 @@ impl Heap {
     }
 
     pub fn finish_collection(&mut self, scan: Scan) {
+        self.mark_stored();
         while let Some(object) = self.gray.pop() {
             object.set_mark(self.epoch | WATCHED);
             (0..object.slot_count()).for_each(|index| self.mark(object.get(index)));

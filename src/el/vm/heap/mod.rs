@@ -33,6 +33,8 @@ pub(super) struct Heap {
     old_large: Vec<Large>,
     /// Marked objects whose slots have yet to be looked at, old ones that have changed among them.
     gray: Vec<Object>,
+    /// Values that have been stored in large old objects, and are yet to be marked.
+    stored: Vec<Value>,
     /// Which of two marks means "alive". A major collection swaps them.
     epoch: u8,
     /// Bytes that survived a collection.
